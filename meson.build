@@ -1,0 +1,76 @@
+project(
+  'albatross',
+  'c',
+  version: '0.1.0',
+  meson_version: '>= 1.0',
+  default_options: ['c_std=c11', 'buildtype=release', 'debug=true', 'warning_level=2'],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-DALBATROSS_VERSION="@0@"'.format(meson.project_version()),
+  '-fno-math-errno',
+  '-Wshadow',
+  '-Wstrict-prototypes',
+  '-Wmissing-prototypes',
+  language: 'c',
+)
+
+includes = include_directories('include', 'src')
+core_dependencies = [
+  cc.find_library('m'),
+  dependency('gsl', include_type: 'system'),
+  dependency('libsodium', include_type: 'system'),
+  dependency('yaml-0.1', include_type: 'system'),
+]
+
+# The library: everything from a study's text to an experiment's record.
+sources = []
+kernel_libraries = []
+foreach folder : [
+  'base', 'kernels', 'stats', 'formula', 'study', 'response', 'posterior', 'design', 'measure', 'experiment', 'api',
+]
+  subdir('src' / folder)
+endforeach
+core = static_library(
+  'core',
+  sources,
+  include_directories: includes,
+  dependencies: core_dependencies,
+  link_whole: kernel_libraries,
+  gnu_symbol_visibility: 'hidden',
+  pic: true,
+)
+core_dependency = declare_dependency(link_with: core, include_directories: includes, dependencies: core_dependencies)
+library = shared_library(
+  'albatross',
+  link_whole: core,
+  dependencies: core_dependencies,
+  version: meson.project_version(),
+  install: true,
+)
+import('pkgconfig').generate(library, description: 'Bayesian adaptive design under a model that may be wrong')
+install_subdir('include/albatross', install_dir: get_option('includedir'))
+install_subdir('jobs/studies', install_dir: get_option('datadir') / 'albatross')
+
+# The program adds the only folders that know HDF5 and MPI.
+sources = []
+foreach folder : ['store', 'dispatch', 'cli']
+  subdir('src' / folder)
+endforeach
+hdf5 = dependency('hdf5', language: 'c', include_type: 'system')
+program_dependencies = [
+  core_dependency,
+  hdf5,
+  dependency('mpi', language: 'c', include_type: 'system'),
+  dependency('jansson', include_type: 'system'),
+]
+if sources.length() > 0
+  executable('albatross', sources, dependencies: program_dependencies, install: true)
+endif
+
+cmocka = dependency('cmocka', required: false, include_type: 'system')
+if cmocka.found()
+  subdir('tests/unit')
+endif

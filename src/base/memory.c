@@ -1,0 +1,64 @@
+#include "base/memory.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { CACHE_LINE = 64 };
+
+static _Noreturn void out_of_memory(double bytes) {
+    (void)fprintf(stderr, "albatross: out of memory (asked for %.0f MB more)\n", bytes / 1e6);
+    exit(ERROR_MACHINE);
+}
+
+void *allocate(size_t count, size_t size) {
+    size_t bytes = 0;
+    void *block = NULL;
+    if (__builtin_mul_overflow(count, size, &bytes) || posix_memalign(&block, CACHE_LINE, larger(bytes, 1)) != 0)
+        out_of_memory((double)count * (double)size);
+    return memset(block, 0, bytes);
+}
+
+void *reserve(void *items, size_t *capacity, size_t needed, size_t size) {
+    if (needed <= *capacity)
+        return items;
+    *capacity = larger(needed, 2 * *capacity);
+    void *grown = reallocarray(items, *capacity, size);
+    if (!grown)
+        out_of_memory((double)*capacity * (double)size);
+    return grown;
+}
+
+void *arena_adopt(Arena *arena, void *block) {
+    arena->blocks = reserve(arena->blocks, &arena->capacity, arena->count + 1, sizeof *arena->blocks);
+    arena->blocks[arena->count++] = block;
+    return block;
+}
+
+void *arena_allocate(Arena *arena, size_t count, size_t size) {
+    return arena_adopt(arena, allocate(count, size));
+}
+
+void *arena_copy(Arena *arena, const void *items, size_t count, size_t size) {
+    void *copy = arena_allocate(arena, count, size);
+    return count > 0 ? memcpy(copy, items, count * size) : copy;
+}
+
+char *arena_format(Arena *arena, const char *format, ...) {
+    char *text = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    if (length < 0)
+        out_of_memory(0);
+    return arena_adopt(arena, text);
+}
+
+void arena_free(Arena *arena) {
+    for (size_t i = 0; i < arena->count; i++)
+        free(arena->blocks[i]);
+    free(arena->blocks);
+    *arena = (Arena){0};
+}

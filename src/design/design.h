@@ -1,0 +1,34 @@
+/* A design picks the next input. It never sees the truth.
+ *
+ * Its choice must be a function of the stream key and the observations alone, however often `choose` ran in between:
+ * `fit` replays the data and asks once, and must get what a simulation would have got. */
+#pragma once
+
+#include "posterior/posterior.h"
+
+typedef struct {
+    const Scene *scene;
+    Posterior *posterior; /* the one in force */
+    StreamKey key;
+    Points inputs; /* the observations so far */
+    const double *responses;
+    const bool *spent; /* NULL, or for each candidate whether it may not be chosen; at least one may */
+} Situation;
+
+typedef struct {
+    /* Once for a condition. What the state needs should come from the arena. May be NULL. */
+    void *(*create)(const Scene *scene, Arena *arena);
+    /* Frees what did not come from the arena. May be NULL. */
+    void (*free)(void *state);
+    /* At the start of an experiment, and after each observation is in the posterior. May be NULL. */
+    void (*update)(void *state, const Situation *situation);
+    /* A candidate that is not spent, or NO_CANDIDATE for a draw from the target. */
+    size_t (*choose)(void *state, const Situation *situation);
+    /* What `choose` maximised, at any input; called after it. NULL if there is nothing for `refine` to improve. */
+    double (*score)(void *state, const Situation *situation, const double *x);
+} Design;
+
+const Design *design_of(DesignKind kind);
+
+/* The first unspent candidate whose score is the greatest, to within rounding. */
+size_t first_best(const Situation *situation, const double *scores);

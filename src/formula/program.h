@@ -1,0 +1,38 @@
+/* Some nodes of a graph, compiled to run over blocks of values. One side varies along the block: the parameters (many
+ * particles at one input) or the inputs (one parameter vector at many inputs). The other side is fixed. What depends on
+ * only one side is hoisted out of the loop over both. */
+#pragma once
+
+#include "formula/graph.h"
+#include "kernels/kernels.h"
+
+enum { BLOCK = 512 };
+
+typedef struct Program Program;
+
+/* The hoisted values for a set of particles or inputs: term t of item i is values[t × stride + i]. */
+typedef struct {
+    double *values;
+    size_t count, stride;
+} Terms;
+
+/* The values of one root over a block. If `uniform`, they are all the same. */
+typedef struct {
+    const double *values;
+    bool uniform;
+} Column;
+
+/* `varying` is USES_PARAMETERS or USES_INPUTS. The graph must outlive the program. */
+Program *program_new(const Graph *graph, const int *roots, int root_count, unsigned varying, const Kernels *kernels);
+void program_free(Program *program);
+
+int program_term_count(const Program *program);
+/* Room for the terms of `count` items; free its `values`. */
+Terms program_new_terms(const Program *program, size_t count);
+
+/* Fills terms->count items. Variable v of item i is values[v × variable_stride + i × item_stride]. */
+void program_hoist(Program *program, const double *values, size_t variable_stride, size_t item_stride, Terms *terms);
+/* Sets the side that does not vary. */
+void program_fix(Program *program, const double *values);
+/* A column for each root, over at most BLOCK items from `start`. They last until the program is next used. */
+const Column *program_run(Program *program, const Terms *terms, size_t start, size_t count);

@@ -1,0 +1,16 @@
+/* θ*: the member of the model with the least risk, within the support of its priors. It does not depend on the kind of
+ * inference, and is a function of the survey alone. */
+#pragma once
+
+#include "posterior/posterior.h"
+
+typedef struct BestFit BestFit;
+
+BestFit *best_fit_new(const Scene *scene, const Model *model);
+void best_fit_free(BestFit *best_fit);
+
+/* Returns the least risk, which may be infinite, and fills θ* in the order of the model's quantity_names. */
+double best_fit_find(BestFit *best_fit, const Survey *survey, double *quantities);
+
+/* -log p(y | x, θ*), for the θ* found last. */
+double best_fit_log_loss(BestFit *best_fit, const double *x, double y);

@@ -1,0 +1,28 @@
+/* What the experimenter believes: one posterior, or under SafeBayes one for each rate, of which one is in force. */
+#pragma once
+
+#include "posterior/posterior.h"
+
+typedef struct {
+    Posterior *posterior;
+    double randomized_loss; /* cumulative, from the second observation */
+    double predictive_loss; /* cumulative, from the first */
+} RateTrial;
+
+typedef struct {
+    int trial_count;
+    RateTrial *trials; /* from the largest rate down */
+    Posterior *in_force;
+    size_t observations;
+} Belief;
+
+Belief belief_make(const Scene *scene);
+void belief_free(Belief *belief);
+void belief_reset(Belief *belief, StreamKey key);
+void belief_set_survey(Belief *belief, const Survey *survey);
+
+/* Returns the log loss of y under the rate that was in force. Raises the scene's failure if y was impossible. */
+double belief_observe(Belief *belief, Site site, double y);
+
+/* The most probable member; ties go to the first. `probabilities` has room for every member. */
+int belief_selected(const Belief *belief, double *probabilities);

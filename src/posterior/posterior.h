@@ -1,0 +1,113 @@
+/* One interface to every kind of posterior.
+ *
+ * Only reset and observe change what a posterior believes. The other calls may fill caches, but what they return must
+ * not depend on which of them ran before, since `record` and the rank count must not change a single bit.
+ * A call that meets an invalid model raises the scene's failure, and returns anything. */
+#pragma once
+
+#include "response/mixture.h"
+#include "response/process.h"
+#include "response/survey.h"
+#include "stats/stream.h"
+
+/* What a posterior and a design may know of a condition: all but the truth. It outlives them both. */
+typedef struct {
+    const Kernels *kernels;
+    const Condition *condition;
+    Points candidates;
+    Failure *failure;
+} Scene;
+
+#define NO_CANDIDATE SIZE_MAX
+
+/* An input. If it is a candidate, its number lets tables be used. */
+typedef struct {
+    const double *x;
+    size_t candidate;
+} Site;
+
+static inline Site scene_site(const Scene *scene, size_t candidate) {
+    return (Site){points_row(&scene->candidates, candidate), candidate};
+}
+
+/* How an observation looked under the posterior just before it. */
+typedef struct {
+    double log_predictive;          /* log E[p]; -INFINITY if it was impossible, which leaves the posterior unusable */
+    double log_evidence;            /* log E[p ^ rate] */
+    double expected_log_likelihood; /* E[log p]; needed only under SafeBayes */
+} Assessment;
+
+/* Equally weighted posterior draws, and what each says of y at each of some inputs. The caller owns the arrays. */
+typedef struct {
+    size_t count;
+    int width;               /* room for arguments: model_argument_width */
+    const Family **families; /* for each draw, as are argument_counts */
+    int *argument_counts;
+    double *arguments; /* those of a draw at a site start at (site × count + draw) × width */
+} Ensemble;
+
+static inline Response ensemble_response(const Ensemble *ensemble, size_t site, size_t draw) {
+    const double *arguments = ensemble->arguments + (site * ensemble->count + draw) * (size_t)ensemble->width;
+    return (Response){ensemble->families[draw], ensemble->argument_counts[draw], arguments};
+}
+
+typedef struct Posterior Posterior;
+
+typedef struct {
+    void (*free)(Posterior *posterior);
+    /* Back to the prior. */
+    void (*reset)(Posterior *posterior, StreamKey key);
+    Assessment (*observe)(Posterior *posterior, Site site, double y);
+
+    /* The mutual information between y and the parameters, as accurately as this posterior can give it. */
+    double (*information)(Posterior *posterior, const double *x);
+    /* For designs alone. Fills an upper bound on it for every candidate; true if the bounds are the values. */
+    bool (*information_bounds)(Posterior *posterior, double *bounds);
+    /* For designs alone. Its value at a candidate, or any upper bound below `to_beat` if the value is below that. */
+    double (*candidate_information)(Posterior *posterior, size_t candidate, double to_beat);
+    /* Adds the predictive's components, with weights that sum to 1, tagged by member. */
+    void (*forecast)(Posterior *posterior, Site site, Mixture *mixture);
+    /* The predictive mean of y at any inputs. */
+    void (*predictive_means)(Posterior *posterior, const Points *sites, double *means);
+    /* Fills draws first to first + count - 1 of the ensemble. */
+    void (*draw)(Posterior *posterior, Stream *stream, const Points *sites, size_t first, size_t count,
+                 Ensemble *ensemble);
+    /* NULL unless the posterior is conjugate. Fills a sites × rank matrix F, by rows, such that F F' is the covariance
+     * of the mean of y between sites, and the noise variance at each. Returns the rank: at most model_rank_limit. */
+    int (*mean_factor)(Posterior *posterior, const Points *sites, double *factor, double *noise_variances);
+
+    /* Called after each reset, before the three below. The survey lasts for the experiment. */
+    void (*set_survey)(Posterior *posterior, const Survey *survey);
+    /* The log predictive at each of the survey's outcomes. */
+    void (*survey_log_predictive)(Posterior *posterior, double *log_predictive);
+    /* The predictive mean at each of the survey's sites. */
+    void (*survey_means)(Posterior *posterior, double *means);
+    double (*randomized_risk)(Posterior *posterior);
+    /* NULL, or the risk by a closed form, to be used instead of survey_log_predictive. */
+    double (*risk)(Posterior *posterior);
+
+    /* These three follow the model's quantity_names. `deviations` may be NULL. A NaN value has a NaN rank. */
+    void (*moments)(Posterior *posterior, double *means, double *deviations);
+    void (*ranks)(Posterior *posterior, const double *values, double *ranks);
+    double (*quantile)(Posterior *posterior, int quantity, double probability);
+    /* NULL if inference is exact. */
+    double (*effective_samples)(Posterior *posterior);
+    /* NULL if the model has no members. */
+    void (*member_probabilities)(Posterior *posterior, double *probabilities);
+} PosteriorType;
+
+/* The first member of every kind of posterior. */
+struct Posterior {
+    const PosteriorType *type;
+    const Scene *scene;
+    const Model *model;
+    double rate;
+};
+
+/* A posterior at a fixed learning rate, of the kind that the model and the condition ask for. Reset it before use.
+ * `sibling` is NULL, or the same model's posterior at another rate, which must outlive this one: the two may share
+ * tables and scratch space. */
+Posterior *posterior_new(const Scene *scene, const Model *model, double rate, Posterior *sibling);
+
+int model_argument_width(const Model *model);
+int model_rank_limit(const Model *model);

@@ -1,0 +1,61 @@
+/* The distributions of y. Each family is one file and one row of the table. */
+#pragma once
+
+#include "formula/program.h"
+#include "study/study.h"
+
+typedef struct Family Family;
+
+/* One distribution of y: a view of its arguments, in the order that a study writes them. */
+typedef struct {
+    const Family *family;
+    int argument_count;
+    const double *arguments;
+} Response;
+
+/* The same for a block of at most BLOCK particles or inputs. */
+typedef struct {
+    const Kernels *kernels;
+    size_t count;
+    int argument_count;
+    const Column *arguments;
+} ResponseBlock;
+
+/* Weighted values of y at one input: a quadrature rule for the truth there, or the data seen there. The total weight,
+ * mean and variance are exact, even where the rule only comes close to them. */
+typedef struct {
+    size_t count;
+    const double *values, *weights;
+    double total, mean, variance;
+} Outcomes;
+
+enum { MAX_OUTCOMES = 160 };
+
+struct Family {
+    FamilyKind kind;
+    bool discrete;
+    /* Why these arguments are not allowed, or NULL. A scale of 0 is allowed in a truth alone. */
+    const char *(*objection)(Response response, bool in_truth);
+    /* -INFINITY outside the support. */
+    double (*log_density)(Response response, double y);
+    /* The draw that a uniform number in (0, 1) stands for. */
+    double (*transform)(Response response, double uniform);
+    void (*moments)(Response response, double *mean, double *variance);
+    /* -INFINITY for a continuous response with no noise. */
+    double (*entropy)(Response response);
+    /* A rule for expectations over y, of at most MAX_OUTCOMES nodes. `order` is the number of Gauss nodes that a normal
+     * response should get; other families choose their own. */
+    size_t (*rule)(Response response, int order, double *values, double *weights);
+
+    /* The rest work on blocks. This one: would a model have no objection to any item? */
+    bool (*block_valid)(const ResponseBlock *block);
+    void (*block_log_density)(const ResponseBlock *block, double y, double *out);
+    /* sums += Σ weight × log density, over the outcomes, to single precision or better. NaN for an invalid item. */
+    void (*block_add_log_likelihood)(const ResponseBlock *block, const Outcomes *outcomes, double *sums);
+    void (*block_mean)(const ResponseBlock *block, double *out);
+};
+
+const Family *family_of(FamilyKind kind);
+
+/* Σ weight × log density over the outcomes; in closed form for a normal response. */
+double response_log_likelihood(Response response, const Outcomes *outcomes);

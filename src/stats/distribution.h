@@ -1,0 +1,40 @@
+/* Distributions of parameters and inputs, with Stan's names and arguments. */
+#pragma once
+
+#include <gsl/gsl_rng.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef enum {
+    DISTRIBUTION_NORMAL,      /* mean, sd */
+    DISTRIBUTION_UNIFORM,     /* from, to */
+    DISTRIBUTION_LOGNORMAL,   /* mean and sd of the logarithm */
+    DISTRIBUTION_LOGUNIFORM,  /* from, to */
+    DISTRIBUTION_BETA,        /* a, b */
+    DISTRIBUTION_GAMMA,       /* shape, rate */
+    DISTRIBUTION_INV_GAMMA,   /* shape, scale */
+    DISTRIBUTION_EXPONENTIAL, /* rate */
+    DISTRIBUTION_STUDENT_T,   /* df, mean, scale */
+    DISTRIBUTION_DISCRETE,    /* grid(), choice(), or a bare number */
+    DISTRIBUTION_MIXTURE,     /* inputs only */
+} DistributionKind;
+
+typedef struct Distribution {
+    DistributionKind kind;
+    double arguments[3];
+    size_t count;                     /* of values or parts */
+    const double *values;             /* discrete: equally likely, as written, so a value may repeat */
+    const struct Distribution *parts; /* mixture: none of them a mixture */
+    const double *weights;            /* mixture: they sum to 1 */
+} Distribution;
+
+/* Turns a uniform number in (0, 1) into a draw. For a continuous distribution this is the quantile function, so that
+ * draws under different arguments stay paired. A discrete one is indexed in its written order; a mixture picks a part,
+ * and passes on what is left of `uniform`. */
+double distribution_transform(const Distribution *distribution, double uniform);
+
+/* A draw by the fastest method, for when pairing does not matter. */
+double distribution_draw(const Distribution *distribution, gsl_rng *generator);
+
+/* The ends of the support, which may be infinite. */
+void distribution_support(const Distribution *distribution, double *lower, double *upper);

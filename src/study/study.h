@@ -1,0 +1,192 @@
+/* A validated study. It is immutable, and owns everything that it points to. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "formula/graph.h"
+#include "stats/distribution.h"
+#include "study/variables.h"
+
+enum { MAX_PARAMETERS = 64, MAX_INPUTS = 32, MAX_ARGUMENTS = 64 };
+
+/* Rows of numbers, one after another. */
+typedef struct {
+    size_t count;
+    int dimension;
+    const double *values;
+} Points;
+
+static inline const double *points_row(const Points *points, size_t row) {
+    return points->values + row * (size_t)points->dimension;
+}
+
+/* A distribution over inputs: independent marginals, or the rows of a table. */
+typedef struct {
+    int dimension;
+    const char *const *names;
+    const Distribution *marginals; /* NULL for a table */
+    Points rows;
+    const double *row_weights; /* a table's: they sum to 1, and are never NULL */
+} InputSpace;
+
+typedef enum {
+    FAMILY_NORMAL,
+    FAMILY_STUDENT_T,
+    FAMILY_BERNOULLI,
+    FAMILY_BERNOULLI_LOGIT,
+    FAMILY_BINOMIAL,
+    FAMILY_POISSON,
+    FAMILY_CATEGORICAL_LOGIT,
+    FAMILY_COUNT,
+} FamilyKind;
+
+typedef struct {
+    const char *name;
+    Place place;
+    Distribution prior;
+    int draws_column; /* in a truth: the column of `draws` that gives this parameter instead of `prior`, or -1 */
+} Parameter;
+
+/* A constant or a named formula. */
+typedef struct {
+    const char *name, *text;
+    Place place;
+    int node;
+} Definition;
+
+/* How y comes about from inputs and parameters: a truth, or a model written as formulas. Overrides are applied.
+ * The graph numbers inputs as the condition's target does. */
+typedef struct {
+    const char *name;
+    Graph graph;
+    int parameter_count;
+    const Parameter *parameters;
+    int definition_count;
+    const Definition *definitions; /* in written order */
+    FamilyKind family;
+    int argument_count;
+    const int *arguments; /* nodes */
+    const char *response_text;
+    Place response_place;
+    int quantity_count;        /* what is reported: the parameters, then the named formulas of parameters alone */
+    const int *quantity_nodes; /* so the first parameter_count are OP_PARAMETER nodes */
+    const char *const *quantity_names;
+    Points draws; /* a truth's table of parameters; no rows if it has none */
+} Process;
+
+typedef enum { BASIS_LEGENDRE, BASIS_FOURIER } BasisKind;
+typedef enum { ORDER_PRIOR_UNIFORM, ORDER_PRIOR_LOG_SQUARED } OrderPrior;
+
+typedef struct {
+    BasisKind basis;
+    Graph graph;
+    int argument; /* the node u of basis(u), a formula of inputs alone */
+    Place basis_place;
+    int max_order;
+    OrderPrior order_prior;
+    double coefficient_variance, noise_shape, noise_scale;
+} Nested;
+
+typedef enum { MODEL_FORMULA, MODEL_ONE_OF, MODEL_NESTED } ModelKind;
+
+typedef struct Model {
+    const char *name;
+    Place place;
+    ModelKind kind;
+    const Process *process;             /* MODEL_FORMULA */
+    const Nested *nested;               /* MODEL_NESTED */
+    int member_count;                   /* 0 for a formula; max_order + 1 for nested */
+    const struct Model *const *members; /* MODEL_ONE_OF; each is a MODEL_FORMULA */
+    /* Formula: the process's. Nested: order, noise_variance. One of: for each member, MEMBER and then MEMBER.NAME for
+     * each quantity of the member. */
+    int quantity_count;
+    const char *const *quantity_names;
+} Model;
+
+typedef enum {
+    DESIGN_ADAPTIVE,
+    DESIGN_RANDOM,
+    DESIGN_FIXED,
+    DESIGN_PREDICTIVE,
+    DESIGN_DISCRIMINATE,
+    DESIGN_REPRESENTATIVE,
+    DESIGN_ROBUST,
+    DESIGN_COUNT,
+} DesignKind;
+
+typedef enum { INFERENCE_PARTICLES, INFERENCE_EXACT, INFERENCE_GRID } InferenceKind;
+
+typedef struct {
+    const char *key, *value;
+} Entry;
+
+typedef struct {
+    const char *name;
+    Place place;
+    const Process *truth; /* NULL only in a study that was loaded without needing one */
+    const Model *model;
+    const InputSpace *target; /* the truth's own inputs, else the study's */
+
+    DesignKind design;
+    const char *design_name;
+    double explore;
+    size_t candidate_count;            /* the setting, if it is a count */
+    const InputSpace *candidate_space; /* else this, with the target's inputs in the target's order */
+    bool refine, repeats;
+    double representative_weight;
+    InferenceKind inference; /* INFERENCE_EXACT for a nested model */
+    size_t particles, grid_points;
+    double learning_rate; /* 1 under SafeBayes */
+    bool safebayes;
+    int rate_halvings;
+    size_t test_points; /* 0 for none */
+
+    size_t setting_count; /* every setting and override, as text for the results file */
+    const Entry *settings;
+    /* All that fixes this condition's numbers (seed, steps, record, settings, inputs, truth, model, digests of tables),
+     * in a form that comments, layout and other conditions do not change. Keys are fit to show to a user. */
+    size_t meaning_count;
+    const Entry *meaning;
+} Condition;
+
+typedef struct {
+    const char *name; /* the study's path as the user gave it, or a table's as the study wrote it */
+    const char *text;
+    size_t size;
+} SourceFile;
+
+typedef struct {
+    uint64_t seed, experiments;
+    size_t steps;
+    /* Already false for learning_rate and selected if no condition has them. */
+    bool recorded[VARIABLE_COUNT];
+
+    size_t condition_count;
+    const Condition *conditions;
+
+    size_t input_count, parameter_count; /* the unions, over all conditions, that the results file uses */
+    const char *const *input_names, *const *parameter_names;
+
+    size_t file_count; /* the study file, then each table that it read */
+    const SourceFile *files;
+    Arena arena;
+} Study;
+
+typedef struct {
+    size_t assignment_count;
+    const char *const *assignments; /* KEY=VALUE, as for --set; seed and experiments too */
+    bool truth_optional;
+} StudyOptions;
+
+/* Besides the text itself, these refuse whatever can be judged without computing: exact inference on a model that is
+ * not conjugate, a discrete model of a continuous truth, discriminate without members, too few candidates for
+ * repeats: false, anything past a limit. */
+Study *study_load(const char *path, const StudyOptions *options, Error *error);
+/* The same from another study's `files`, touching no file system. Copies what it keeps. */
+Study *study_from_files(const SourceFile *files, size_t file_count, const StudyOptions *options, Error *error);
+void study_free(Study *study);
+
+/* NULL, with the nearest name in the error, if there is none. */
+const Condition *study_find_condition(const Study *study, const char *name, Error *error);

@@ -1,0 +1,35 @@
+#include "study/variables.h"
+
+#define STEPWISE .per_step = true
+
+const VariableInfo variables[VARIABLE_COUNT] = {
+    [VARIABLE_X] = {"x", "input chosen", "units of the input", STEPWISE, .axis = AXIS_INPUT, .always = true},
+    [VARIABLE_Y] = {"y", "response observed", "units of y", STEPWISE, .always = true},
+    [VARIABLE_CANDIDATE] = {"candidate", "candidate or table row chosen", "1", STEPWISE, .index = true},
+    [VARIABLE_RISK] = {"risk", "expected log loss of the predictive", "nats", STEPWISE},
+    [VARIABLE_RANDOMIZED_RISK] = {"randomized_risk", "expected log loss of a posterior draw", "nats", STEPWISE},
+    [VARIABLE_SQUARED_RISK] = {"squared_risk", "expected squared error of the predictive mean", "units of y squared",
+                               STEPWISE},
+    [VARIABLE_LOG_LOSS] = {"log_loss", "log loss of the response before it was seen", "nats", STEPWISE},
+    [VARIABLE_REGRET] = {"regret", "cumulative log loss beyond that of the best fit", "nats", STEPWISE},
+    [VARIABLE_INFORMATION_GAIN] = {"information_gain", "mutual information at the chosen input", "nats", STEPWISE},
+    [VARIABLE_EFFECTIVE_SAMPLES] = {"effective_samples", "effective sample size", "1", STEPWISE},
+    [VARIABLE_POSTERIOR_MEAN] = {"posterior_mean", "posterior mean", "units of the parameter", STEPWISE,
+                                 .axis = AXIS_PARAMETER},
+    [VARIABLE_POSTERIOR_SD] = {"posterior_sd", "posterior standard deviation", "units of the parameter", STEPWISE,
+                               .axis = AXIS_PARAMETER},
+    [VARIABLE_POSTERIOR_RANK] = {"posterior_rank", "posterior probability below the true value", "1", STEPWISE,
+                                 .axis = AXIS_PARAMETER},
+    [VARIABLE_PREDICTIVE_MEAN] = {"predictive_mean", "predictive mean after the last step", "units of y",
+                                  .axis = AXIS_PROBE},
+    [VARIABLE_TRUE_MEAN] = {"true_mean", "mean response of the truth", "units of y", .axis = AXIS_PROBE},
+    [VARIABLE_LEARNING_RATE] = {"learning_rate", "learning rate in force", "1", STEPWISE},
+    [VARIABLE_SELECTED] = {"selected", "most probable member", "1", STEPWISE},
+    [VARIABLE_TRUE_VALUE] = {"true_value", "parameter of the truth", "units of the parameter", .axis = AXIS_PARAMETER,
+                             .always = true},
+    [VARIABLE_BEST_FIT] = {"best_fit", "parameter of least risk", "units of the parameter", .axis = AXIS_PARAMETER},
+    [VARIABLE_BEST_RISK] = {"best_risk", "risk of the best fit", "nats", .axis = AXIS_NONE},
+    [VARIABLE_MISSPECIFICATION] = {"misspecification", "expected divergence of the best fit from the truth", "nats",
+                                   .axis = AXIS_NONE},
+    [VARIABLE_ALB] = {"alb", "active learning bias: last risk over best risk, less 1", "1", .axis = AXIS_NONE},
+};
