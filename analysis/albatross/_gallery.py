@@ -1,0 +1,205 @@
+"""Chooses the plots that apply to a results file, and the conditions that share each panel."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Protocol
+
+import numpy as np
+import xarray as xr
+from matplotlib.axes import Axes
+from numpy.typing import NDArray
+
+from . import plots
+from ._conditions import DESIGN_SETTINGS, Condition, Item, conditions_of, describe, group, has, labels
+from ._recovery import REFERENCE_VARIABLES, Reference, by_parameter
+from ._style import COLOURS, literal
+from ._sweeps import series_along, swept_settings
+from ._verdicts import measure_of
+from ._wording import members
+
+# θ* is found to this accuracy, so a smaller spread in misspecification is noise.
+MISSPECIFICATION_NOISE = 1e-4
+
+
+class Drawing(Protocol):
+    def __call__(self, results: xr.Dataset, /, *, ax: Axes) -> Axes: ...
+
+
+@dataclass(frozen=True)
+class Panel:
+    title: str
+    conditions: list[Condition]
+    drawing: Drawing
+
+    def draw(self, ax: Axes) -> None:
+        positions = [condition.position for condition in self.conditions]
+        self.drawing(self.conditions[0].results.isel(condition=positions), ax=ax)
+
+
+@dataclass(frozen=True)
+class Section:
+    """Panels are found as they are asked for, since that reads data and a page shows only the first few."""
+
+    title: str
+    explanation: str
+    panels: Iterator[Panel]
+
+
+def sections(results: xr.Dataset) -> list[Section]:
+    gallery = _Gallery(results)
+    return [
+        Section(
+            "Risk",
+            "How badly the fitted model predicts new data from the target; lower is better. "
+            "The dotted line is the best that the model could do.",
+            gallery.each(["risk"], plots.risk),
+        ),
+        Section(
+            "Excess risk",
+            "Risk above the model's best. A curve that levels off is a bias that more data will not remove.",
+            gallery.each(["excess_risk"], _excess_risk),
+        ),
+        Section("Swept settings", "Each line joins conditions that differ in one setting.", gallery.sweeps()),
+        Section(
+            "Bias against misspecification",
+            "A dot for each experiment: how wrong the model is for that truth, and what it cost.",
+            gallery.each(["alb", "misspecification"], plots.bias, _misspecification_varies),
+        ),
+        Section("Where each design sampled", "All steps of all finished experiments.", gallery.sampling()),
+        Section(
+            "Fitted curves",
+            "One experiment after its last step.",
+            gallery.each(["predictive_mean", "true_mean", "probe_x"], plots.fits),
+        ),
+        Section("Parameter recovery", "A perfect estimate lies on the dotted line.", gallery.recovery()),
+        Section("Probability of each member", "The mean posterior probability.", gallery.member_probabilities()),
+        Section(
+            "Selected order or member",
+            "The mean over experiments of the most probable one.",
+            gallery.trajectories("selected", lambda condition: np.any(condition.values("selected") >= 0)),
+        ),
+        Section(
+            "Learning rate",
+            "The geometric mean of the rate in force. Ordinary Bayes has rate 1.",
+            gallery.trajectories("learning_rate", lambda one: one.settings.get("learning_rate") == "safebayes"),
+        ),
+        Section(
+            "Regret",
+            "Total log loss so far, less that of the best fit θ* on the same observations.",
+            gallery.trajectories("regret"),
+        ),
+        Section("Squared risk", "The squared error of the predictive mean.", gallery.trajectories("squared_risk")),
+        Section(
+            "Randomized risk",
+            "The risk of a single draw from the posterior.",
+            iter(()) if has(results, "risk") else gallery.trajectories("randomized_risk"),
+        ),
+    ]
+
+
+class _Gallery:
+    def __init__(self, results: xr.Dataset) -> None:
+        self.results, self.conditions = results, conditions_of(results)
+        self.groups = [(title, rivals) for title, rivals in _panel_groups(self.conditions) if _any_done(rivals)]
+
+    def each(
+        self, needs: list[str], drawing: Drawing, applies: Callable[[Condition], object] | None = None
+    ) -> Iterator[Panel]:
+        if has(self.results, *needs):
+            for title, rivals in self.groups:
+                if applies is None or any(map(applies, rivals)):
+                    yield Panel(title, rivals, drawing)
+
+    def trajectories(self, variable: str, applies: Callable[[Condition], object] | None = None) -> Iterator[Panel]:
+        return self.each([variable], partial(plots.trajectory, variable=variable), applies)
+
+    def sampling(self) -> Iterator[Panel]:
+        for column, name in enumerate(labels(self.results, "input")):
+            yield from self.each(["x"], partial(plots.sampling, input=name), partial(_has_input, column=column))
+
+    def member_probabilities(self) -> Iterator[Panel]:
+        for member in members(self.results):
+            drawing = partial(_member_probability, member=member)
+            column = labels(self.results, "parameter").index(member)
+            yield from self.each(["posterior_mean"], drawing, partial(_is_estimated, column=column))
+
+    def sweeps(self) -> Iterator[Panel]:
+        if not (measure := measure_of(self.results)):
+            return
+        for rivals in group(self.conditions, _truth_and_model):
+            title = describe(rivals[:1], always=["truth", "model"])[0]
+            for setting in swept_settings(rivals):
+                for lines in _chunks(series_along(rivals, setting)):
+                    if _any_done(shown := [condition for line in lines for condition in line]):
+                        yield Panel(title, shown, partial(plots.sweep, setting=setting, variable=measure))
+
+    def recovery(self) -> Iterator[Panel]:
+        if not has(self.results, "posterior_mean"):
+            return
+        for title, rivals in self.groups:
+            estimated = _finite_columns(rivals, "posterior_mean")
+            references: list[Reference] = ["truth", "best_fit"]
+            for against in references:
+                if has(self.results, variable := REFERENCE_VARIABLES[against]):
+                    comparable = estimated & _finite_columns(rivals, variable)
+                    for name in self.results["parameter"].values[comparable]:
+                        yield Panel(title, rivals, partial(plots.recovery, parameter=str(name), against=against))
+                    estimated &= ~comparable
+
+
+def _panel_groups(conditions: list[Condition]) -> list[tuple[str, list[Condition]]]:
+    """Designs side by side on each problem; or, with one design only, all that faced one truth."""
+    if len({condition.design for condition in conditions}) > 1:
+        groups = group(conditions, lambda condition: condition.problem)
+        titles = describe([rivals[0] for rivals in groups], always=["truth", "model"], never=DESIGN_SETTINGS)
+    else:
+        groups = group(conditions, lambda condition: condition.settings["truth"])
+        titles = [f"truth {rivals[0].settings['truth']}" for rivals in groups]
+    return [(title, chunk) for title, rivals in zip(titles, groups, strict=True) for chunk in _chunks(rivals)]
+
+
+def _truth_and_model(condition: Condition) -> tuple[str, str]:
+    return condition.settings["truth"], condition.settings["model"]
+
+
+def _any_done(conditions: list[Condition]) -> bool:
+    return any(condition.counts["done"] for condition in conditions)
+
+
+def _finite_columns(conditions: list[Condition], variable: str) -> NDArray[np.bool_]:
+    finite = [np.isfinite(by_parameter(condition, variable, None)).any(axis=0) for condition in conditions]
+    return np.asarray(np.any(finite, axis=0))
+
+
+def _has_input(condition: Condition, column: int) -> bool:
+    return bool(np.isfinite(condition.values("x")[:, column]).any())
+
+
+def _is_estimated(condition: Condition, column: int) -> bool:
+    return bool(_finite_columns([condition], "posterior_mean")[column])
+
+
+def _misspecification_varies(condition: Condition) -> bool:
+    misspecification = condition.values("misspecification")
+    usable = misspecification[np.isfinite(misspecification) & np.isfinite(condition.values("alb"))]
+    return usable.size > 0 and bool(np.ptp(usable) > MISSPECIFICATION_NOISE)
+
+
+def _excess_risk(results: xr.Dataset, *, ax: Axes) -> Axes:
+    plots.trajectory(results, "excess_risk", ax=ax)
+    if 0 < 10 * ax.dataLim.y0 < ax.dataLim.y1:
+        ax.set_yscale("log")
+        ax.yaxis.set_major_formatter("{x:g}")
+    return ax
+
+
+def _member_probability(results: xr.Dataset, *, member: str, ax: Axes) -> Axes:
+    plots.trajectory(results.sel(parameter=member), "posterior_mean", ax=ax)
+    ax.set(ylim=(0, 1), ylabel=literal(f"probability of {member}"))
+    return ax
+
+
+def _chunks(items: list[Item]) -> list[list[Item]]:
+    """No more in a panel than there are colours."""
+    return [items[start : start + len(COLOURS)] for start in range(0, len(items), len(COLOURS))]

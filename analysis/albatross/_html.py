@@ -1,0 +1,76 @@
+"""Text, tables and panels as HTML. Whatever came from a results file is escaped here."""
+
+import base64
+import io
+import warnings
+from collections.abc import Iterable
+from html import escape
+
+import matplotlib.style
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from ._gallery import Panel
+from ._wording import number
+
+MOST_ROWS_UNFOLDED = 24
+PANEL_INCHES = (4.8, 3.2)
+LEGEND_LINE_INCHES = 0.185
+COARSE_COLUMNS = {"se": 2, "share_lower": 2, "coverage": 3}
+
+
+def element(tag: str, text: str, kind: str = "") -> str:
+    return f'<{tag} class="{kind}">{escape(text)}</{tag}>' if kind else f"<{tag}>{escape(text)}</{tag}>"
+
+
+def folded(summary: str, content: str) -> str:
+    return f"<details>{element('summary', summary)}{content}</details>"
+
+
+def table(frame: pd.DataFrame) -> str:
+    flat = frame.reset_index()
+    kinds = ["number" if pd.api.types.is_numeric_dtype(flat[column]) else "" for column in flat]
+    head = "".join(element("th", str(name).replace("_", " "), kind) for name, kind in zip(flat, kinds, strict=True))
+    columns = [_cells(str(name), flat[name], kind) for name, kind in zip(flat, kinds, strict=True)]
+    body = "\n".join(f"<tr>{''.join(cells)}</tr>" for cells in zip(*columns, strict=True))
+    whole = f'<div class="scroll"><table><thead><tr>{head}</tr></thead><tbody>\n{body}</tbody></table></div>'
+    return whole if len(flat) <= MOST_ROWS_UNFOLDED else folded(f"Show the {len(flat):,} rows", whole)
+
+
+def _cells(column: str, values: Iterable[object], kind: str) -> list[str]:
+    alarming = column in ("pending", "failed")
+    return [element("td", _cell(column, value), f"{kind} {column}" if alarming and value else kind) for value in values]
+
+
+def _cell(column: str, value: object) -> str:
+    if value is pd.NA:
+        return "not reached"
+    if isinstance(value, float):
+        return "–" if np.isnan(value) else number(value, COARSE_COLUMNS.get(column, 5 if "risk" in column else 4))
+    return f"{value:,}" if isinstance(value, int | np.integer) else str(value)
+
+
+def figure(panel: Panel, subject: str) -> str:
+    picture = base64.b64encode(_svg(panel)).decode()
+    image = f'<img alt="{escape(f"{subject}: {panel.title}")}" src="data:image/svg+xml;base64,{picture}">'
+    return f"<figure>{element('figcaption', panel.title)}{image}</figure>"
+
+
+def _svg(panel: Panel) -> bytes:
+    # Text stays text, so the browser can draw any script, and a glyph missing from Matplotlib's font does no harm.
+    look = {"font.size": 9, "svg.fonttype": "none", "svg.hashsalt": "albatross", "axes.formatter.useoffset": False}
+    with matplotlib.style.context(["default", look]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        canvas = Figure()
+        ax = canvas.add_subplot()
+        panel.draw(ax)
+        # The legend goes below the axes, where it hides nothing. Fixed margins take half the time of a layout engine.
+        lines = sum(label.count("\n") + 1 for label in ax.get_legend_handles_labels()[1])
+        width, height = PANEL_INCHES[0], PANEL_INCHES[1] + LEGEND_LINE_INCHES * lines
+        canvas.set_size_inches(width, height)
+        canvas.subplots_adjust(left=0.16, right=0.97, top=1 - 0.2 / height, bottom=1 - 2.6 / height)
+        ax.legend(loc="lower left", bbox_to_anchor=(0.02, 0), bbox_transform=canvas.transFigure, frameon=False)
+        drawn = io.BytesIO()
+        canvas.savefig(drawn, format="svg", metadata={"Date": None, "Creator": None})
+    return drawn.getvalue()

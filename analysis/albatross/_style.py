@@ -1,0 +1,87 @@
+"""Colours, dashes and text that every plot shares."""
+
+import textwrap
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from matplotlib.axes import Axes
+
+from ._conditions import Condition, group
+
+# Okabe and Ito's palette, less its yellow, which is too faint on white. Adaptive and random are green and orange, as
+# in Sloman et al.
+COLOURS = ("#009E73", "#E69F00", "#0072B2", "#CC79A7", "#D55E00", "#56B4E9", "#000000")
+DESIGNS = ("adaptive", "random", "robust", "predictive", "discriminate", "representative", "fixed")
+DASHES = ("solid", (0, (5, 1.5)), (0, (5, 1.5, 1, 1.5)), (0, (2.5, 1)), (0, (8, 1.5, 1, 1.5, 1, 1.5)))
+MARKERS = "os^Dv"
+REFERENCE_LINE: dict[str, Any] = {"color": "#444444", "linestyle": (0, (1, 1.5)), "linewidth": 1.2}
+LEGEND_WIDTH = 56
+
+
+@dataclass(frozen=True)
+class Style:
+    colour: str
+    variant: int
+
+    @property
+    def line(self) -> dict[str, Any]:
+        return {"color": self.colour, "linestyle": DASHES[self.variant % len(DASHES)], "linewidth": 1.6}
+
+    @property
+    def marker(self) -> str:
+        return MARKERS[self.variant % len(MARKERS)]
+
+    @property
+    def dots(self) -> dict[str, Any]:
+        return {"color": self.colour, "marker": self.marker, "markersize": 3, "markeredgewidth": 0, "linestyle": "none"}
+
+
+def styles(conditions: Sequence[Condition]) -> list[Style]:
+    """A design keeps its colour from plot to plot, unless colour is needed to tell its own conditions apart."""
+    by_design = group(conditions, lambda condition: condition.design)
+    most = max(map(len, by_design), default=0)
+    if all(condition.design in DESIGNS for condition in conditions):
+        hues = [DESIGNS.index(condition.design) for condition in conditions]
+        if most == 1:
+            return [Style(COLOURS[hue], hue) for hue in hues]
+        if len(by_design) > 1 and most <= len(DASHES):
+            return [Style(COLOURS[hue], hues[:index].count(hue)) for index, hue in enumerate(hues)]
+    return [Style(COLOURS[(index + 2) % len(COLOURS)], index) for index in range(len(conditions))]
+
+
+def literal(text: str) -> str:
+    """Users' text as Matplotlib must be given it: `$` starts mathematics, and `_` hides an entry from a legend."""
+    shown = "".join(character if character.isprintable() else " " for character in text).replace("$", r"\$")
+    return f"\N{ZERO WIDTH SPACE}{shown}" if shown.startswith("_") else shown
+
+
+def wrapped(text: str, width: int, lines: int) -> str:
+    parts = textwrap.wrap(text, width, max_lines=lines, placeholder="…", break_on_hyphens=False)
+    return "\n".join(map(literal, parts))
+
+
+def entry(name: str, note: str) -> str:
+    """A legend entry. A long name is cut in the middle, since conditions' names tend to differ at their ends."""
+    if len(name) > LEGEND_WIDTH:
+        name = f"{name[: LEGEND_WIDTH // 2]}…{name[1 - LEGEND_WIDTH // 2 :]}"
+    separator = " " if len(name) + len(note) < LEGEND_WIDTH else "\n"
+    return f"{literal(name)}{separator}({note})"
+
+
+def axes(ax: Axes | None) -> Axes:
+    if ax is not None:
+        return ax
+    # Importing pyplot picks a backend, which callers who bring their own axes may not want.
+    from matplotlib import pyplot
+
+    return pyplot.subplots(figsize=(5.5, 3.8), layout="constrained")[1]
+
+
+def finish(ax: Axes, across: str, up: str) -> Axes:
+    ax.set_xlabel(literal(across))
+    ax.set_ylabel(literal(up))
+    ax.spines[["top", "right"]].set_visible(False)
+    if ax.get_legend_handles_labels()[0]:
+        ax.legend(loc="best", fontsize="small", edgecolor="none", framealpha=0.8, handlelength=2.6)
+    return ax

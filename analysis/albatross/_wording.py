@@ -1,0 +1,72 @@
+"""How quantities, numbers and counts are written, in plots and in sentences alike."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+import xarray as xr
+from numpy.typing import ArrayLike
+
+from ._conditions import labels
+
+PER_OBSERVATION = "nats per observation"
+QUANTITIES = {
+    "risk": ("risk", PER_OBSERVATION),
+    "excess_risk": ("excess risk", PER_OBSERVATION),
+    "randomized_risk": ("randomized risk", PER_OBSERVATION),
+    "best_risk": ("risk of the best fit", PER_OBSERVATION),
+    "misspecification": ("misspecification", PER_OBSERVATION),
+    "squared_risk": ("squared risk", "squared units of y"),
+    "alb": ("active learning bias", "share of best risk"),
+    "log_loss": ("log loss", "nats"),
+    "regret": ("regret", "nats"),
+    "information_gain": ("information gain", "nats"),
+    "learning_rate": ("learning rate", "power of the likelihood"),
+    "selected": ("selected member", "index from 0"),
+    "effective_samples": ("effective sample size", "particles"),
+    "posterior_mean": ("posterior mean", ""),
+    "posterior_sd": ("posterior SD", ""),
+}
+
+
+def members(results: xr.Dataset) -> list[str]:
+    """The members of `one_of` models: the parameters whose own parameters are named MEMBER.NAME."""
+    names = labels(results, "parameter") if "parameter" in results.variables else []
+    owners = {name.rpartition(".")[0] for name in names}
+    return [name for name in names if name in owners]
+
+
+def quantity(results: xr.Dataset, variable: str) -> tuple[str, str]:
+    """A variable's name in words, and its units."""
+    if variable == "selected" and not members(results):
+        return "selected order", ""
+    attributes = results[variable].attrs if variable in results else {}
+    name, units = QUANTITIES.get(variable, (attributes.get("long_name", variable), attributes.get("units", "")))
+    if variable.startswith("posterior_") and results["parameter"].ndim == 0:
+        name += f" of {results['parameter'].item()}"
+    return name, "" if units == "1" else units
+
+
+def axis_label(results: xr.Dataset, variable: str) -> str:
+    name, units = quantity(results, variable)
+    return f"{name} ({units})" if units else name
+
+
+def number(value: float, digits: int = 3) -> str:
+    """To significant digits, with an exponent only where plain digits would be hard to read."""
+    if value == 0 or not 1e-5 <= abs(value) < 1e9:
+        return f"{value:.{digits}g}".replace("-", "−")
+    decimals = max(0, digits - 1 - math.floor(math.log10(abs(value))))
+    return f"{value:,.{decimals}f}".replace("-", "−")
+
+
+def left_out(n: ArrayLike, counts: Mapping[str, int]) -> str:
+    """What a mean of n values lacks: "3 pending, 1 failed". With several n, the smallest counts."""
+    missing = {"pending": counts["pending"], "failed": counts["failed"], "not finite": counts["done"] - int(np.min(n))}
+    return ", ".join(f"{amount:,} {reason}" for reason, amount in missing.items() if amount)
+
+
+def sample_size(n: ArrayLike, missing: str) -> str:
+    least, most = int(np.min(n)), int(np.max(n))
+    size = f"n = {least:,}" if least == most else f"n = {least:,} to {most:,}"
+    return f"{size}; {missing}" if missing else size
