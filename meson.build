@@ -11,6 +11,7 @@ add_project_arguments(
   '-D_GNU_SOURCE',
   '-DALBATROSS_VERSION="@0@"'.format(meson.project_version()),
   '-fno-math-errno',
+  '-fopenmp-simd',
   '-Wshadow',
   '-Wstrict-prototypes',
   '-Wmissing-prototypes',

@@ -1,6 +1,7 @@
 #include "base/memory.h"
 
 #include <stdarg.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,8 +15,9 @@ static _Noreturn void out_of_memory(double bytes) {
 
 void *allocate(size_t count, size_t size) {
     size_t bytes = 0;
-    void *block = NULL;
-    if (__builtin_mul_overflow(count, size, &bytes) || posix_memalign(&block, CACHE_LINE, larger(bytes, 1)) != 0)
+    bool overflow = __builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2;
+    void *block = overflow ? NULL : aligned_alloc(CACHE_LINE, (bytes / CACHE_LINE + 1) * CACHE_LINE);
+    if (!block)
         out_of_memory((double)count * (double)size);
     return memset(block, 0, bytes);
 }

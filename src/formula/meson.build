@@ -1,2 +1,4 @@
 sources += files(
+  'program_run.c',
+  'program_compile.c',
 )

@@ -1,10 +1,10 @@
 /* The hot loops, as one table of functions for each instruction set. */
 #pragma once
 
+#include <stddef.h>
 #include <stdint.h>
 
 #include "base/error.h"
-#include <stddef.h>
 
 /* Ordered: a processor that has one level has all below it. */
 typedef enum { KERNEL_SCALAR, KERNEL_AVX2, KERNEL_LEVEL_COUNT } KernelLevel;
@@ -12,6 +12,19 @@ typedef enum { KERNEL_SCALAR, KERNEL_AVX2, KERNEL_LEVEL_COUNT } KernelLevel;
 /* Any length and alignment will do. `out` may be one of the inputs. */
 typedef void Unary(size_t count, const double *a, double *out);
 typedef void Binary(size_t count, const double *a, const double *b, double *out);
+
+/* Both ends are NaN if any value is. Of no values: +inf to -inf. */
+typedef struct {
+    double least, greatest;
+} Range;
+
+typedef struct {
+    double first, second;
+} Sums;
+
+/* Single-precision tables hold 0 in place of anything below exp(TABLE_LOG_FLOOR), which keeps out subnormals. */
+#define TABLE_LOG_FLOOR (-60.0F)
+#define TABLE_FLOOR 8.8e-27
 
 typedef struct {
     const char *name;
@@ -22,10 +35,45 @@ typedef struct {
     void (*multiply_add)(size_t count, const double *a, const double *b, const double *c, double *out);
     /* out = scale × a + shift */
     void (*scale_shift)(size_t count, const double *a, double scale, double shift, double *out);
+    /* out = scale × a + b */
+    void (*scale_add)(size_t count, const double *a, double scale, const double *b, double *out);
     /* sums += scale × a */
     void (*accumulate)(size_t count, const double *a, double scale, double *sums);
+    /* out = scale × (a - centre)² + shift */
+    void (*parabola)(size_t count, const double *a, double centre, double scale, double shift, double *out);
+    /* sums += scale × (a - centre)² + shift */
+    void (*add_parabola)(size_t count, const double *a, double centre, double scale, double shift, double *sums);
+    /* sums += yes × log σ(z) + no × log σ(-z), to 2e-7 × (yes + no) */
+    void (*add_log_logistic)(size_t count, const double *z, double yes, double no, double *sums);
+
+    Range (*range)(size_t count, const double *a);
     double (*dot)(size_t count, const double *a, const double *b);
+    /* Σ weight × (a - a_centre) × (b - b_centre) */
+    double (*co_deviation)(size_t count, const double *weights, const double *a, double a_centre, const double *b,
+                           double b_centre);
+    /* Σ weight where a < limit */
+    double (*mass_below)(size_t count, const double *weights, const double *a, double limit);
+    /* weights = exp(log_weights - peak), or 0 where that exponent is under `cutoff`. Returns Σw and Σw². */
+    Sums (*weigh)(size_t count, const double *log_weights, double peak, double cutoff, double *weights, float *single);
+
+    /* out = a - shift */
+    void (*narrow)(size_t count, const double *a, double shift, float *out);
+    /* out = exp(a - shift), for a up to shift */
+    void (*exp_single)(size_t count, const double *a, double shift, float *out);
+    /* out = σ(sign × z) / exp(shift), where shift is the lesser of 0 and the greatest sign × z */
+    void (*logistic_single)(size_t count, const double *z, double sign, double shift, float *out);
+    /* sums -= p log p */
+    void (*add_entropy_single)(size_t count, const float *p, float *sums);
+    /* out = the entropy of a coin with chance scale × p */
+    void (*coin_entropy_single)(size_t count, const float *p, float scale, float *out);
     double (*dot_single)(size_t count, const float *a, const float *b);
+    /* Σ weight × a and Σ weight × a² */
+    Sums (*moments_single)(size_t count, const float *weights, const float *a);
+
+    /* A standard normal number, good to single precision, for each random word. `count` is a multiple of 16. */
+    void (*normals)(size_t count, const uint32_t *words, double *out);
+    /* The logarithm of a uniform number, for each random word. */
+    void (*log_uniforms)(size_t count, const uint32_t *words, double *out);
 } Kernels;
 
 /* The best level that this build and processor have, capped by ALBATROSS_KERNEL. Fails on a name it does not know. */

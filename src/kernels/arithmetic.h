@@ -1,0 +1,81 @@
+/* The loops that a compiler vectorises unaided. Each instruction set's file includes them, and so compiles its own. */
+#pragma once
+
+#include <math.h>
+
+#include "kernels/kernels.h"
+
+static void add(size_t count, const double *a, const double *b, double *out) {
+#pragma omp simd
+    for (size_t i = 0; i < count; i++)
+        out[i] = a[i] + b[i];
+}
+
+static void subtract(size_t count, const double *a, const double *b, double *out) {
+#pragma omp simd
+    for (size_t i = 0; i < count; i++)
+        out[i] = a[i] - b[i];
+}
+
+static void multiply(size_t count, const double *a, const double *b, double *out) {
+#pragma omp simd
+    for (size_t i = 0; i < count; i++)
+        out[i] = a[i] * b[i];
+}
+
+static void divide(size_t count, const double *a, const double *b, double *out) {
+#pragma omp simd
+    for (size_t i = 0; i < count; i++)
+        out[i] = a[i] / b[i];
+}
+
+static void square_root(size_t count, const double *a, double *out) {
+#pragma omp simd
+    for (size_t i = 0; i < count; i++)
+        out[i] = sqrt(a[i]);
+}
+
+static void multiply_add(size_t count, const double *a, const double *b, const double *c, double *out) {
+#pragma omp simd
+    for (size_t i = 0; i < count; i++)
+        out[i] = a[i] * b[i] + c[i];
+}
+
+static void scale_shift(size_t count, const double *a, double scale, double shift, double *out) {
+#pragma omp simd
+    for (size_t i = 0; i < count; i++)
+        out[i] = scale * a[i] + shift;
+}
+
+static void scale_add(size_t count, const double *a, double scale, const double *b, double *out) {
+#pragma omp simd
+    for (size_t i = 0; i < count; i++)
+        out[i] = scale * a[i] + b[i];
+}
+
+static void accumulate(size_t count, const double *a, double scale, double *sums) {
+    scale_add(count, a, scale, sums, sums);
+}
+
+static void parabola(size_t count, const double *a, double centre, double scale, double shift, double *out) {
+#pragma omp simd
+    for (size_t i = 0; i < count; i++)
+        out[i] = scale * (a[i] - centre) * (a[i] - centre) + shift;
+}
+
+static void add_parabola(size_t count, const double *a, double centre, double scale, double shift, double *sums) {
+#pragma omp simd
+    for (size_t i = 0; i < count; i++)
+        sums[i] += scale * (a[i] - centre) * (a[i] - centre) + shift;
+}
+
+static void narrow(size_t count, const double *a, double shift, float *out) {
+#pragma omp simd
+    for (size_t i = 0; i < count; i++)
+        out[i] = (float)(a[i] - shift);
+}
+
+#define ARITHMETIC_KERNELS                                                                                             \
+    .add = add, .subtract = subtract, .multiply = multiply, .divide = divide, .sqrt = square_root,                     \
+    .multiply_add = multiply_add, .scale_shift = scale_shift, .scale_add = scale_add, .accumulate = accumulate,        \
+    .parabola = parabola, .add_parabola = add_parabola, .narrow = narrow

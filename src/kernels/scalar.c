@@ -1,0 +1,190 @@
+/* Plain C: the meaning of every kernel, and what runs where no vector set does. */
+#include "kernels/arithmetic.h"
+#include "kernels/tables.h"
+
+static inline void map(size_t count, const double *a, double *out, double function(double)) {
+    for (size_t i = 0; i < count; i++)
+        out[i] = function(a[i]);
+}
+
+static void exponential(size_t count, const double *a, double *out) {
+    map(count, a, out, exp);
+}
+
+static void logarithm(size_t count, const double *a, double *out) {
+    map(count, a, out, log);
+}
+
+static void logarithm_1p(size_t count, const double *a, double *out) {
+    map(count, a, out, log1p);
+}
+
+static void sine(size_t count, const double *a, double *out) {
+    map(count, a, out, sin);
+}
+
+static void cosine(size_t count, const double *a, double *out) {
+    map(count, a, out, cos);
+}
+
+static void logistic(size_t count, const double *a, double *out) {
+    for (size_t i = 0; i < count; i++) {
+        double tail = exp(-fabs(a[i]));
+        out[i] = (a[i] < 0 ? tail : 1) / (1 + tail);
+    }
+}
+
+static void power(size_t count, const double *a, const double *b, double *out) {
+    for (size_t i = 0; i < count; i++)
+        out[i] = pow(a[i], b[i]);
+}
+
+static void add_log_logistic(size_t count, const double *z, double yes, double no, double *sums) {
+    for (size_t i = 0; i < count; i++) {
+        double size = fabs(z[i]) > LOGIT_LIMIT ? LOGIT_LIMIT : fabs(z[i]);
+        double rounding = size > 40 ? 0 : log1p(exp(-size));
+        sums[i] -= (z[i] < 0 ? yes : no) * size + (yes + no) * rounding;
+    }
+}
+
+static Range range(size_t count, const double *a) {
+    Range found = {INFINITY, -INFINITY};
+    for (size_t i = 0; i < count; i++) {
+        if (isnan(a[i]))
+            return (Range){NAN, NAN};
+        found.least = a[i] < found.least ? a[i] : found.least;
+        found.greatest = a[i] > found.greatest ? a[i] : found.greatest;
+    }
+    return found;
+}
+
+static double dot(size_t count, const double *a, const double *b) {
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += a[i] * b[i];
+    return sum;
+}
+
+static double co_deviation(size_t count, const double *weights, const double *a, double a_centre, const double *b,
+                           double b_centre) {
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += weights[i] * (a[i] - a_centre) * (b[i] - b_centre);
+    return sum;
+}
+
+static double mass_below(size_t count, const double *weights, const double *a, double limit) {
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += a[i] < limit ? weights[i] : 0;
+    return sum;
+}
+
+static Sums weigh(size_t count, const double *log_weights, double peak, double cutoff, double *weights, float *single) {
+    Sums sums = {0, 0};
+    for (size_t i = 0; i < count; i++) {
+        double exponent = log_weights[i] - peak;
+        weights[i] = exponent >= cutoff ? exp(exponent) : 0;
+        single[i] = (float)weights[i];
+        sums.first += weights[i];
+        sums.second += weights[i] * weights[i];
+    }
+    return sums;
+}
+
+static float floored_exp(float exponent) {
+    return exponent >= TABLE_LOG_FLOOR ? expf(exponent) : 0;
+}
+
+static void exp_single(size_t count, const double *a, double shift, float *out) {
+    for (size_t i = 0; i < count; i++)
+        out[i] = floored_exp((float)(a[i] - shift));
+}
+
+static void logistic_single(size_t count, const double *z, double sign, double shift, float *out) {
+    float scale = floored_exp((float)shift);
+    for (size_t i = 0; i < count; i++) {
+        float exponent = (float)(sign * z[i] - shift);
+        float odds = floored_exp(exponent < -TABLE_LOG_FLOOR ? exponent : -TABLE_LOG_FLOOR);
+        out[i] = odds / (1 + odds * scale);
+    }
+}
+
+static float surprise(float p) {
+    return p > (float)TABLE_FLOOR ? -p * logf(p) : 0;
+}
+
+static void add_entropy_single(size_t count, const float *p, float *sums) {
+    for (size_t i = 0; i < count; i++)
+        sums[i] += surprise(p[i]);
+}
+
+static void coin_entropy_single(size_t count, const float *p, float scale, float *out) {
+    for (size_t i = 0; i < count; i++) {
+        float chance = scale * p[i];
+        out[i] = surprise(chance) + (chance < SMALL_CHANCE ? chance * (1 - chance / 2) : surprise(1 - chance));
+    }
+}
+
+static double dot_single(size_t count, const float *a, const float *b) {
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += (double)a[i] * b[i];
+    return sum;
+}
+
+static Sums moments_single(size_t count, const float *weights, const float *a) {
+    Sums sums = {0, 0};
+    for (size_t i = 0; i < count; i++) {
+        sums.first += (double)weights[i] * a[i];
+        sums.second += (double)weights[i] * a[i] * a[i];
+    }
+    return sums;
+}
+
+static float uniform_of(uint32_t word) {
+    return ((float)(word >> 1) + 0.5F) * 0x1p-31F;
+}
+
+/* Box and Muller's method, pairing words 8 apart as a vector would. */
+static void normals(size_t count, const uint32_t *words, double *out) {
+    for (size_t group = 0; group < count; group += 16) {
+        for (size_t i = group; i < group + 8; i++) {
+            float radius = sqrtf(-2 * logf(uniform_of(words[i])));
+            float angle = (float)(2 * M_PI) * (uniform_of(words[i + 8]) - 0.5F);
+            out[i] = radius * cosf(angle);
+            out[i + 8] = radius * sinf(angle);
+        }
+    }
+}
+
+static void log_uniforms(size_t count, const uint32_t *words, double *out) {
+    for (size_t i = 0; i < count; i++)
+        out[i] = logf(uniform_of(words[i]));
+}
+
+const Kernels scalar_kernels = {
+    .name = "scalar",
+    ARITHMETIC_KERNELS,
+    .exp = exponential,
+    .log = logarithm,
+    .log1p = logarithm_1p,
+    .sin = sine,
+    .cos = cosine,
+    .logistic = logistic,
+    .power = power,
+    .add_log_logistic = add_log_logistic,
+    .range = range,
+    .dot = dot,
+    .co_deviation = co_deviation,
+    .mass_below = mass_below,
+    .weigh = weigh,
+    .exp_single = exp_single,
+    .logistic_single = logistic_single,
+    .add_entropy_single = add_entropy_single,
+    .coin_entropy_single = coin_entropy_single,
+    .dot_single = dot_single,
+    .moments_single = moments_single,
+    .normals = normals,
+    .log_uniforms = log_uniforms,
+};
