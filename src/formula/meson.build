@@ -1,4 +1,5 @@
 sources += files(
   'program_run.c',
   'program_compile.c',
+  'graph.c',
 )

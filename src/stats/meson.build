@@ -1,3 +1,5 @@
 sources += files(
   'stream.c',
+  'distribution.c',
+  'quantile.c',
 )

@@ -1,0 +1,144 @@
+#include "stats/distribution.h"
+
+#include <float.h>
+#include <gsl/gsl_cdf.h>
+#include <gsl/gsl_randist.h>
+#include <math.h>
+
+#include "stats/quantile.h"
+
+static const double JUST_UNDER_ONE = 1 - DBL_EPSILON / 2;
+
+static double clamp(double value, double lower, double upper) {
+    return value < lower ? lower : value > upper ? upper : value;
+}
+
+/* Rounding must not put a value on an open end of the support, where a model need not be valid. */
+static double inside_support(const Distribution *distribution, double value) {
+    switch (distribution->kind) {
+    case DISTRIBUTION_UNIFORM:
+    case DISTRIBUTION_LOGUNIFORM:
+        return clamp(value, distribution->arguments[0], distribution->arguments[1]);
+    case DISTRIBUTION_BETA:
+        return clamp(value, DBL_MIN, JUST_UNDER_ONE);
+    case DISTRIBUTION_NORMAL:
+    case DISTRIBUTION_STUDENT_T:
+        return clamp(value, -DBL_MAX, DBL_MAX);
+    default:
+        return clamp(value, DBL_MIN, DBL_MAX);
+    }
+}
+
+static double continuous_quantile(const Distribution *distribution, double p) {
+    double a = distribution->arguments[0], b = distribution->arguments[1];
+    switch (distribution->kind) {
+    case DISTRIBUTION_NORMAL:
+        return a + b * gsl_cdf_ugaussian_Pinv(p);
+    case DISTRIBUTION_UNIFORM:
+        return a + (b - a) * p;
+    case DISTRIBUTION_LOGNORMAL:
+        return exp(a + b * gsl_cdf_ugaussian_Pinv(p));
+    case DISTRIBUTION_LOGUNIFORM:
+        return exp(log(a) + (log(b) - log(a)) * p);
+    case DISTRIBUTION_BETA:
+        return 1 / (1 + exp(-beta_logit_quantile(a, b, p, 1 - p)));
+    case DISTRIBUTION_GAMMA:
+        return exp(gamma_log_quantile(a, p, 1 - p) - log(b));
+    case DISTRIBUTION_INV_GAMMA:
+        return exp(log(b) - gamma_log_quantile(a, 1 - p, p));
+    case DISTRIBUTION_EXPONENTIAL:
+        return -log1p(-p) / a;
+    case DISTRIBUTION_STUDENT_T:
+        return b + distribution->arguments[2] * student_t_quantile(a, p, 1 - p);
+    default:
+        return NAN;
+    }
+}
+
+/* Picks a part, and stretches its share of the unit interval over the whole. */
+static const Distribution *pick_part(const Distribution *mixture, double *uniform) {
+    size_t part = 0;
+    while (part + 1 < mixture->count && *uniform >= mixture->weights[part])
+        *uniform -= mixture->weights[part++];
+    *uniform = clamp(*uniform / mixture->weights[part], DBL_EPSILON / 2, JUST_UNDER_ONE);
+    return &mixture->parts[part];
+}
+
+double distribution_transform(const Distribution *distribution, double uniform) {
+    if (distribution->kind == DISTRIBUTION_MIXTURE)
+        distribution = pick_part(distribution, &uniform);
+    if (distribution->kind == DISTRIBUTION_DISCRETE) {
+        size_t index = (size_t)(uniform * (double)distribution->count);
+        return distribution->values[index < distribution->count ? index : distribution->count - 1];
+    }
+    if (uniform <= 0 || uniform >= 1) {
+        double lower = 0, upper = 0;
+        distribution_support(distribution, &lower, &upper);
+        return uniform <= 0 ? lower : upper;
+    }
+    return inside_support(distribution, continuous_quantile(distribution, uniform));
+}
+
+double distribution_draw(const Distribution *distribution, gsl_rng *generator) {
+    double a = distribution->arguments[0], b = distribution->arguments[1], value = 0;
+    switch (distribution->kind) {
+    case DISTRIBUTION_NORMAL:
+        value = a + gsl_ran_gaussian_ziggurat(generator, b);
+        break;
+    case DISTRIBUTION_LOGNORMAL:
+        value = exp(a + gsl_ran_gaussian_ziggurat(generator, b));
+        break;
+    case DISTRIBUTION_BETA:
+        value = gsl_ran_beta(generator, a, b);
+        break;
+    case DISTRIBUTION_GAMMA:
+        value = gsl_ran_gamma(generator, a, 1) / b;
+        break;
+    case DISTRIBUTION_INV_GAMMA:
+        value = b / gsl_ran_gamma(generator, a, 1);
+        break;
+    case DISTRIBUTION_STUDENT_T:
+        value = b + distribution->arguments[2] * gsl_ran_tdist(generator, a);
+        break;
+    default:
+        return distribution_transform(distribution, gsl_rng_uniform_pos(generator));
+    }
+    return inside_support(distribution, value);
+}
+
+static void widen(double *lower, double *upper, double from, double to) {
+    *lower = fmin(*lower, from);
+    *upper = fmax(*upper, to);
+}
+
+static void widen_to_support(const Distribution *distribution, double *lower, double *upper) {
+    switch (distribution->kind) {
+    case DISTRIBUTION_NORMAL:
+    case DISTRIBUTION_STUDENT_T:
+        widen(lower, upper, -INFINITY, INFINITY);
+        break;
+    case DISTRIBUTION_UNIFORM:
+    case DISTRIBUTION_LOGUNIFORM:
+        widen(lower, upper, distribution->arguments[0], distribution->arguments[1]);
+        break;
+    case DISTRIBUTION_BETA:
+        widen(lower, upper, 0, 1);
+        break;
+    case DISTRIBUTION_DISCRETE:
+        for (size_t i = 0; i < distribution->count; i++)
+            widen(lower, upper, distribution->values[i], distribution->values[i]);
+        break;
+    case DISTRIBUTION_MIXTURE:
+        for (size_t i = 0; i < distribution->count; i++)
+            widen_to_support(&distribution->parts[i], lower, upper);
+        break;
+    default:
+        widen(lower, upper, 0, INFINITY);
+    }
+}
+
+void distribution_support(const Distribution *distribution, double *lower, double *upper) {
+    *lower = INFINITY;
+    *upper = -INFINITY;
+    widen_to_support(distribution, lower, upper);
+}
