@@ -1,0 +1,128 @@
+/* Mutual information under a nested model: what y tells of the order, plus what it tells given the order. */
+#include <gsl/gsl_sf_gamma.h>
+#include <gsl/gsl_sf_psi.h>
+#include <math.h>
+#include <string.h>
+
+#include "posterior/nested_state.h"
+
+/* An order of weight w adds at most w (1 - log w) to what y tells of the order: here, 2e-8. */
+static const double LEAST_WEIGHT = 1e-9;
+
+static void add_components(const NestedPosterior *posterior, Mixture *mixture) {
+    const NestedShared *shared = posterior->shared;
+    const Orders *orders = &posterior->orders;
+    const Family *student_t = family_of(FAMILY_STUDENT_T);
+    double kept = 0;
+    for (int k = 0; k < posterior->count; k++)
+        kept += orders->weights[k] >= LEAST_WEIGHT ? orders->weights[k] : 0;
+    for (int k = 0; k < posterior->count; k++) {
+        if (!(orders->weights[k] >= LEAST_WEIGHT))
+            continue;
+        double scale = sqrt(orders->scales[k] / orders->shape * (1 + shared->leverages[k]));
+        mixture_add(mixture,
+                    (Component){student_t, {2 * orders->shape, shared->means[k], scale}, orders->weights[k] / kept, k});
+    }
+}
+
+void nested_forecast(Posterior *base, Site site, Mixture *mixture) {
+    NestedPosterior *posterior = (NestedPosterior *)base;
+    if (nested_predict(posterior, site))
+        add_components(posterior, mixture);
+    else
+        mixture_add(mixture, (Component){family_of(FAMILY_NORMAL), {0, 1}, 1, 0});
+}
+
+/* What y tells of the noise variance when the mean is known: the entropy of a Student t less E[that of its normal]. */
+static double noise_information(double shape) {
+    double psi = gsl_sf_psi(shape);
+    return (shape + 0.5) * (gsl_sf_psi(shape + 0.5) - psi) - gsl_sf_lnpoch(shape, 0.5) + 0.5 * (psi - 1);
+}
+
+static double information_at(NestedPosterior *posterior, Site site) {
+    NestedShared *shared = posterior->shared;
+    const Kernels *kernels = shared->scene->kernels;
+    if (!nested_predict(posterior, site))
+        return NAN;
+    kernels->log1p(posterior->count, shared->leverages, shared->work);
+    double information = noise_information(posterior->orders.shape) +
+                         0.5 * kernels->dot(posterior->count, shared->work, posterior->orders.weights);
+
+    shared->mixture.count = 0;
+    add_components(posterior, &shared->mixture);
+    if (shared->mixture.count == 1)
+        return information;
+    Entropies entropies = mixture_entropies(&shared->mixture, kernels);
+    return information + entropies.whole - entropies.given_component;
+}
+
+double nested_information(Posterior *base, const double *x) {
+    return information_at((NestedPosterior *)base, (Site){x, NO_CANDIDATE});
+}
+
+double nested_candidate_information(Posterior *base, size_t candidate, double to_beat) {
+    (void)to_beat;
+    return information_at((NestedPosterior *)base, scene_site(base->scene, candidate));
+}
+
+/* E[f of the order] at each site of the ladder's block, for the functions that the bounds need. */
+typedef struct {
+    double mean[FEATURE_BLOCK], log_inflation[FEATURE_BLOCK];
+} Averages;
+
+static void average_orders(const NestedPosterior *posterior, const Ladder *ladder, Averages *averages) {
+    const Kernels *kernels = posterior->regression.kernels;
+    const Orders *orders = &posterior->orders;
+    size_t count = ladder->block.count;
+    double work[FEATURE_BLOCK];
+    memset(averages, 0, sizeof *averages);
+    for (int k = 0; k < ladder->height; k++) {
+        const double *means = ladder->means + k * LADDER_STRIDE, *leverages = ladder->leverages + k * LADDER_STRIDE;
+        kernels->accumulate(count, means, orders->weights[k], averages->mean);
+        kernels->log1p(count, leverages, work);
+        kernels->accumulate(count, work, orders->weights[k], averages->log_inflation);
+    }
+}
+
+/* Given the noise's share u of its scale, which is the same inv_gamma(shape, 1) under every order, y is a mixture of
+ * normals. Telling u can only add to what y tells of the order, and the entropy of that mixture is at most that of a
+ * normal with its variance, which is concave in 1 / u. So the bound is Gaussian, yet it closes as the orders agree. */
+static void bound_block(const NestedPosterior *posterior, const Ladder *ladder, double *bounds) {
+    const Orders *orders = &posterior->orders;
+    const Kernels *kernels = posterior->regression.kernels;
+    size_t count = ladder->block.count;
+    Averages averages;
+    average_orders(posterior, ladder, &averages);
+
+    double variances[FEATURE_BLOCK] = {0}, order_entropy = 0, mean_log_scale = 0;
+    for (int k = 0; k < ladder->height; k++) {
+        const double *means = ladder->means + k * LADDER_STRIDE, *leverages = ladder->leverages + k * LADDER_STRIDE;
+        double weight = orders->weights[k], scale = orders->scales[k];
+        for (size_t i = 0; i < count; i++) {
+            double gap = means[i] - averages.mean[i];
+            variances[i] += weight * (scale * (1 + leverages[i]) + orders->shape * gap * gap);
+        }
+        order_entropy -= weight * orders->log_weights[k];
+        mean_log_scale += weight * orders->log_scales[k];
+    }
+    kernels->log(count, variances, variances);
+    double noise = noise_information(orders->shape);
+    for (size_t i = 0; i < count; i++)
+        bounds[i] =
+            noise + fmin(0.5 * (variances[i] - mean_log_scale), order_entropy + 0.5 * averages.log_inflation[i]);
+}
+
+bool nested_information_bounds(Posterior *base, double *bounds) {
+    /* Covers the orders left out, and the error of the quadrature in the values that the bounds are compared with. */
+    const double slack = 1e-6;
+    NestedPosterior *posterior = (NestedPosterior *)base;
+    const Points *candidates = &base->scene->candidates;
+    FeatureTable *table = features_of(posterior->shared->features, candidates);
+    int height = nested_height(posterior, 1e-3 * LEAST_WEIGHT);
+    for (Ladder *ladder = nested_ladder(posterior); ladder_next(ladder, table);) {
+        ladder_climb(ladder, &posterior->regression, height);
+        bound_block(posterior, ladder, bounds + ladder->block.first);
+    }
+    base->scene->kernels->scale_shift(candidates->count, bounds, 1, slack, bounds);
+    return false;
+}
