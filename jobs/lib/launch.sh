@@ -4,7 +4,8 @@
 # read_arguments ARGUMENT...: sets study, output, overwrite (empty, or the flag) and options (all the others).
 # Each value is joined to its option, since mpirun would take a lone ":" or "--mca" for its own.
 read_arguments() {
-    study='' output='' overwrite=() options=()
+    local studies=()
+    output='' overwrite=() options=()
     while (($#)); do
         case $1 in
         -o | --output | --experiments | --seed | --set | --only | --shard)
@@ -15,21 +16,24 @@ read_arguments() {
         --output=*) output=${1#*=} ;;
         -o*) output=${1#-o} ;;
         --overwrite) overwrite=("$1") ;;
-        -*) options+=("$1") ;;
-        *)
-            [[ -z $study ]] || fail 2 "expected one study, but got both '$study' and '$1'"
-            study=$1
+        --)
+            studies+=("${@:2}")
+            break
             ;;
+        -*) options+=("$1") ;;
+        *) studies+=("$1") ;;
         esac
         shift
     done
+    ((${#studies[@]} < 2)) || fail 2 "expected one study, but got '${studies[0]}' and '${studies[1]}'"
+    study=${studies[0]:-}
 }
 
 # Gives the output its default name, and both paths a form that no command mistakes for an option.
 settle_paths() {
     local name=${study##*/}
     output=${output:-${name%.*}.h5}
-    [[ $study == */* && $study != -* ]] || study=./$study
+    [[ $study != [-:]* ]] || study=./$study
     [[ $output == /* ]] || output=$PWD/$output
 }
 
