@@ -16,7 +16,7 @@ fail() {
 # A set-up that was interrupted leaves .conda/ without its copy of environment.yml, and does not count.
 use_conda_if_present() {
     [[ -f $root/.conda/environment.yml ]] || return 0
-    export PATH=$root/.conda/bin:$PATH PKG_CONFIG_PATH=$root/.conda/lib/pkgconfig CC=$root/.conda/bin/gcc
+    export PATH=$root/.conda/bin:$PATH PKG_CONFIG_PATH=$root/.conda/lib/pkgconfig CC=gcc
 }
 
 # nproc would otherwise report OMP_NUM_THREADS, which clusters often set to 1.
