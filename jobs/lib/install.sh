@@ -184,7 +184,8 @@ set_up() {
     install_dependencies "$1"
     make_virtual_environment
     install_meson
-    pip_install analysis "$root/analysis/pyproject.toml" --editable "$root/analysis"
+    # netCDF4 lets plain xarray open the results too.
+    pip_install analysis "$root/analysis/pyproject.toml" --editable "$root/analysis" netCDF4
 }
 
 test_needs() {
