@@ -2,6 +2,14 @@
 # Finds or installs the dependencies, and builds. Needs common.sh. Every step is skipped when it has nothing to do.
 : "${root:?}"
 
+# quietly COMMAND...: shows the output only of a command that fails.
+quietly() {
+    local output
+    output=$("$@" 2>&1 </dev/null) && return
+    printf '%s\n' "$output" >&2
+    return 1
+}
+
 # need DEBIAN_PACKAGE DESCRIPTION CHECK...: notes the package as missing unless the check succeeds.
 need() {
     "${@:3}" &>/dev/null && return
@@ -86,7 +94,7 @@ conda_install() {
     say "creating a conda-forge environment in $root/.conda"
     rm -rf "$root/.conda"
     CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true \
-        "$conda" env create --quiet --prefix "$root/.conda" --file "$root/environment.yml" >&2 || return 1
+        quietly "$conda" env create --prefix "$root/.conda" --file "$root/environment.yml" || return 1
     cp "$root/environment.yml" "$root/.conda/"
     use_conda_if_present
 }
@@ -144,14 +152,6 @@ install_meson() {
     say "installing Meson and Ninja into $root/.venv"
     "$root/.venv/bin/python" -m pip install --quiet --disable-pip-version-check 'meson>=1' ninja >&2
     hash -r
-}
-
-# quietly COMMAND...: shows the output only of a command that fails.
-quietly() {
-    local output
-    output=$("$@" 2>&1) && return
-    printf '%s\n' "$output" >&2
-    return 1
 }
 
 # Meson keeps the paths that it found first, so a build folder is stale once other modules are loaded.

@@ -46,7 +46,7 @@ class Machine:
         self.add("sudo", '"$@"')
 
     def add_conda(self, name, body='touch "$HAVE/gsl"'):
-        self.add(name, f'mkdir -p "$5/bin"; ln -s "$(type -P cc)" "$5/bin/gcc"; {body}')
+        self.add(name, f'mkdir -p "$4/bin"; ln -s "$(type -P cc)" "$4/bin/gcc"; {body}')
 
     def set_up(self, status=0):
         """Returns the commands that were run."""
@@ -99,8 +99,9 @@ def test_conda_steps_in_where_apt_fails_and_is_kept_up_to_date(machine, conda):
 
 def test_an_environment_that_was_left_half_made_is_made_again(machine):
     (machine.have / "gsl").unlink()
-    machine.add_conda("micromamba", "false")
+    machine.add_conda("micromamba", "echo no route to the channel; false")
     machine.set_up(status=1)
+    assert "no route to the channel" in machine.message
     machine.add_conda("micromamba")
     assert "micromamba env create" in machine.set_up()
 
