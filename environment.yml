@@ -2,7 +2,6 @@
 name: albatross
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - c-compiler
   - binutils
