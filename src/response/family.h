@@ -29,7 +29,26 @@ typedef struct {
     double total, mean, variance;
 } Outcomes;
 
-enum { MAX_OUTCOMES = 160 };
+enum { MAX_OUTCOMES = 160, MAX_LISTED_OUTCOMES = MAX_ARGUMENTS };
+
+/* Where a response has its mass, for integrating over y. */
+typedef struct {
+    double from, to;
+    double resolution; /* the density is smooth over this distance */
+    int tail_octaves;  /* how many more doublings of the distance a heavy tail reaches */
+} Extent;
+
+/* What it takes for a family to be a component of a mixture. */
+typedef struct {
+    int location, scale, shape; /* which argument is which; -1 if there is none */
+    Extent (*extent)(Response response);
+    /* For each item, a change of location small enough to make a modest difference. */
+    void (*block_resolution)(const ResponseBlock *block, double *out);
+    /* NULL, or the part of the log density that the location does not enter. It takes fractional y too. */
+    double (*log_base)(Response response, double y);
+    /* The log density at many y, less log_base. */
+    void (*log_densities)(Response response, const Kernels *kernels, size_t count, const double *y, double *out);
+} Mixing;
 
 struct Family {
     FamilyKind kind;
@@ -53,6 +72,15 @@ struct Family {
     /* sums += Σ weight × log density, over the outcomes, to single precision or better. NaN for an invalid item. */
     void (*block_add_log_likelihood)(const ResponseBlock *block, const Outcomes *outcomes, double *sums);
     void (*block_mean)(const ResponseBlock *block, double *out);
+
+    /* For a family whose outcomes may be few enough to list; else NULL. The count is 0 if they are not. */
+    int (*listed_outcomes)(const ResponseBlock *block);
+    /* The chance of outcome k for item i goes to out[k × BLOCK + i]. */
+    void (*block_probabilities)(const ResponseBlock *block, double *out);
+    /* For a family with two outcomes: the log odds of 1, in `scratch` or elsewhere. */
+    const double *(*block_logits)(const ResponseBlock *block, double *scratch);
+    /* NULL if the outcomes can always be listed. */
+    const Mixing *mixing;
 };
 
 const Family *family_of(FamilyKind kind);

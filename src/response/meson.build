@@ -1,2 +1,15 @@
 sources += files(
+  'bernoulli.c',
+  'bernoulli_logit.c',
+  'binomial.c',
+  'categorical_logit.c',
+  'condenser.c',
+  'counts.c',
+  'family.c',
+  'listed.c',
+  'mixture.c',
+  'normal.c',
+  'poisson.c',
+  'process.c',
+  'student_t.c',
 )

@@ -1,4 +1,5 @@
 sources += files(
+  'gauss.c',
   'stream.c',
   'distribution.c',
   'quantile.c',

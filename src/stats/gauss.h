@@ -1,0 +1,10 @@
+/* Gauss rules, with weights that sum to 1. */
+#pragma once
+
+#include <stddef.h>
+
+/* For the uniform distribution on [0, 1]. */
+void gauss_legendre(size_t count, double *nodes, double *weights);
+
+/* For the standard normal distribution. */
+void gauss_hermite(size_t count, double *nodes, double *weights);
