@@ -55,8 +55,7 @@ static double continuous_quantile(const Distribution *distribution, double p) {
     }
 }
 
-/* Picks a part, and stretches its share of the unit interval over the whole. */
-static const Distribution *pick_part(const Distribution *mixture, double *uniform) {
+const Distribution *distribution_pick_part(const Distribution *mixture, double *uniform) {
     size_t part = 0;
     while (part + 1 < mixture->count && *uniform >= mixture->weights[part])
         *uniform -= mixture->weights[part++];
@@ -66,7 +65,7 @@ static const Distribution *pick_part(const Distribution *mixture, double *unifor
 
 double distribution_transform(const Distribution *distribution, double uniform) {
     if (distribution->kind == DISTRIBUTION_MIXTURE)
-        distribution = pick_part(distribution, &uniform);
+        distribution = distribution_pick_part(distribution, &uniform);
     if (distribution->kind == DISTRIBUTION_DISCRETE) {
         size_t index = (size_t)(uniform * (double)distribution->count);
         return distribution->values[index < distribution->count ? index : distribution->count - 1];
@@ -141,4 +140,40 @@ void distribution_support(const Distribution *distribution, double *lower, doubl
     *lower = INFINITY;
     *upper = -INFINITY;
     widen_to_support(distribution, lower, upper);
+}
+
+double distribution_below(const Distribution *distribution, double x) {
+    double a = distribution->arguments[0], b = distribution->arguments[1], lower = 0, upper = 0;
+    distribution_support(distribution, &lower, &upper);
+    if (x <= lower || x >= upper)
+        return x > lower;
+    switch (distribution->kind) {
+    case DISTRIBUTION_NORMAL:
+        return gsl_cdf_ugaussian_P((x - a) / b);
+    case DISTRIBUTION_UNIFORM:
+        return (x - a) / (b - a);
+    case DISTRIBUTION_LOGNORMAL:
+        return gsl_cdf_ugaussian_P((log(x) - a) / b);
+    case DISTRIBUTION_LOGUNIFORM:
+        return (log(x) - log(a)) / (log(b) - log(a));
+    case DISTRIBUTION_BETA:
+        return gsl_cdf_beta_P(x, a, b);
+    case DISTRIBUTION_GAMMA:
+        return gsl_cdf_gamma_P(x * b, a, 1);
+    case DISTRIBUTION_INV_GAMMA:
+        return gsl_cdf_gamma_Q(b / x, a, 1);
+    case DISTRIBUTION_EXPONENTIAL:
+        return -expm1(-a * x);
+    case DISTRIBUTION_STUDENT_T:
+        return gsl_cdf_tdist_P((x - b) / distribution->arguments[2], a);
+    default:
+        return NAN;
+    }
+}
+
+double evenly_spaced(double from, double to, size_t index, size_t count) {
+    if (index == 0 || index + 1 == count)
+        return index == 0 ? from : to;
+    long double last = (long double)(count - 1), along = (long double)index;
+    return (double)((from * (last - along) + to * along) / last);
 }

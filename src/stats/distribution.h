@@ -26,6 +26,7 @@ typedef struct Distribution {
     const double *values;             /* discrete: equally likely, as written, so a value may repeat */
     const struct Distribution *parts; /* mixture: none of them a mixture */
     const double *weights;            /* mixture: they sum to 1 */
+    bool distinct;                    /* discrete: it is known that no value repeats */
 } Distribution;
 
 /* Turns a uniform number in (0, 1) into a draw. For a continuous distribution this is the quantile function, so that
@@ -38,3 +39,12 @@ double distribution_draw(const Distribution *distribution, gsl_rng *generator);
 
 /* The ends of the support, which may be infinite. */
 void distribution_support(const Distribution *distribution, double *lower, double *upper);
+
+/* Picks a part of a mixture, and stretches that part's share of the unit interval over the whole. */
+const Distribution *distribution_pick_part(const Distribution *mixture, double *uniform);
+
+/* The probability of a value below x, for a continuous distribution. */
+double distribution_below(const Distribution *distribution, double x);
+
+/* Value `index` of `count` from one end to the other, rounded once, so that round numbers come out exactly. */
+double evenly_spaced(double from, double to, size_t index, size_t count);

@@ -11,3 +11,6 @@ typedef struct {
 
 bool observations_load(const char *path, const InputSpace *inputs, Arena *arena, Observations *observations,
                        Error *error);
+/* The same from a file that has been read; its text must end with a null. */
+bool observations_parse(const SourceFile *file, const InputSpace *inputs, Arena *arena, Observations *observations,
+                        Error *error);

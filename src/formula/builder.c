@@ -1,0 +1,99 @@
+#include "formula/builder.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static int share(Builder *builder, Node node) {
+    /* A Node has padding, so it cannot be its own key. */
+    int key[7] = {(int)node.operation, node.operands[0], node.operands[1], node.operands[2], node.index};
+    memcpy(&key[5], &node.constant, sizeof node.constant);
+    size_t number = index_add(&builder->known, key, sizeof key);
+    builder->nodes = reserve(builder->nodes, &builder->capacity, number + 1, sizeof node);
+    builder->nodes[number] = node;
+    return (int)number;
+}
+
+int builder_constant(Builder *builder, double value) {
+    return share(builder, (Node){.operation = OP_CONSTANT, .operands = {-1, -1, -1}, .constant = value});
+}
+
+int builder_variable(Builder *builder, Operation operation, int index) {
+    unsigned uses = operation == OP_INPUT ? USES_INPUTS : USES_PARAMETERS;
+    return share(builder, (Node){.operation = operation, .operands = {-1, -1, -1}, .index = index, .uses = uses});
+}
+
+static bool is_constant(const Builder *builder, int node, double value) {
+    return builder->nodes[node].operation == OP_CONSTANT && builder->nodes[node].constant == value;
+}
+
+/* The operand that the operation would leave as it is, or -1. There is no rule for 0 × a, since a may be NaN. */
+static int unchanged_operand(const Builder *builder, Operation operation, int a, int b, int c) {
+    switch (operation) {
+    case OP_ADD:
+        return is_constant(builder, b, 0) ? a : is_constant(builder, a, 0) ? b : -1;
+    case OP_SUBTRACT:
+        return is_constant(builder, b, 0) ? a : -1;
+    case OP_MULTIPLY:
+        return is_constant(builder, b, 1) ? a : is_constant(builder, a, 1) ? b : -1;
+    case OP_DIVIDE:
+    case OP_POWER:
+        return is_constant(builder, b, 1) ? a : -1;
+    case OP_NEGATE:
+        return builder->nodes[a].operation == OP_NEGATE ? builder->nodes[a].operands[0] : -1;
+    case OP_IF:
+        if (builder->nodes[a].uses != 0)
+            return -1;
+        return isnan(builder->nodes[a].constant) ? a : builder->nodes[a].constant != 0 ? b : c;
+    default:
+        return -1;
+    }
+}
+
+int builder_apply(Builder *builder, Operation operation, int a, int b, int c) {
+    bool swap = (operation == OP_ADD || operation == OP_MULTIPLY) && b < a;
+    Node node = {.operation = operation, .operands = {swap ? b : a, swap ? a : b, c}};
+    double values[3] = {0};
+    for (int i = 0; i < 3 && node.operands[i] >= 0; i++) {
+        node.uses |= builder->nodes[node.operands[i]].uses;
+        values[i] = builder->nodes[node.operands[i]].constant;
+    }
+    if (node.uses == 0)
+        return builder_constant(builder, operation_apply(operation, values[0], values[1], values[2]));
+    int unchanged = unchanged_operand(builder, operation, a, b, c);
+    return unchanged >= 0 ? unchanged : share(builder, node);
+}
+
+Graph builder_extract(const Builder *builder, int *roots, size_t root_count, Arena *arena) {
+    size_t count = builder->known.count, kept = 0;
+    /* First whether each node is needed, then its new number. */
+    int *numbers = NEW(int, count);
+    for (size_t i = 0; i < root_count; i++)
+        numbers[roots[i]] = 1;
+    for (size_t i = count; i-- > 0;) {
+        kept += (size_t)numbers[i];
+        for (int k = 0; numbers[i] && k < 3 && builder->nodes[i].operands[k] >= 0; k++)
+            numbers[builder->nodes[i].operands[k]] = 1;
+    }
+    Node *nodes = ARENA_NEW(arena, Node, kept);
+    Graph graph = {nodes, 0};
+    for (size_t i = 0; i < count; i++) {
+        if (!numbers[i])
+            continue;
+        Node *node = &nodes[graph.count];
+        *node = builder->nodes[i];
+        for (int k = 0; k < 3 && node->operands[k] >= 0; k++)
+            node->operands[k] = numbers[node->operands[k]];
+        numbers[i] = graph.count++;
+    }
+    for (size_t i = 0; i < root_count; i++)
+        roots[i] = numbers[roots[i]];
+    free(numbers);
+    return graph;
+}
+
+void builder_free(Builder *builder) {
+    free(builder->nodes);
+    index_free(&builder->known);
+    *builder = (Builder){0};
+}

@@ -1,0 +1,64 @@
+#include "formula/callee.h"
+
+#include <limits.h>
+
+#include "formula/nearest.h"
+
+#define UNARY(name, code)                                                                                              \
+    { name, "a", 1, 1, ROLE_FUNCTION, .operation = (code) }
+
+static const Callee callees[] = {
+    UNARY("exp", OP_EXP),
+    UNARY("log", OP_LOG),
+    UNARY("log1p", OP_LOG1P),
+    UNARY("log10", OP_LOG10),
+    UNARY("sqrt", OP_SQRT),
+    UNARY("abs", OP_ABS),
+    UNARY("sign", OP_SIGN),
+    UNARY("sin", OP_SIN),
+    UNARY("cos", OP_COS),
+    UNARY("tanh", OP_TANH),
+    UNARY("logistic", OP_LOGISTIC),
+    UNARY("Phi", OP_PHI),
+    {"min", "a, b, ...", 2, INT_MAX, ROLE_FUNCTION, .operation = OP_MIN},
+    {"max", "a, b, ...", 2, INT_MAX, ROLE_FUNCTION, .operation = OP_MAX},
+    {"if", "condition, a, b", 3, 3, ROLE_FUNCTION, .operation = OP_IF},
+    {"normal", "mean, sd", 2, 2, ROLE_PRIOR, .distribution = DISTRIBUTION_NORMAL},
+    {"uniform", "from, to", 2, 2, ROLE_PRIOR, .distribution = DISTRIBUTION_UNIFORM},
+    {"lognormal", "log_mean, log_sd", 2, 2, ROLE_PRIOR, .distribution = DISTRIBUTION_LOGNORMAL},
+    {"loguniform", "from, to", 2, 2, ROLE_PRIOR, .distribution = DISTRIBUTION_LOGUNIFORM},
+    {"beta", "a, b", 2, 2, ROLE_PRIOR, .distribution = DISTRIBUTION_BETA},
+    {"gamma", "shape, rate", 2, 2, ROLE_PRIOR, .distribution = DISTRIBUTION_GAMMA},
+    {"inv_gamma", "shape, scale", 2, 2, ROLE_PRIOR, .distribution = DISTRIBUTION_INV_GAMMA},
+    {"exponential", "rate", 1, 1, ROLE_PRIOR, .distribution = DISTRIBUTION_EXPONENTIAL},
+    {"student_t", "df, mean, scale", 3, 3, ROLE_PRIOR, .distribution = DISTRIBUTION_STUDENT_T},
+    {"grid", "from, to, count", 3, 3, ROLE_PRIOR, .distribution = DISTRIBUTION_DISCRETE},
+    {"choice", "v1, v2, ...", 1, INT_MAX, ROLE_PRIOR, .distribution = DISTRIBUTION_DISCRETE},
+    {"mixture", "w1, d1, w2, d2, ...", 2, INT_MAX, ROLE_PRIOR, .distribution = DISTRIBUTION_MIXTURE},
+    {"bernoulli", "p", 1, 1, .role = ROLE_RESPONSE},
+    {"bernoulli_logit", "z", 1, 1, .role = ROLE_RESPONSE},
+    {"binomial", "n, p", 2, 2, .role = ROLE_RESPONSE},
+    {"poisson", "rate", 1, 1, .role = ROLE_RESPONSE},
+    {"categorical_logit", "z0, z1, ...", 2, INT_MAX, .role = ROLE_RESPONSE},
+    {"legendre", "u", 1, 1, .role = ROLE_BASIS},
+    {"fourier", "u", 1, 1, .role = ROLE_BASIS},
+};
+
+static bool spelt(const char *known, const char *name, size_t length) {
+    return strncmp(known, name, length) == 0 && known[length] == '\0';
+}
+
+const Callee *callee_find(const char *name, size_t length, Place place, Error *error) {
+    if (spelt("inv_logit", name, length))
+        return callee_find("logistic", strlen("logistic"), place, error);
+    for (size_t i = 0; i < LENGTH(callees); i++)
+        if (spelt(callees[i].name, name, length))
+            return &callees[i];
+    Nearest nearest = nearest_to(name, length);
+    for (size_t i = 0; i < LENGTH(callees); i++)
+        nearest_consider(&nearest, callees[i].name);
+    nearest_consider(&nearest, "inv_logit");
+    fail_at(error, place, "unknown function or distribution '%s'", nearest.word.text);
+    nearest_suggest(&nearest, error);
+    return NULL;
+}

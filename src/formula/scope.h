@@ -1,0 +1,37 @@
+/* The names that formulas may use, and the compiling of formulas into graph nodes. */
+#pragma once
+
+#include "formula/builder.h"
+#include "formula/syntax.h"
+
+typedef struct {
+    const char *name;
+    const char *what; /* such as "an input" */
+    int node;         /* -1 until it is defined */
+} Binding;
+
+/* Starts zeroed. */
+typedef struct {
+    Builder builder;
+    Index names;
+    Binding *bindings;
+    size_t capacity;
+    /* Names that are not in scope, but that a misspelt one may have been meant as: the columns of tables. */
+    const char *const *hints[2];
+    size_t hint_counts[2];
+} Scope;
+
+bool is_reserved(const char *name);
+/* Refuses what cannot be the name of a definition or an input. */
+bool name_check(const char *name, Place place, Error *error);
+
+/* Refuses a name that is taken, in any letter case. The name must outlive the scope. */
+bool scope_declare(Scope *scope, Binding binding, Place place, Error *error);
+/* Gives a declared name its node. */
+void scope_define(Scope *scope, const char *name, int node);
+
+/* The node of one term of a formula, or -1 after an error. */
+int scope_compile(Scope *scope, const Formula *formula, int term, Error *error);
+/* The same for a term that must be a finite constant. `what` names it in a message. */
+bool scope_constant(Scope *scope, const Formula *formula, int term, const char *what, double *value, Error *error);
+void scope_free(Scope *scope);

@@ -1,0 +1,104 @@
+#include "study/checks.h"
+
+#include "formula/number.h"
+#include "study/candidates.h"
+#include "study/pairing.h"
+#include "study/priors.h"
+
+static bool check_conjugate(Loader *loader, const Process *process, Place place) {
+    Error *error = loader->error;
+    const Parameter *other = process->parameters, *end = other + process->parameter_count;
+    while (other < end && other->prior.kind == DISTRIBUTION_NORMAL)
+        other++;
+    const char *cause = process->family != FAMILY_NORMAL ? "its response is not normal"
+                        : process->graph.nodes[process->arguments[1]].uses & USES_PARAMETERS
+                            ? "its noise (the sd of y) is not known, but depends on a parameter"
+                        : !graph_is_affine(&process->graph, process->arguments[0])
+                            ? "the mean of y is not linear in the parameters"
+                            : NULL;
+    if (!cause && other == end)
+        return true;
+    Place reason = cause ? process->response_place : other->place;
+    fail_at(error, place, "exact inference cannot be used for the model '%s': ", excerpt(process->name).text);
+    if (cause)
+        error_append(error, "%s", cause);
+    else
+        error_append(error, "the prior of '%s' is not normal", excerpt(other->name).text);
+    if (reason.line > 0)
+        error_append(error, " (%s:%d)", reason.file, reason.line);
+    return error_append(error, "; use particles or grid");
+}
+
+static bool check_exact(Loader *loader, const Model *model, Place place) {
+    Work work = {"conjugate", .first = model};
+    if (recall(loader, work))
+        return true;
+    for (int i = 0; i < process_count(model); i++)
+        if (!spend(loader, (size_t)process_at(model, i)->graph.count, 1, place) ||
+            !check_conjugate(loader, process_at(model, i), place))
+            return false;
+    remember(loader, work, model);
+    return true;
+}
+
+static bool check_grid(Loader *loader, const Condition *condition, Place place) {
+    double total = 0;
+    for (int i = 0; i < process_count(condition->model); i++) {
+        const Process *process = process_at(condition->model, i);
+        double nodes = 1;
+        for (int k = 0; k < process->parameter_count; k++) {
+            const Distribution *prior = &process->parameters[k].prior;
+            nodes *= (double)(prior->kind == DISTRIBUTION_DISCRETE ? prior->count : condition->grid_points);
+        }
+        total += nodes;
+    }
+    if (total > MAX_NODES)
+        return fail_at(loader->error, place,
+                       "the grid of the model '%s' has %s nodes, which is past the limit of 10,000,000; lower "
+                       "grid_points, or use particles",
+                       excerpt(condition->model->name).text, number_text(total).text);
+    return spend(loader, (size_t)process_count(condition->model), sizeof(Entry), place);
+}
+
+static size_t count_candidates(Loader *loader, const Condition *condition) {
+    Work work = {"count", condition->target, condition->candidate_space, condition->candidate_count};
+    const size_t *known = recall(loader, work);
+    if (known)
+        return *known;
+    size_t count = candidates_count(condition);
+    remember(loader, work, arena_copy(&loader->scratch, &count, 1, sizeof count));
+    return count;
+}
+
+static Place place_of(const Condition *condition, const Item *value) {
+    return value ? value->place : condition->place;
+}
+
+static bool check_candidates(Loader *loader, const Condition *condition, const Item *const *values) {
+    size_t count = count_candidates(loader, condition), steps = loader->study->steps;
+    if (count > MAX_ROWS)
+        return fail_at(loader->error, place_of(condition, values[SETTING_CANDIDATES]),
+                       "the condition '%s' has more candidates than the limit of 1,000,000; give it fewer with "
+                       "'candidates'",
+                       excerpt(condition->name).text);
+    /* Real data, not `steps`, say how long a participant goes on. */
+    if (!condition->repeats && count < steps && !loader->truth_optional)
+        return fail_at(loader->error, place_of(condition, values[SETTING_REPEATS]),
+                       "with repeats: false, %zu steps need as many candidates, but the condition '%s' has %zu", steps,
+                       excerpt(condition->name).text, count);
+    return true;
+}
+
+bool checks_pass(Loader *loader, const Condition *condition, const Item *const *values) {
+    const Model *model = condition->model;
+    if (condition->design == DESIGN_DISCRIMINATE && model->kind == MODEL_FORMULA)
+        return fail_at(loader->error, place_of(condition, values[SETTING_DESIGN]),
+                       "the design 'discriminate' needs a model with members (one_of or nested), and '%s' has none",
+                       excerpt(model->name).text);
+    Place inference = place_of(condition, values[SETTING_INFERENCE]);
+    if (condition->inference == INFERENCE_EXACT && !check_exact(loader, model, inference))
+        return false;
+    if (condition->inference == INFERENCE_GRID && !check_grid(loader, condition, inference))
+        return false;
+    return check_candidates(loader, condition, values);
+}

@@ -1,0 +1,62 @@
+/* What all stages of loading a study share. A function that takes a Loader reports a failure in its `error`. */
+#pragma once
+
+#include "formula/syntax.h"
+#include "study/document.h"
+#include "study/table.h"
+
+typedef struct Recipe Recipe;
+
+/* The truths, or the models. */
+typedef struct {
+    size_t count;
+    const char **names;
+    const Recipe *recipes;
+    Index index;
+} Cookbook;
+
+typedef struct {
+    Study *study;
+    Arena *arena;  /* the study's */
+    Arena scratch; /* ends with the loading */
+    Error *error;
+    bool truth_optional;
+    Pool pool;
+    Cache cache;
+    size_t spent;
+
+    const SourceFile *given_files; /* NULL to read from the file system */
+    size_t given_count;
+    SourceFile *files;
+    size_t file_capacity;
+
+    const Item *inputs;
+    Cookbook truths, models;
+    const char *record_meaning;
+} Loader;
+
+/* Names a piece of work by what it was made from. Lists and texts take part through their interned addresses. */
+typedef struct {
+    const char *what;
+    const void *first, *second;
+    size_t number;
+} Work;
+
+const void *recall(const Loader *loader, Work work);
+/* Returns the result. */
+const void *remember(Loader *loader, Work work, const void *result);
+
+/* Accounts for memory, or for as much time, that a short study can ask for many times over. Fails past the limit. */
+bool spend(Loader *loader, size_t count, size_t size, Place place);
+
+/* Interns the text and frees it. */
+const char *intern_text(Loader *loader, Text *text);
+/* An address that equal lists share. The names must be interned. */
+const void *names_identity(Loader *loader, Names names);
+
+/* A table's path as messages show it, and its text. Each is read once, and is kept among the study's files. */
+const SourceFile *loader_table_file(Loader *loader, const Item *name);
+/* Adds a file to the study's. */
+void loader_keep_file(Loader *loader, SourceFile file);
+
+void loader_free(Loader *loader);
