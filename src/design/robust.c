@@ -1,0 +1,234 @@
+/* The candidate that most lowers the expected risk on the target, allowing that the model may be wrong.
+ * robust_channel.h states the criterion. This file decides when to linearise the model, and where. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "design/robust_channel.h"
+#include "design/shortlist.h"
+
+enum { LIST_LIMIT = 256, OBSERVATION_BLOCK = 256, RULE_COUNT = 2 };
+
+/* The model is linearised anew when the data have grown by this factor, or the posterior has moved by so many nats. */
+static const double GROWTH = 1.2;
+static const double DRIFT = 0.4;
+
+/* Some inputs, with their coordinates on the chart and the waves there. */
+typedef struct {
+    Points points, located;
+    double *coordinates;
+    Matrix waves;
+} Sites;
+
+typedef struct {
+    Chart chart;
+    Waves waves;
+    Shortlist shortlist;
+    Reader reader;
+    Bench bench;
+    Channel *channels;
+
+    Rule rules[RULE_COUNT]; /* for the target: a coarse one, and a fine one for when the data outnumber its nodes */
+    Sites nodes[RULE_COUNT], listed, passing;
+    Matrix terms;
+    double *visits, *scores; /* for each listed input */
+
+    const Posterior *linearised;
+    size_t linearised_at;
+} Robust;
+
+static Sites sites_make(const Robust *robust, size_t limit, Arena *arena) {
+    return (Sites){.coordinates = ARENA_NEW(arena, double, limit * robust->chart.dimension),
+                   .waves = matrix_make(arena, robust->waves.count, limit)};
+}
+
+static void sites_set(Robust *robust, Sites *sites, Points points) {
+    sites->points = points;
+    sites->located = (Points){points.count, points.dimension, sites->coordinates};
+    chart_locate(&robust->chart, &points, sites->coordinates);
+    waves_at(&robust->waves, &sites->located, &sites->waves);
+}
+
+static void *create(const Scene *scene, Arena *arena) {
+    Robust *robust = ARENA_NEW(arena, Robust, 1);
+    robust->chart = chart_make(scene, arena);
+    bool line = robust->chart.dimension == 1;
+    robust->rules[0] = chart_rule(&robust->chart, line ? 128 : 256, line ? 64 : 256, arena);
+    robust->rules[1] = chart_rule(&robust->chart, line ? 512 : 2048, line ? 512 : 2048, arena);
+    size_t site_limit = larger(robust->rules[1].points.count, larger(LIST_LIMIT, OBSERVATION_BLOCK));
+
+    robust->waves = waves_make(scene->kernels, robust->chart.dimension, site_limit, arena);
+    robust->shortlist = shortlist_make(scene, &robust->chart, LIST_LIMIT, arena);
+    robust->reader = reader_make(scene, site_limit, arena);
+    robust->bench = bench_make(scene->kernels, site_limit, arena);
+    robust->channels = ARENA_NEW(arena, Channel, robust->reader.channel_count);
+    for (int c = 0; c < robust->reader.channel_count; c++)
+        robust->channels[c] = channel_make(&robust->reader, c, &robust->waves, robust->shortlist.limit, arena);
+
+    for (int r = 0; r < RULE_COUNT; r++) {
+        robust->nodes[r] = sites_make(robust, robust->rules[r].points.count, arena);
+        sites_set(robust, &robust->nodes[r], robust->rules[r].points);
+    }
+    robust->listed = sites_make(robust, robust->shortlist.limit, arena);
+    sites_set(robust, &robust->listed, robust->shortlist.points);
+    robust->passing = sites_make(robust, OBSERVATION_BLOCK, arena);
+    robust->terms = matrix_make(arena, MAX_RANK + MAX_WAVES + 1, OBSERVATION_BLOCK);
+    robust->visits = ARENA_NEW(arena, double, robust->shortlist.limit);
+    robust->scores = ARENA_NEW(arena, double, robust->shortlist.limit);
+    return robust;
+}
+
+static void release(void *state) {
+    reader_free(&((Robust *)state)->reader);
+}
+
+/* The first channel from `channel` on that the posterior has any doubt about, or NULL. */
+static Channel *next_busy(const Robust *robust, Channel *channel) {
+    for (; channel < robust->channels + robust->reader.channel_count; channel++)
+        if (!channel_idle(channel))
+            return channel;
+    return NULL;
+}
+
+#define EACH_BUSY(channel, robust)                                                                                     \
+    (Channel *channel = next_busy(robust, (robust)->channels); channel; channel = next_busy(robust, channel + 1))
+
+static size_t nearest_listed(const Robust *robust, const double *x) {
+    double place[MAX_INPUTS];
+    chart_locate(&robust->chart, &(Points){1, robust->chart.dimension, x}, place);
+    return chart_nearest(&robust->listed.located, place);
+}
+
+static void renew_list(Robust *robust, const Situation *situation) {
+    if (robust->shortlist.whole && situation->inputs.count > 0)
+        return;
+    if (!robust->shortlist.whole) {
+        shortlist_renew(&robust->shortlist, situation);
+        sites_set(robust, &robust->listed, robust->shortlist.points);
+    }
+    memset(robust->visits, 0, robust->shortlist.limit * sizeof(double));
+    for (size_t i = 0; i < situation->inputs.count; i++)
+        robust->visits[nearest_listed(robust, points_row(&situation->inputs, i))]++;
+}
+
+static bool same_points(const Points *a, const Points *b) {
+    return a->count == b->count && memcmp(a->values, b->values, a->count * a->dimension * sizeof(double)) == 0;
+}
+
+static bool fit_and_place(Robust *robust, const Situation *situation) {
+    Reader *reader = &robust->reader;
+    int level = situation->inputs.count > larger(robust->rules[0].points.count / 2, 128);
+    const Sites *nodes = &robust->nodes[level], *listed = &robust->listed;
+    const double *weights = robust->rules[level].weights;
+    if (!reader_visit(reader, situation, &nodes->points))
+        return false;
+    for (int c = 0; c < reader->channel_count; c++) {
+        reader_read(reader, c);
+        channel_fit(&robust->channels[c], &robust->bench, reader, weights, &nodes->waves);
+    }
+    if (!next_busy(robust, robust->channels))
+        channel_flatten(robust->channels, &robust->bench, weights, &nodes->waves);
+    if (!same_points(&nodes->points, &listed->points) && !reader_visit(reader, situation, &listed->points))
+        return false;
+    for
+        EACH_BUSY(channel, robust)
+    channel_place(channel, &robust->bench, reader_read(reader, channel->index), &listed->waves, &channel->listed);
+    return true;
+}
+
+static bool absorb_data(Robust *robust, const Situation *situation) {
+    const Points *inputs = &situation->inputs;
+    for (size_t first = 0; first < inputs->count; first += OBSERVATION_BLOCK) {
+        Points block = {smaller(OBSERVATION_BLOCK, inputs->count - first), inputs->dimension,
+                        points_row(inputs, first)};
+        sites_set(robust, &robust->passing, block);
+        if (!reader_visit(&robust->reader, situation, &block))
+            return false;
+        for
+            EACH_BUSY(channel, robust)
+        channel_absorb(channel, &robust->bench, reader_read(&robust->reader, channel->index), &robust->passing.waves,
+                       situation->responses + first, &robust->terms);
+    }
+    return true;
+}
+
+static void linearise(Robust *robust, const Situation *situation) {
+    robust->linearised = NULL;
+    renew_list(robust, situation);
+    if (robust->listed.points.count == 0)
+        return;
+    if (!robust->reader.conjugate)
+        sampler_start(&robust->reader.sampler, situation);
+    if (!fit_and_place(robust, situation) || !absorb_data(robust, situation))
+        return;
+    for
+        EACH_BUSY(channel, robust)
+    channel_conclude(channel, &robust->bench, &robust->waves, robust->visits, situation->posterior->rate);
+    robust->linearised = situation->posterior;
+    robust->linearised_at = situation->inputs.count;
+}
+
+static bool stale(const Robust *robust, const Situation *situation) {
+    const Condition *condition = situation->scene->condition;
+    const Shortlist *shortlist = &robust->shortlist;
+    size_t count = situation->inputs.count, since = count - robust->linearised_at;
+    if (count >= GROWTH * robust->linearised_at || condition->refine)
+        return true;
+    if (!shortlist->whole && 2 * shortlist_unspent(shortlist, situation) < shortlist->points.count)
+        return true;
+    /* However restless the posterior, the work must stay in proportion to the data. */
+    if (since < count / 64)
+        return false;
+    if (situation->posterior != robust->linearised)
+        return true;
+    if (robust->reader.conjugate && condition->model->kind == MODEL_FORMULA)
+        return false;
+    double drift = 0;
+    for
+        EACH_BUSY(channel, robust)
+    drift += channel_drift(channel);
+    return !(drift < DRIFT);
+}
+
+static void update(void *state, const Situation *situation) {
+    Robust *robust = state;
+    size_t count = situation->inputs.count;
+    if (count > 0 && robust->linearised) {
+        size_t place = nearest_listed(robust, points_row(&situation->inputs, count - 1));
+        robust->visits[place]++;
+        for
+            EACH_BUSY(channel, robust)
+        channel_observe(channel, &robust->bench, place, situation->responses[count - 1]);
+    }
+    if (count == 0 || !robust->linearised || stale(robust, situation))
+        linearise(robust, situation);
+}
+
+static size_t choose(void *state, const Situation *situation) {
+    Robust *robust = state;
+    memset(robust->scores, 0, robust->shortlist.limit * sizeof(double));
+    if (robust->linearised)
+        for
+            EACH_BUSY(channel, robust)
+    channel_score(channel, &robust->bench, &channel->listed, robust->scores);
+    return robust->shortlist.candidates[shortlist_best(&robust->shortlist, situation, robust->scores)];
+}
+
+/* With `refine` the model was linearised at this very step, so the posterior still gives the same draws. */
+static double score(void *state, const Situation *situation, const double *x) {
+    Robust *robust = state;
+    double sum = 0;
+    sites_set(robust, &robust->passing, (Points){1, robust->chart.dimension, x});
+    if (!robust->linearised || !reader_visit(&robust->reader, situation, &robust->passing.points))
+        return sum;
+    const double *visits = &robust->visits[nearest_listed(robust, x)];
+    for
+        EACH_BUSY(channel, robust) {
+            const Reading *reading = reader_read(&robust->reader, channel->index);
+            channel_place(channel, &robust->bench, reading, &robust->passing.waves, &channel->probed);
+            channel_couple(channel, &robust->bench, visits, &channel->probed);
+            channel_score(channel, &robust->bench, &channel->probed, &sum);
+        }
+    return sum;
+}
+
+const Design robust_design = {create, release, update, choose, score};

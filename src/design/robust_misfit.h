@@ -1,0 +1,39 @@
+/* How a model may be wrong: a random function of the inputs, and what the residuals say of its size. */
+#pragma once
+
+#include "design/matrix.h"
+#include "study/study.h"
+
+enum { MAX_WAVES = 48, MAX_RANK = 16, TEXTURE_COUNT = 2 };
+
+/* The misfit is a sum of waves, products of cosines of the chart's coordinates, with independent coefficients. A
+ * texture says how their variances fall with frequency. */
+typedef struct {
+    const Kernels *kernels;
+    size_t count;
+    int dimension, highest;
+    int orders[MAX_WAVES][MAX_INPUTS];
+    double textures[TEXTURE_COUNT][MAX_WAVES];
+    Matrix cosines;
+} Waves;
+
+Waves waves_make(const Kernels *kernels, int dimension, size_t site_limit, Arena *arena);
+
+/* A row for each wave, and a column for each located point. */
+void waves_at(Waves *waves, const Points *located, Matrix *out);
+
+/* The data, as a regression of residuals on the model's own features and on the waves. */
+typedef struct {
+    size_t rank, observations;
+    Matrix gram;              /* of the `rank` features, the waves and the residuals, in that order */
+    double dispersion;        /* the sum of the residuals' variances if the model is right */
+    double powers[MAX_WAVES]; /* the mean square over the target of the part of each wave that the model cannot fit */
+} Evidence;
+
+/* Posterior means, in noise variances. */
+typedef struct {
+    double variances[MAX_WAVES]; /* of the coefficients */
+    double nugget;               /* of what is too fine for the waves, and so belongs to each input alone */
+} Misfit;
+
+Misfit misfit_estimate(const Waves *waves, const Evidence *evidence);
