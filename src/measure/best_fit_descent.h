@@ -1,0 +1,21 @@
+/* Local minimisers of the risk within a box. Neither ever makes a point worse. */
+#pragma once
+
+#include "measure/best_fit_objective.h"
+
+/* A parameter whose two bounds are equal stands still. */
+typedef struct {
+    double lower[MAX_PARAMETERS], upper[MAX_PARAMETERS];
+} Box;
+
+typedef struct {
+    double risk;
+    bool settled; /* whether the gradient says that next to nothing is left to gain nearby */
+    double values[MAX_PARAMETERS];
+} Point;
+
+/* Fisher scoring, damped as by Levenberg and Marquardt. `scales` are rough sizes of the parameters. */
+void descend(Objective *objective, const Box *box, const double *scales, int most_iterations, Point *point);
+
+/* Nelder and Mead's simplex, for kinks, jumps and the edges of the region where the model is valid. */
+void crawl(Objective *objective, const Box *box, const double *scales, Point *point);

@@ -1,0 +1,231 @@
+#include "measure/best_fit_loss.h"
+
+#include <gsl/gsl_sf_gamma.h>
+#include <gsl/gsl_sf_psi.h>
+#include <math.h>
+
+/* An outcome this rare is left out: a model's own formula may well round its chance to 0. */
+static const double NEGLIGIBLE = 1e-15;
+/* Keeps exp from underflowing, and a Fisher information from overflowing. */
+static const double LEAST_EXPONENT = -600, LEAST_VARIANCE = 1e-260;
+
+static const double *argument(const LossBlock *block, int which) {
+    return block->response.arguments[which].values;
+}
+
+static double weighted(double weight, double value) {
+    return weight > NEGLIGIBLE ? weight * value : 0;
+}
+
+static double at_least(double value, double least) {
+    return value > least ? value : least;
+}
+
+static double normal_sum(const LossBlock *block) {
+    const double *mean = argument(block, 0), *deviation = argument(block, 1);
+    double logs[BLOCK], sum = 0;
+    bool uniform = block->response.arguments[1].uniform;
+    block->response.kernels->log(uniform ? 1 : block->response.count, deviation, logs);
+    for (size_t i = 0; i < block->response.count; i++) {
+        const Outcomes *truth = &block->outcomes[i];
+        double error = truth->mean - mean[i];
+        double squares = (error * error + truth->variance) / (deviation[i] * deviation[i]);
+        sum += block->weights[i] * (logs[uniform ? 0 : i] + 0.5 * (log(2 * M_PI) + squares));
+    }
+    return sum;
+}
+
+static void normal_slopes(const LossBlock *block, size_t i, double *gradient, double *curvature) {
+    double inverse = 1 / argument(block, 1)[i], z = (argument(block, 0)[i] - block->outcomes[i].mean) * inverse;
+    gradient[0] = z * inverse;
+    gradient[1] = (1 - z * z - block->outcomes[i].variance * inverse * inverse) * inverse;
+    curvature[0] = inverse * inverse;
+    curvature[3] = 2 * inverse * inverse;
+}
+
+/* log(1 + z² / df) at each outcome of site i. */
+static void student_spreads(const LossBlock *block, size_t i, double *spreads) {
+    const Outcomes *truth = &block->outcomes[i];
+    double df = argument(block, 0)[i], scale = argument(block, 2)[i];
+    block->response.kernels->parabola(truth->count, truth->values, argument(block, 1)[i], 1 / (df * scale * scale), 0,
+                                      spreads);
+    block->response.kernels->log1p(truth->count, spreads, spreads);
+}
+
+static double student_sum(const LossBlock *block) {
+    const double *df = argument(block, 0), *scale = argument(block, 2);
+    double spreads[MAX_OUTCOMES], sum = 0, constant = 0;
+    for (size_t i = 0; i < block->response.count; i++) {
+        const Outcomes *truth = &block->outcomes[i];
+        if (i == 0 || df[i] != df[i - 1] || scale[i] != scale[i - 1])
+            constant = log(scale[i]) + 0.5 * log(M_PI * df[i]) - gsl_sf_lnpoch(0.5 * df[i], 0.5);
+        student_spreads(block, i, spreads);
+        double spread = block->response.kernels->dot(truth->count, spreads, truth->weights);
+        sum += block->weights[i] * (constant + 0.5 * (df[i] + 1) * spread);
+    }
+    return sum;
+}
+
+/* The curvature is the outer product of the scores, under the truth. */
+static void student_slopes(const LossBlock *block, size_t i, double *gradient, double *curvature) {
+    const Outcomes *truth = &block->outcomes[i];
+    double df = argument(block, 0)[i], mean = argument(block, 1)[i], inverse = 1 / argument(block, 2)[i];
+    double spreads[MAX_OUTCOMES], constant = gsl_sf_psi(0.5 * df) - gsl_sf_psi(0.5 * df + 0.5) + 1 / df;
+    student_spreads(block, i, spreads);
+    for (size_t o = 0; o < truth->count; o++) {
+        double z = (truth->values[o] - mean) * inverse, pull = (df + 1) * z / (df + z * z);
+        double scores[3] = {0.5 * (constant + spreads[o] - pull * z / df), -pull * inverse, (1 - pull * z) * inverse};
+        for (int a = 0; a < 3; a++) {
+            gradient[a] += truth->weights[o] * scores[a];
+            for (int b = 0; b < 3; b++)
+                curvature[3 * a + b] += truth->weights[o] * scores[a] * scores[b];
+        }
+    }
+}
+
+static double log_factorial(double n) {
+    return n < 2 ? 0 : gsl_sf_lngamma(n + 1);
+}
+
+/* For infinitely many trials, the tally of a Poisson response. */
+static void count_outcomes(const Outcomes *truth, double trials, Tally *tally) {
+    *tally = (Tally){.trials = trials};
+    double whole = isinf(trials) ? 0 : log_factorial(trials);
+    for (size_t o = 0; o < truth->count; o++) {
+        double y = truth->values[o], weight = truth->weights[o], rest = isinf(trials) ? 0 : trials - y;
+        if (rest < 0) {
+            tally->constant += weighted(weight, INFINITY);
+            continue;
+        }
+        tally->yes += weight * y;
+        tally->no += weight * rest;
+        tally->constant += weight * (log_factorial(y) + log_factorial(rest) - whole);
+    }
+}
+
+static inline const Tally *tally_at(const LossBlock *block, size_t i, double trials) {
+    if (block->tallies[i].trials != trials)
+        count_outcomes(&block->outcomes[i], trials, &block->tallies[i]);
+    return &block->tallies[i];
+}
+
+/* Serves the Bernoulli family too, whose one argument is the probability. */
+static double binomial_sum(const LossBlock *block) {
+    int last = block->response.argument_count - 1;
+    double log_yes[BLOCK], log_no[BLOCK], sum = 0;
+    block->response.kernels->log(block->response.count, argument(block, last), log_yes);
+    block->response.kernels->log(block->response.count, argument(block, last + 1), log_no);
+    for (size_t i = 0; i < block->response.count; i++) {
+        const Tally *tally = tally_at(block, i, last > 0 ? argument(block, 0)[i] : 1);
+        sum +=
+            block->weights[i] * (tally->constant - weighted(tally->yes, log_yes[i]) - weighted(tally->no, log_no[i]));
+    }
+    return sum;
+}
+
+static void binomial_slopes(const LossBlock *block, size_t i, double *gradient, double *curvature) {
+    int count = block->response.argument_count;
+    const Tally *tally = tally_at(block, i, count > 1 ? argument(block, 0)[i] : 1);
+    double p = argument(block, count - 1)[i], q = argument(block, count)[i];
+    gradient[count - 1] = weighted(tally->no, 1 / q) - weighted(tally->yes, 1 / p);
+    curvature[count * count - 1] = tally->trials / at_least(p * q, LEAST_VARIANCE);
+}
+
+static double logit_sum(const LossBlock *block) {
+    const double *z = argument(block, 0);
+    double tails[BLOCK], sum = 0;
+    for (size_t i = 0; i < block->response.count; i++)
+        tails[i] = at_least(-fabs(z[i]), LEAST_EXPONENT);
+    block->response.kernels->exp(block->response.count, tails, tails);
+    block->response.kernels->log1p(block->response.count, tails, tails);
+    for (size_t i = 0; i < block->response.count; i++) {
+        const Tally *tally = tally_at(block, i, 1);
+        sum +=
+            block->weights[i] * (tally->constant + tails[i] + weighted(z[i] > 0 ? tally->no : tally->yes, fabs(z[i])));
+    }
+    return sum;
+}
+
+static void logit_slopes(const LossBlock *block, size_t i, double *gradient, double *curvature) {
+    const Tally *tally = tally_at(block, i, 1);
+    double z = argument(block, 0)[i], odds = exp(at_least(-fabs(z), LEAST_EXPONENT)), likely = 1 / (1 + odds);
+    double toward = odds * likely - weighted(z > 0 ? tally->no : tally->yes, 1);
+    gradient[0] = z > 0 ? -toward : toward;
+    curvature[0] = odds * likely * likely;
+}
+
+static double poisson_sum(const LossBlock *block) {
+    const double *rate = argument(block, 0);
+    double logs[BLOCK], sum = 0;
+    block->response.kernels->log(block->response.count, rate, logs);
+    for (size_t i = 0; i < block->response.count; i++) {
+        const Tally *tally = tally_at(block, i, INFINITY);
+        sum += block->weights[i] * (tally->constant + rate[i] - weighted(tally->yes, logs[i]));
+    }
+    return sum;
+}
+
+static void poisson_slopes(const LossBlock *block, size_t i, double *gradient, double *curvature) {
+    double rate = argument(block, 0)[i];
+    gradient[0] = 1 - weighted(tally_at(block, i, INFINITY)->yes, 1 / rate);
+    curvature[0] = 1 / at_least(rate, LEAST_VARIANCE);
+}
+
+/* Fills each category's chance at site i, and returns the logarithm of the normalizer. */
+static double softmax(const LossBlock *block, size_t i, double *chances) {
+    int count = block->response.argument_count;
+    double greatest = -INFINITY, total = 0;
+    for (int k = 0; k < count; k++)
+        greatest = at_least(argument(block, k)[i], greatest);
+    for (int k = 0; k < count; k++) {
+        chances[k] = exp(at_least(argument(block, k)[i] - greatest, LEAST_EXPONENT));
+        total += chances[k];
+    }
+    for (int k = 0; k < count; k++)
+        chances[k] /= total;
+    return greatest + log(total);
+}
+
+static double categorical_sum(const LossBlock *block) {
+    double chances[MAX_ARGUMENTS], sum = 0;
+    for (size_t i = 0; i < block->response.count; i++) {
+        const Outcomes *truth = &block->outcomes[i];
+        double normalizer = softmax(block, i, chances);
+        for (size_t o = 0; o < truth->count; o++) {
+            bool known = truth->values[o] < block->response.argument_count;
+            double loss = known ? normalizer - argument(block, (int)truth->values[o])[i] : INFINITY;
+            sum += block->weights[i] * weighted(truth->weights[o], loss);
+        }
+    }
+    return sum;
+}
+
+static void categorical_slopes(const LossBlock *block, size_t i, double *gradient, double *curvature) {
+    const Outcomes *truth = &block->outcomes[i];
+    int count = block->response.argument_count;
+    softmax(block, i, gradient);
+    for (int a = 0; a < count; a++) {
+        for (int b = 0; b < count; b++) {
+            double product = a == b ? 0 : gradient[a] * gradient[b];
+            curvature[a * count + b] -= product;
+            curvature[a * count + a] += product;
+        }
+    }
+    for (size_t o = 0; o < truth->count; o++)
+        if (truth->values[o] < count)
+            gradient[(int)truth->values[o]] -= weighted(truth->weights[o], 1);
+}
+
+const Loss *loss_of(FamilyKind kind) {
+    static const Loss losses[] = {
+        [FAMILY_NORMAL] = {normal_sum, normal_slopes, true},
+        [FAMILY_STUDENT_T] = {student_sum, student_slopes, false},
+        [FAMILY_BERNOULLI] = {binomial_sum, binomial_slopes, true},
+        [FAMILY_BERNOULLI_LOGIT] = {logit_sum, logit_slopes, true},
+        [FAMILY_BINOMIAL] = {binomial_sum, binomial_slopes, true},
+        [FAMILY_POISSON] = {poisson_sum, poisson_slopes, true},
+        [FAMILY_CATEGORICAL_LOGIT] = {categorical_sum, categorical_slopes, true},
+    };
+    _Static_assert(LENGTH(losses) == FAMILY_COUNT, "every family needs a loss");
+    return &losses[kind];
+}

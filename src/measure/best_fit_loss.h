@@ -1,0 +1,29 @@
+/* Each family's expected log loss against the truth, in double precision, over a block of sites. */
+#pragma once
+
+#include "response/family.h"
+
+/* What the loss of a discrete family needs to know of the truth at a site. */
+typedef struct {
+    double trials; /* for which the rest was found; NaN if it was not */
+    double yes, no, constant;
+} Tally;
+
+typedef struct {
+    ResponseBlock response; /* a probability is followed by a column of its complement */
+    const Outcomes *outcomes;
+    const double *weights;
+    Tally *tallies;
+} LossBlock;
+
+typedef struct {
+    /* Σ weight × loss, for valid arguments. */
+    double (*sum)(const LossBlock *block);
+    /* At site i: the loss's gradient in the arguments, and a positive semidefinite stand-in for its second
+     * derivatives, by rows. Both arrive zeroed. */
+    void (*slopes)(const LossBlock *block, size_t i, double *gradient, double *curvature);
+    /* Whether the loss is convex in the arguments; for a normal response, in the mean. */
+    bool convex;
+} Loss;
+
+const Loss *loss_of(FamilyKind kind);

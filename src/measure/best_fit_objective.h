@@ -1,0 +1,34 @@
+/* The risk of one parameter vector on a survey, and its derivatives. */
+#pragma once
+
+#include "measure/best_fit_loss.h"
+#include "measure/best_fit_slopes.h"
+#include "response/survey.h"
+
+typedef struct {
+    Program *program;
+    Terms terms;
+} SurveyProgram;
+
+typedef struct {
+    const Process *process;
+    const Kernels *kernels;
+    Derivatives derivatives;
+    bool convex; /* in the parameters, so that a local minimum is the least */
+
+    const Survey *survey;
+    SurveyProgram values, slopes;
+    Tally *tallies;
+    size_t tally_capacity;
+    double *site_curvature, *site_slopes;
+} Objective;
+
+Objective *objective_new(const Process *process, const Kernels *kernels, Arena *arena);
+void objective_free(Objective *objective);
+void objective_set_survey(Objective *objective, const Survey *survey);
+
+/* Infinite where the model is invalid at some site. */
+double objective_risk(Objective *objective, const double *parameters);
+
+/* Where the risk is finite: its gradient, and the Fisher information by rows. */
+void objective_slopes(Objective *objective, const double *parameters, double *gradient, double *curvature);

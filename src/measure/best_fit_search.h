@@ -1,0 +1,12 @@
+/* The search for the least risk over the whole support. */
+#pragma once
+
+#include "measure/best_fit_support.h"
+
+typedef struct Search Search;
+
+Search *search_new(Objective *objective, const Support *support, Arena *arena);
+
+/* Searches the objective's survey. `start` is NULL, or a promising point, which need not be in the support. A risk
+ * that equals `floor` is known to be the least. */
+Point search_run(Search *search, const double *start, double floor);
