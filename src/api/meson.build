@@ -1,2 +1,4 @@
 sources += files(
+  'albatross.c',
+  'participant.c',
 )
