@@ -5,71 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "posterior/exact_quantities.h"
-
-#define LOG_2PI 1.8378770664093454836
-
-/* The variances at many sites follow the posterior by rank-one downdates, which lose as many digits as the variance
- * shrinks. So they start afresh from a checkpoint once it may have shrunk this much, or after this many observations.
- * The observations alone fix the checkpoints, so the bits do not depend on when the variances were asked for. */
-enum { MAX_SHRINKAGE = 256, MAX_DOWNDATES = 32 };
-
-/* The truth at a site of the survey, in units of the noise there. */
-enum { TRUTH_MEAN, TRUTH_VARIANCE, TRUTH_COLUMNS };
-
-/* What the posteriors at all rates have in common. A site's features are the slopes of the mean in units of the noise,
- * then the mean at the prior means, then the noise's standard deviation. */
-typedef struct {
-    const Scene *scene;
-    const Process *process;
-    int size;
-    double prior_means[MAX_PARAMETERS], prior_variances[MAX_PARAMETERS];
-    Evaluator evaluator;
-    double *scratch;
-    Features *features;
-    Quantities *quantities;
-
-    const Survey *survey;
-    bool truth_ready;
-    double *truth; /* TRUTH_COLUMNS columns */
-    size_t truth_capacity;
-    double least_risk; /* E[log of the noise] + log √2π: what is left of the risk with no error and no variance */
-} Shared;
-
-/* The posterior variance of the mean, over the noise variance, at each site of a table. */
-typedef struct {
-    double *ratios;
-    size_t capacity;
-    uint64_t checkpoint;
-    int downdates;
-} Leverages;
-
-typedef struct {
-    double *gain;
-    double precision;
-} Downdate;
-
-typedef struct {
-    Posterior base;
-    Shared *shared;
-    bool owns_shared;
-    Regression now, at_checkpoint;
-    double coefficients[MAX_PARAMETERS]; /* the posterior means less the prior means */
-
-    uint64_t checkpoint;
-    double shrinkage;
-    int downdate_count;
-    Downdate downdates[MAX_DOWNDATES];
-    Leverages at_candidates, at_survey;
-
-    bool errors_ready;
-    double *errors; /* E[(y - predictive mean)²] at each site of the survey, in units of the noise */
-    size_t error_capacity;
-    Arena arena;
-} Exact;
+#include "posterior/exact_state.h"
 
 static bool compute_features(void *context, const double *x, double *row) {
-    Shared *shared = context;
+    ExactShared *shared = context;
     const Process *process = shared->process;
     const Node *noise_node = &process->graph.nodes[process->arguments[1]];
     double noise = noise_node->operation == OP_CONSTANT
@@ -161,12 +100,7 @@ static Assessment observe(Posterior *posterior, Site site, double y) {
     return assess(prediction, scaled_y - prediction.shift, rate);
 }
 
-static void add_squares(const Kernels *kernels, size_t count, double *values, double scale, double *sums) {
-    kernels->multiply(count, values, values, values);
-    kernels->accumulate(count, values, scale, sums);
-}
-
-static const double *leverages_at(Exact *exact, Leverages *leverages, FeatureTable *table, size_t count) {
+const double *exact_leverages(Exact *exact, Leverages *leverages, FeatureTable *table, size_t count) {
     const Kernels *kernels = exact->now.kernels;
     bool afresh = leverages->checkpoint != exact->checkpoint;
     if (!afresh && leverages->downdates == exact->downdate_count)
@@ -181,11 +115,11 @@ static const double *leverages_at(Exact *exact, Leverages *leverages, FeatureTab
         double *ratios = leverages->ratios + block.first;
         for (int j = 0; afresh && j < exact->now.size; j++) {
             regression_decorrelate_block(&exact->at_checkpoint, &block, j, work);
-            add_squares(kernels, block.count, work, exact->at_checkpoint.variances[j], ratios);
+            kernels->add_parabola(block.count, work, 0, exact->at_checkpoint.variances[j], 0, ratios);
         }
         for (int d = leverages->downdates; d < exact->downdate_count; d++) {
             feature_block_combine(&block, kernels, exact->downdates[d].gain, exact->now.size, work);
-            add_squares(kernels, block.count, work, -exact->downdates[d].precision, ratios);
+            kernels->add_parabola(block.count, work, 0, -exact->downdates[d].precision, 0, ratios);
         }
     }
     leverages->checkpoint = exact->checkpoint;
@@ -212,7 +146,7 @@ static bool information_bounds(Posterior *posterior, double *bounds) {
     const Scene *scene = posterior->scene;
     size_t count = scene->candidates.count;
     FeatureTable *table = features_of(exact->shared->features, &scene->candidates);
-    scene->kernels->log1p(count, leverages_at(exact, &exact->at_candidates, table, count), bounds);
+    scene->kernels->log1p(count, exact_leverages(exact, &exact->at_candidates, table, count), bounds);
     scene->kernels->scale_shift(count, bounds, 0.5, 0, bounds);
     return true;
 }
@@ -227,7 +161,7 @@ static void forecast(Posterior *posterior, Site site, Mixture *mixture) {
                          });
 }
 
-static void block_means(const Exact *exact, const FeatureBlock *block, const double *coefficients, double *means) {
+void exact_block_means(const Exact *exact, const FeatureBlock *block, const double *coefficients, double *means) {
     const Kernels *kernels = exact->now.kernels;
     int size = exact->now.size;
     feature_block_combine(block, kernels, coefficients, size, means);
@@ -236,7 +170,7 @@ static void block_means(const Exact *exact, const FeatureBlock *block, const dou
 
 static void table_means(const Exact *exact, FeatureTable *table, double *means) {
     for (FeatureBlock block = {0}; feature_table_next(table, &block);)
-        block_means(exact, &block, exact->coefficients, means + block.first);
+        exact_block_means(exact, &block, exact->coefficients, means + block.first);
 }
 
 static void predictive_means(Posterior *posterior, const Points *sites, double *means) {
@@ -258,7 +192,7 @@ static void draw(Posterior *posterior, Stream *stream, const Points *sites, size
             weights[j] = regression->means[j] + gsl_ran_gaussian_ziggurat(&generator, sqrt(regression->variances[j]));
         regression_combine(regression, weights, regression->size, coefficients);
         for (FeatureBlock block = {0}; feature_table_next(table, &block);) {
-            block_means(exact, &block, coefficients, means);
+            exact_block_means(exact, &block, coefficients, means);
             for (size_t i = 0; i < block.count; i++) {
                 double *arguments = ensemble->arguments + ((block.first + i) * ensemble->count + d) * ensemble->width;
                 arguments[0] = means[i];
@@ -284,100 +218,6 @@ static int mean_factor(Posterior *posterior, const Points *sites, double *factor
         }
     }
     return regression->size;
-}
-
-static void set_survey(Posterior *posterior, const Survey *survey) {
-    Exact *exact = (Exact *)posterior;
-    features_set_survey(exact->shared->features, survey);
-    exact->shared->survey = survey;
-    exact->shared->truth_ready = exact->errors_ready = false;
-    exact->at_survey.checkpoint = 0;
-}
-
-static void prepare_truth(Shared *shared) {
-    const Survey *survey = shared->survey;
-    size_t count = survey->sites.count;
-    shared->truth = reserve(shared->truth, &shared->truth_capacity, TRUTH_COLUMNS * count, sizeof(double));
-    shared->least_risk = 0.5 * LOG_2PI;
-    double log_noise[FEATURE_BLOCK];
-    for (FeatureBlock block = {0}; feature_table_next(features_of_survey(shared->features), &block);) {
-        const double *mean = feature_column(&block, shared->size), *noise = feature_column(&block, shared->size + 1);
-        for (size_t i = 0, site = block.first; i < block.count; i++, site++) {
-            const Outcomes *truth = &survey->outcomes[site];
-            bool finite = isfinite(truth->variance);
-            shared->truth[TRUTH_MEAN * count + site] = finite ? (truth->mean - mean[i]) / noise[i] : 0;
-            shared->truth[TRUTH_VARIANCE * count + site] = finite ? truth->variance / noise[i] / noise[i] : INFINITY;
-        }
-        shared->scene->kernels->log(block.count, noise, log_noise);
-        shared->least_risk += shared->scene->kernels->dot(block.count, log_noise, survey->site_weights + block.first);
-    }
-    shared->truth_ready = true;
-}
-
-static const double *survey_errors(Exact *exact) {
-    Shared *shared = exact->shared;
-    if (exact->errors_ready)
-        return exact->errors;
-    if (!shared->truth_ready)
-        prepare_truth(shared);
-    const Kernels *kernels = exact->now.kernels;
-    size_t count = shared->survey->sites.count;
-    double *errors = exact->errors = reserve(exact->errors, &exact->error_capacity, count, sizeof(double));
-    for (FeatureBlock block = {0}; feature_table_next(features_of_survey(shared->features), &block);)
-        feature_block_combine(&block, kernels, exact->coefficients, shared->size, errors + block.first);
-    kernels->subtract(count, errors, shared->truth + TRUTH_MEAN * count, errors);
-    kernels->multiply_add(count, errors, errors, shared->truth + TRUTH_VARIANCE * count, errors);
-    exact->errors_ready = true;
-    return errors;
-}
-
-static const double *survey_leverages(Exact *exact) {
-    Shared *shared = exact->shared;
-    return leverages_at(exact, &exact->at_survey, features_of_survey(shared->features), shared->survey->sites.count);
-}
-
-static double risk(Posterior *posterior) {
-    Exact *exact = (Exact *)posterior;
-    const Kernels *kernels = exact->now.kernels;
-    const Survey *survey = exact->shared->survey;
-    const double *errors = survey_errors(exact), *leverages = survey_leverages(exact);
-    double sum = 0, variances[FEATURE_BLOCK], terms[FEATURE_BLOCK];
-    for (size_t first = 0; first < survey->sites.count; first += FEATURE_BLOCK) {
-        size_t count = smaller(survey->sites.count - first, FEATURE_BLOCK);
-        kernels->scale_shift(count, leverages + first, 1, 1, variances);
-        kernels->divide(count, errors + first, variances, terms);
-        kernels->log(count, variances, variances);
-        sum += kernels->dot(count, terms, survey->site_weights + first) +
-               kernels->dot(count, variances, survey->site_weights + first);
-    }
-    return exact->shared->least_risk + 0.5 * sum;
-}
-
-static double randomized_risk(Posterior *posterior) {
-    Exact *exact = (Exact *)posterior;
-    const Kernels *kernels = exact->now.kernels;
-    const Survey *survey = exact->shared->survey;
-    double error = kernels->dot(survey->sites.count, survey_errors(exact), survey->site_weights);
-    double leverage = kernels->dot(survey->sites.count, survey_leverages(exact), survey->site_weights);
-    return exact->shared->least_risk + 0.5 * (error + leverage);
-}
-
-static void survey_log_predictive(Posterior *posterior, double *log_predictive) {
-    Exact *exact = (Exact *)posterior;
-    const Survey *survey = exact->shared->survey;
-    const double *leverages = survey_leverages(exact);
-    double means[FEATURE_BLOCK];
-    for (FeatureBlock block = {0}; feature_table_next(features_of_survey(exact->shared->features), &block);) {
-        block_means(exact, &block, exact->coefficients, means);
-        for (size_t i = 0, site = block.first; i < block.count; i++, site++) {
-            double deviation = feature_column(&block, exact->now.size + 1)[i] * sqrt(1 + leverages[site]);
-            double log_peak = -log(deviation) - 0.5 * LOG_2PI, precision = 1 / deviation;
-            for (size_t o = survey->first_outcome[site]; o < survey->first_outcome[site + 1]; o++) {
-                double z = (survey->values[o] - means[i]) * precision;
-                log_predictive[o] = log_peak - 0.5 * z * z;
-            }
-        }
-    }
 }
 
 static void survey_means(Posterior *posterior, double *means) {
@@ -425,18 +265,18 @@ static const PosteriorType exact_type = {
     .predictive_means = predictive_means,
     .draw = draw,
     .mean_factor = mean_factor,
-    .set_survey = set_survey,
-    .survey_log_predictive = survey_log_predictive,
+    .set_survey = exact_set_survey,
+    .survey_log_predictive = exact_survey_log_predictive,
     .survey_means = survey_means,
-    .randomized_risk = randomized_risk,
-    .risk = risk,
+    .randomized_risk = exact_randomized_risk,
+    .risk = exact_risk,
     .moments = moments,
     .ranks = ranks,
     .quantile = quantile,
 };
 
-static Shared *shared_new(const Scene *scene, const Process *process, Arena *arena) {
-    Shared *shared = ARENA_NEW(arena, Shared, 1);
+static ExactShared *shared_new(const Scene *scene, const Process *process, Arena *arena) {
+    ExactShared *shared = ARENA_NEW(arena, ExactShared, 1);
     shared->scene = scene;
     shared->process = process;
     shared->size = process->parameter_count;

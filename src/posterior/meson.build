@@ -1,6 +1,7 @@
 sources += files(
   'exact.c',
   'exact_quantities.c',
+  'exact_risk.c',
   'features.c',
   'nested.c',
   'nested_basis.c',

@@ -139,8 +139,7 @@ void ladder_climb(Ladder *ladder, const Regression *regression, int height) {
         int k = ladder->height;
         double *means = ladder->means + k * LADDER_STRIDE, *leverages = ladder->leverages + k * LADDER_STRIDE;
         regression_decorrelate_block(regression, &ladder->block, k, means);
-        kernels->multiply(count, means, means, leverages);
-        kernels->scale_shift(count, leverages, regression->variances[k], 0, leverages);
+        kernels->parabola(count, means, 0, regression->variances[k], 0, leverages);
         kernels->scale_shift(count, means, regression->means[k], 0, means);
         if (k > 0) {
             kernels->add(count, means, means - LADDER_STRIDE, means);

@@ -2,7 +2,6 @@
 #include <gsl/gsl_sf_gamma.h>
 #include <gsl/gsl_sf_psi.h>
 #include <math.h>
-#include <string.h>
 
 #include "posterior/nested_state.h"
 
@@ -65,51 +64,33 @@ double nested_candidate_information(Posterior *base, size_t candidate, double to
     return information_at((NestedPosterior *)base, scene_site(base->scene, candidate));
 }
 
-/* E[f of the order] at each site of the ladder's block, for the functions that the bounds need. */
-typedef struct {
-    double mean[FEATURE_BLOCK], log_inflation[FEATURE_BLOCK];
-} Averages;
-
-static void average_orders(const NestedPosterior *posterior, const Ladder *ladder, Averages *averages) {
-    const Kernels *kernels = posterior->regression.kernels;
-    const Orders *orders = &posterior->orders;
-    size_t count = ladder->block.count;
-    double work[FEATURE_BLOCK];
-    memset(averages, 0, sizeof *averages);
-    for (int k = 0; k < ladder->height; k++) {
-        const double *means = ladder->means + k * LADDER_STRIDE, *leverages = ladder->leverages + k * LADDER_STRIDE;
-        kernels->accumulate(count, means, orders->weights[k], averages->mean);
-        kernels->log1p(count, leverages, work);
-        kernels->accumulate(count, work, orders->weights[k], averages->log_inflation);
-    }
-}
-
-/* Given the noise's share u of its scale, which is the same inv_gamma(shape, 1) under every order, y is a mixture of
- * normals. Telling u can only add to what y tells of the order, and the entropy of that mixture is at most that of a
- * normal with its variance, which is concave in 1 / u. So the bound is Gaussian, yet it closes as the orders agree. */
+/* The noise variance is the order's scale times u, and u has one distribution under every order. So y tells at most
+ * noise_information of u, and given u it is a mixture of normals. That has no more entropy than one normal with its
+ * variance, nor than its parts plus the choice between them. Both bounds close as the orders come to agree. */
 static void bound_block(const NestedPosterior *posterior, const Ladder *ladder, double *bounds) {
     const Orders *orders = &posterior->orders;
     const Kernels *kernels = posterior->regression.kernels;
     size_t count = ladder->block.count;
-    Averages averages;
-    average_orders(posterior, ladder, &averages);
+    double mean[FEATURE_BLOCK] = {0}, variance[FEATURE_BLOCK] = {0}, within[FEATURE_BLOCK] = {0}, work[FEATURE_BLOCK];
+    for (int k = 0; k < ladder->height; k++)
+        kernels->accumulate(count, ladder->means + k * LADDER_STRIDE, orders->weights[k], mean);
 
-    double variances[FEATURE_BLOCK] = {0}, order_entropy = 0, mean_log_scale = 0;
+    double order_entropy = 0, mean_scale = 0, mean_log_scale = 0;
     for (int k = 0; k < ladder->height; k++) {
-        const double *means = ladder->means + k * LADDER_STRIDE, *leverages = ladder->leverages + k * LADDER_STRIDE;
-        double weight = orders->weights[k], scale = orders->scales[k];
-        for (size_t i = 0; i < count; i++) {
-            double gap = means[i] - averages.mean[i];
-            variances[i] += weight * (scale * (1 + leverages[i]) + orders->shape * gap * gap);
-        }
+        const double *leverages = ladder->leverages + k * LADDER_STRIDE;
+        double weight = orders->weights[k];
+        kernels->subtract(count, ladder->means + k * LADDER_STRIDE, mean, work);
+        kernels->add_parabola(count, work, 0, weight * orders->shape, 0, variance);
+        kernels->accumulate(count, leverages, weight * orders->scales[k], variance);
+        kernels->log1p(count, leverages, work);
+        kernels->accumulate(count, work, 0.5 * weight, within);
         order_entropy -= weight * orders->log_weights[k];
+        mean_scale += weight * orders->scales[k];
         mean_log_scale += weight * orders->log_scales[k];
     }
-    kernels->log(count, variances, variances);
     double noise = noise_information(orders->shape);
     for (size_t i = 0; i < count; i++)
-        bounds[i] =
-            noise + fmin(0.5 * (variances[i] - mean_log_scale), order_entropy + 0.5 * averages.log_inflation[i]);
+        bounds[i] = noise + fmin(0.5 * (log(mean_scale + variance[i]) - mean_log_scale), within[i] + order_entropy);
 }
 
 bool nested_information_bounds(Posterior *base, double *bounds) {

@@ -4,8 +4,6 @@
 
 #include "posterior/regression.h"
 
-#define LOG_2PI 1.8378770664093454836
-
 typedef struct NestedSurvey NestedSurvey;
 
 /* Every order's predictive mean and leverage at a block of sites, found only as far up as they are needed. */

@@ -7,6 +7,8 @@
 #include "base/memory.h"
 #include "posterior/features.h"
 
+#define LOG_2PI 1.8378770664093454836
+
 typedef struct {
     const Kernels *kernels;
     int size;
