@@ -1,0 +1,79 @@
+#include "posterior/belief.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+Belief belief_make(const Scene *scene) {
+    const Condition *condition = scene->condition;
+    Belief belief = {.trial_count = condition->safebayes ? condition->rate_halvings + 1 : 1};
+    belief.trials = NEW(RateTrial, (size_t)belief.trial_count);
+    for (int t = 0; t < belief.trial_count; t++)
+        belief.trials[t].posterior =
+            posterior_new(scene, condition->model, ldexp(condition->learning_rate, -t), belief.trials[0].posterior);
+    belief.in_force = belief.trials[0].posterior;
+    return belief;
+}
+
+/* Last to first, since the others lean on the first. */
+void belief_free(Belief *belief) {
+    for (int t = belief->trial_count - 1; t >= 0; t--)
+        belief->trials[t].posterior->type->free(belief->trials[t].posterior);
+    free(belief->trials);
+}
+
+void belief_reset(Belief *belief, StreamKey key) {
+    for (RateTrial *trial = belief->trials; trial < belief->trials + belief->trial_count; trial++) {
+        trial->posterior->type->reset(trial->posterior, key);
+        trial->randomized_loss = trial->predictive_loss = 0;
+    }
+    belief->in_force = belief->trials[0].posterior;
+    belief->observations = 0;
+}
+
+void belief_set_survey(Belief *belief, const Survey *survey) {
+    for (RateTrial *trial = belief->trials; trial < belief->trials + belief->trial_count; trial++)
+        trial->posterior->type->set_survey(trial->posterior, survey);
+}
+
+static void report_impossible(const Posterior *posterior, const double *x, double y) {
+    const Scene *scene = posterior->scene;
+    if (failed(scene->failure))
+        return;
+    const InputSpace *inputs = scene->condition->target;
+    failure_raise(scene->failure, STATUS_IMPOSSIBLE_OBSERVATION, posterior->model->place,
+                  "impossible observation: model '%s' gives no chance to y = %.6g", posterior->model->name, y);
+    for (int i = 0; i < inputs->dimension; i++)
+        error_append(&scene->failure->error, "%s %s = %.6g", i == 0 ? " at" : ",", inputs->names[i], x[i]);
+}
+
+double belief_observe(Belief *belief, Site site, double y) {
+    double log_loss = NAN;
+    RateTrial *best = belief->trials;
+    for (RateTrial *trial = belief->trials; trial < belief->trials + belief->trial_count; trial++) {
+        Assessment assessment = trial->posterior->type->observe(trial->posterior, site, y);
+        if (!isfinite(assessment.log_predictive) || !isfinite(assessment.log_evidence))
+            report_impossible(trial->posterior, site.x, y);
+        if (failed(trial->posterior->scene->failure))
+            return NAN;
+        if (trial->posterior == belief->in_force)
+            log_loss = -assessment.log_predictive;
+        trial->predictive_loss -= assessment.log_predictive;
+        if (belief->observations > 0 && trial->posterior->scene->condition->safebayes)
+            trial->randomized_loss -= assessment.expected_log_likelihood;
+        /* Rates that differ by rounding alone are tied, and the larger wins. */
+        if (trial->randomized_loss + 1e-13 * fabs(trial->randomized_loss) < best->randomized_loss)
+            best = trial;
+    }
+    belief->in_force = best->posterior;
+    belief->observations++;
+    return log_loss;
+}
+
+int belief_selected(const Belief *belief, double *probabilities) {
+    Posterior *posterior = belief->in_force;
+    posterior->type->member_probabilities(posterior, probabilities);
+    int best = 0;
+    for (int m = 1; m < posterior->model->member_count; m++)
+        best = probabilities[m] > probabilities[best] * (1 + 1e-12) ? m : best;
+    return best;
+}

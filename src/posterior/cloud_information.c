@@ -1,0 +1,154 @@
+/* The mutual information between y and a cloud's parameters, and cheap upper bounds on it. */
+#include <math.h>
+#include <string.h>
+
+#include "posterior/affine.h"
+#include "posterior/tables.h"
+
+static double surprise(double chance) {
+    return chance > 0 ? -chance * log(chance) : 0;
+}
+
+static double coin_entropy(double chance) {
+    return surprise(chance) + (chance < 1 ? -(1 - chance) * log1p(-chance) : 0);
+}
+
+/* In double precision, with no table. Returns the mean entropy of the items. */
+static double listed_predictive(Cloud *cloud, const double *x, int listed, double *chances) {
+    Workspace *work = cloud->work;
+    const Weights *weights = &cloud->weights;
+    const Kernels *kernels = weights->kernels;
+    double logs[BLOCK], entropy = 0;
+    memset(chances, 0, (size_t)listed * sizeof *chances);
+    for (Sweep sweep = sweep_begin(&work->likelihood, cloud->positions, weights->live, x); sweep_next(&sweep);) {
+        size_t count = sweep.block.count;
+        work->likelihood.family->block_probabilities(&sweep.block, work->chances);
+        for (size_t k = 0; k < (size_t)listed; k++) {
+            const double *row = work->chances + k * BLOCK, *mass = weights->values + sweep.start;
+            kernels->scale_shift(count, row, 1, 1e-300, logs);
+            kernels->log(count, logs, logs);
+            chances[k] += kernels->dot(count, mass, row) / weights->total;
+            entropy -= kernels->co_deviation(count, mass, row, 0, logs, 0) / weights->total;
+        }
+    }
+    return entropy;
+}
+
+static void condense(Cloud *cloud, const double *x, Mixture *mixture) {
+    Workspace *work = cloud->work;
+    const Weights *weights = &cloud->weights;
+    for (Sweep sweep = sweep_begin(&work->likelihood, cloud->positions, weights->live, x); sweep_next(&sweep);)
+        condenser_add(work->condenser, &sweep.block, weights->values + sweep.start, 1 / weights->total, mixture);
+    condenser_flush(work->condenser, mixture);
+}
+
+static double mixture_information(Cloud *cloud, const double *x) {
+    Mixture *mixture = &cloud->work->mixture;
+    mixture->count = 0;
+    condense(cloud, x, mixture);
+    Entropies entropies = mixture_entropies(mixture, cloud->weights.kernels);
+    return mixture->count > 1 ? fmax(entropies.whole - entropies.given_component, 0) : 0;
+}
+
+double cloud_information(Posterior *posterior, const double *x) {
+    Cloud *cloud = (Cloud *)posterior;
+    int listed = likelihood_listed_outcomes(&cloud->work->likelihood, x);
+    if (listed == 0)
+        return mixture_information(cloud, x);
+    double chances[MAX_LISTED_OUTCOMES];
+    double information = -listed_predictive(cloud, x, listed, chances);
+    for (int k = 0; k < listed; k++)
+        information += surprise(chances[k]);
+    return fmax(information, 0);
+}
+
+void cloud_forecast(Posterior *posterior, Site site, Mixture *mixture) {
+    Cloud *cloud = (Cloud *)posterior;
+    Table *table = site.candidate == NO_CANDIDATE ? NULL : tables_at(cloud, candidate_tables(cloud), site.candidate);
+    int listed = table ? table->listed : likelihood_listed_outcomes(&cloud->work->likelihood, site.x);
+    double chances[MAX_LISTED_OUTCOMES];
+    if (listed == 0)
+        condense(cloud, site.x, mixture);
+    else if (!table)
+        listed_predictive(cloud, site.x, listed, chances);
+    for (int k = 0; k < listed; k++)
+        mixture_add(mixture,
+                    (Component){.arguments = {k}, .weight = table ? table_chance(cloud, table, k) : chances[k]});
+}
+
+static double listed_entropy_of(Cloud *cloud, Table *table) {
+    if (cloud->work->likelihood.family->block_logits)
+        return coin_entropy(table_rare_chance(cloud, table));
+    double entropy = 0;
+    for (int k = 0; k < table->listed; k++)
+        entropy += surprise(table_chance(cloud, table, k));
+    return entropy;
+}
+
+/* A bound that holds under any weights and needs no row, or infinity. */
+static double standing_bound(Cloud *cloud, Table *table) {
+    if (!cloud->work->likelihood.family->block_logits)
+        return INFINITY;
+    double chance = table_rare_chance_bound(cloud, table);
+    return chance < 0.01 ? coin_entropy(chance) : INFINITY;
+}
+
+/* No distribution has more entropy than the normal one of its variance. */
+static double gaussian_bound(Cloud *cloud, Table *table) {
+    if (cloud->work->likelihood.family->kind != FAMILY_NORMAL)
+        return INFINITY;
+    Sums noise = table_noise(cloud, table);
+    double bound = 0.5 * log(noise.first + table_mean_moments(cloud, table).second) - noise.second;
+    return noise.first > 1e-30 && !isnan(bound) ? bound + 1e-6 : INFINITY;
+}
+
+/* Widens a value by more than its error, so that it can serve as a bound. */
+static double padded(double information) {
+    return information * (1 + 1e-4) + 1e-6;
+}
+
+static double first_bound(Cloud *cloud, Table *table) {
+    double standing = standing_bound(cloud, table);
+    if (standing < 1e-3)
+        return standing;
+    return padded(table->listed > 0 ? listed_entropy_of(cloud, table) : gaussian_bound(cloud, table));
+}
+
+bool cloud_information_bounds(Posterior *posterior, double *bounds) {
+    Cloud *cloud = (Cloud *)posterior;
+    size_t count = posterior->scene->candidates.count;
+    if (affine_information_bounds(cloud, bounds)) {
+        posterior->scene->kernels->scale_shift(count, bounds, 1 + 1e-4, 1e-12, bounds);
+        return false;
+    }
+    if (!cloud->bounds)
+        cloud->bounds = ARENA_NEW(&cloud->arena, double, count);
+    for (size_t c = 0; cloud->bounds_epoch != cloud->epoch && c < count && !failed(posterior->scene->failure); c++)
+        cloud->bounds[c] = first_bound(cloud, tables_at(cloud, candidate_tables(cloud), c));
+    cloud->bounds_epoch = cloud->epoch;
+    memcpy(bounds, cloud->bounds, count * sizeof *bounds);
+    return false;
+}
+
+/* Tries ever closer bounds, and stops at the first that loses. */
+static double information_or_bound(Cloud *cloud, Table *table, double to_beat) {
+    double bound = standing_bound(cloud, table);
+    if (bound < to_beat)
+        return bound;
+    if (table->listed == 0) {
+        bound = to_beat > 0 ? gaussian_bound(cloud, table) * (1 + 1e-4) : INFINITY;
+        return bound < to_beat ? bound : mixture_information(cloud, table->x);
+    }
+    bound = listed_entropy_of(cloud, table);
+    return bound < to_beat ? bound : fmax(bound - table_mean_entropy(cloud, table), 0);
+}
+
+double cloud_candidate_information(Posterior *posterior, size_t candidate, double to_beat) {
+    Cloud *cloud = (Cloud *)posterior;
+    if (cloud->work->affine)
+        return mixture_information(cloud, points_row(&posterior->scene->candidates, candidate));
+    double information = information_or_bound(cloud, tables_at(cloud, candidate_tables(cloud), candidate), to_beat);
+    if (cloud->bounds_epoch == cloud->epoch)
+        cloud->bounds[candidate] = padded(information);
+    return information;
+}

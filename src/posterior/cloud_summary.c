@@ -1,0 +1,118 @@
+/* What a cloud says of its parameters, and of y at inputs that have no table. */
+#include <gsl/gsl_randist.h>
+#include <gsl/gsl_sort.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "posterior/affine.h"
+
+static const double *quantity_of(Cloud *cloud, int quantity) {
+    return positions_quantity(cloud->positions, &cloud->work->likelihood, quantity);
+}
+
+void cloud_moments(Posterior *posterior, double *means, double *deviations) {
+    Cloud *cloud = (Cloud *)posterior;
+    for (int q = 0; q < posterior->model->quantity_count; q++) {
+        const double *values = quantity_of(cloud, q);
+        means[q] = weights_mean(&cloud->weights, values);
+        if (deviations)
+            deviations[q] = sqrt(weights_covariance(&cloud->weights, values, means[q], values, means[q]));
+    }
+}
+
+void cloud_ranks(Posterior *posterior, const double *values, double *ranks) {
+    Cloud *cloud = (Cloud *)posterior;
+    const Weights *weights = &cloud->weights;
+    for (int q = 0; q < posterior->model->quantity_count; q++) {
+        ranks[q] = isnan(values[q]) ? NAN : 0;
+        /* A tie survives the different rounding of vector and scalar formulas. */
+        double slack = isfinite(values[q]) ? 1e-13 * fabs(values[q]) + 1e-300 : 0;
+        for (size_t r = 0; !isnan(values[q]) && r < weights->live.count; r++) {
+            Run run = weights->live.runs[r];
+            const double *mass = weights->values + run.start, *items = quantity_of(cloud, q) + run.start;
+            ranks[q] += weights->kernels->mass_below(run.count, mass, items, values[q] - slack) +
+                        weights->kernels->mass_below(run.count, mass, items, values[q] + slack);
+        }
+        if (!isnan(values[q]))
+            ranks[q] = fmin(ranks[q] / (2 * weights->total), 1);
+    }
+}
+
+double cloud_quantile(Posterior *posterior, int quantity, double probability) {
+    Cloud *cloud = (Cloud *)posterior;
+    const Weights *weights = &cloud->weights;
+    const double *values = quantity_of(cloud, quantity);
+    size_t *order = NEW(size_t, weights->count);
+    gsl_sort_index(order, values, 1, weights->count);
+    double wanted = probability * weights->total, mass = 0, found = NAN;
+    for (size_t k = 0; k < weights->count && (mass < wanted || mass == 0); k++) {
+        mass += weights->values[order[k]];
+        found = weights->values[order[k]] > 0 ? values[order[k]] : found;
+    }
+    free(order);
+    return found;
+}
+
+double cloud_effective_samples(Posterior *posterior) {
+    return ((Cloud *)posterior)->weights.effective;
+}
+
+void cloud_predictive_means(Posterior *posterior, const Points *sites, double *means) {
+    Cloud *cloud = (Cloud *)posterior;
+    Likelihood *likelihood = &cloud->work->likelihood;
+    const Weights *weights = &cloud->weights;
+    double block_means[BLOCK];
+    if (affine_predictive_means(cloud, sites, means))
+        return;
+    for (size_t s = 0; s < sites->count; s++) {
+        double sum = 0;
+        for (Sweep sweep = sweep_begin(likelihood, cloud->positions, weights->live, points_row(sites, s));
+             sweep_next(&sweep);) {
+            likelihood->family->block_mean(&sweep.block, block_means);
+            sum += weights->kernels->dot(sweep.block.count, weights->values + sweep.start, block_means);
+        }
+        means[s] = sum / weights->total;
+    }
+}
+
+static Positions draw_positions(Cloud *cloud, Stream *stream, size_t count, Arena *arena) {
+    Likelihood *likelihood = &cloud->work->likelihood;
+    uint32_t *chosen = ARENA_NEW(arena, uint32_t, count);
+    weights_resample(&cloud->weights, stream_uniform(stream), count, chosen);
+    gsl_rng generator = stream_generator(stream);
+    gsl_ran_shuffle(&generator, chosen, count, sizeof *chosen);
+    Positions drawn = positions_make(likelihood, count, arena);
+    for (int p = 0; p < likelihood->process->parameter_count; p++) {
+        const double *values = quantity_of(cloud, p);
+        for (size_t i = 0; i < count; i++)
+            drawn.values[(size_t)p * count + i] = values[chosen[i]];
+    }
+    positions_changed(&drawn, likelihood);
+    return drawn;
+}
+
+void cloud_draw(Posterior *posterior, Stream *stream, const Points *sites, size_t first, size_t count,
+                Ensemble *ensemble) {
+    Cloud *cloud = (Cloud *)posterior;
+    Likelihood *likelihood = &cloud->work->likelihood;
+    if (count == 0)
+        return;
+    Arena arena = {0};
+    Positions drawn = draw_positions(cloud, stream, count, &arena);
+    size_t width = (size_t)ensemble->width;
+    for (size_t i = first; i < first + count; i++) {
+        ensemble->families[i] = likelihood->family;
+        ensemble->argument_counts[i] = likelihood->process->argument_count;
+    }
+    Run all = {0, count};
+    for (size_t s = 0; s < sites->count; s++) {
+        for (Sweep sweep = sweep_begin(likelihood, &drawn, (Span){&all, 1}, points_row(sites, s));
+             sweep_next(&sweep);) {
+            double *out = ensemble->arguments + (s * ensemble->count + first + sweep.start) * width;
+            for (int a = 0; a < sweep.block.argument_count; a++)
+                for (size_t i = 0; i < sweep.block.count; i++)
+                    out[i * width + (size_t)a] = sweep.block.arguments[a].values[i];
+        }
+    }
+    arena_free(&arena);
+}

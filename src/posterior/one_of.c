@@ -1,0 +1,297 @@
+#include "posterior/one_of.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A member less probable than this adds nothing to an information. */
+#define NEGLIGIBLE_MEMBER 1e-14
+
+typedef struct {
+    Posterior *posterior;
+    double log_probability, probability;
+    int first_quantity; /* where MEMBER stands; its own quantities follow */
+} Member;
+
+typedef struct {
+    Posterior posterior;
+    PosteriorType type;
+    Member *members, *end;
+    const Survey *survey;
+    Mixture mixture;
+    double *scratch;
+    size_t scratch_capacity;
+} OneOf;
+
+static double *scratch_for(OneOf *self, size_t count) {
+    return self->scratch = reserve(self->scratch, &self->scratch_capacity, count, sizeof(double));
+}
+
+/* A member that an observation ruled out is never asked anything again. */
+static bool is_alive(const Member *member) {
+    return member->log_probability > -INFINITY;
+}
+
+static double log_add(double a, double b) {
+    return isinf(a) && a < 0 ? b : isinf(b) && b < 0 ? a : fmax(a, b) + log1p(exp(-fabs(a - b)));
+}
+
+static void one_of_free(Posterior *posterior) {
+    OneOf *self = (OneOf *)posterior;
+    for (Member *member = self->members; member < self->end; member++)
+        member->posterior->type->free(member->posterior);
+    mixture_free(&self->mixture);
+    free(self->scratch);
+    free(self->members);
+    free(self);
+}
+
+static void reset(Posterior *posterior, StreamKey key) {
+    OneOf *self = (OneOf *)posterior;
+    for (Member *member = self->members; member < self->end; member++) {
+        member->posterior->type->reset(member->posterior, key);
+        member->probability = 1.0 / posterior->model->member_count;
+        member->log_probability = log(member->probability);
+    }
+}
+
+static Assessment observe(Posterior *posterior, Site site, double y) {
+    OneOf *self = (OneOf *)posterior;
+    Assessment whole = {-INFINITY, -INFINITY, 0};
+    for (Member *member = self->members; member < self->end; member++) {
+        if (!is_alive(member))
+            continue;
+        Assessment own = member->posterior->type->observe(member->posterior, site, y);
+        whole.log_predictive = log_add(whole.log_predictive, member->log_probability + own.log_predictive);
+        whole.expected_log_likelihood +=
+            (isinf(own.expected_log_likelihood) ? 1 : member->probability) * own.expected_log_likelihood;
+        member->log_probability += own.log_evidence;
+        whole.log_evidence = log_add(whole.log_evidence, member->log_probability);
+    }
+    for (Member *member = self->members; member < self->end; member++) {
+        member->log_probability -= whole.log_evidence;
+        member->probability = exp(member->log_probability);
+    }
+    return whole;
+}
+
+static void forecast(Posterior *posterior, Site site, Mixture *mixture) {
+    OneOf *self = (OneOf *)posterior;
+    for (Member *member = self->members; member < self->end; member++) {
+        size_t first = mixture->count;
+        if (member->probability > NEGLIGIBLE_MEMBER)
+            member->posterior->type->forecast(member->posterior, site, mixture);
+        for (size_t c = first; c < mixture->count; c++) {
+            mixture->components[c].weight *= member->probability;
+            mixture->components[c].member = (int)(member - self->members);
+        }
+    }
+}
+
+/* I(y; member, θ) = I(y; member) + the mean of I(y; θ | member). */
+static double information_at(OneOf *self, Site site) {
+    self->mixture.count = 0;
+    forecast(&self->posterior, site, &self->mixture);
+    Entropies entropies = mixture_entropies(&self->mixture, self->posterior.scene->kernels);
+    double sum = fmax(entropies.whole - entropies.given_member, 0);
+    for (Member *member = self->members; member < self->end; member++) {
+        Posterior *own = member->posterior;
+        if (member->probability > NEGLIGIBLE_MEMBER)
+            sum += member->probability * (site.candidate == NO_CANDIDATE
+                                              ? own->type->information(own, site.x)
+                                              : own->type->candidate_information(own, site.candidate, -INFINITY));
+    }
+    return sum;
+}
+
+static double information(Posterior *posterior, const double *x) {
+    return information_at((OneOf *)posterior, (Site){x, NO_CANDIDATE});
+}
+
+static double candidate_information(Posterior *posterior, size_t candidate, double to_beat) {
+    (void)to_beat;
+    return information_at((OneOf *)posterior, scene_site(posterior->scene, candidate));
+}
+
+static bool information_bounds(Posterior *posterior, double *bounds) {
+    OneOf *self = (OneOf *)posterior;
+    const Kernels *kernels = posterior->scene->kernels;
+    size_t count = posterior->scene->candidates.count;
+    double *own = scratch_for(self, count), entropy = 0;
+    memset(bounds, 0, count * sizeof *bounds);
+    for (Member *member = self->members; member < self->end; member++) {
+        if (member->probability <= NEGLIGIBLE_MEMBER)
+            continue;
+        member->posterior->type->information_bounds(member->posterior, own);
+        kernels->accumulate(count, own, member->probability, bounds);
+        entropy -= member->probability * member->log_probability;
+    }
+    kernels->scale_shift(count, bounds, 1, entropy * (1 + 1e-4) + 1e-6, bounds);
+    return false;
+}
+
+/* At any sites, or at the survey's if `sites` is NULL. */
+static void average_means(OneOf *self, const Points *sites, double *means) {
+    size_t count = sites ? sites->count : self->survey->sites.count;
+    double *own = scratch_for(self, count);
+    memset(means, 0, count * sizeof *means);
+    for (Member *member = self->members; member < self->end; member++) {
+        if (member->probability == 0)
+            continue;
+        if (sites)
+            member->posterior->type->predictive_means(member->posterior, sites, own);
+        else
+            member->posterior->type->survey_means(member->posterior, own);
+        self->posterior.scene->kernels->accumulate(count, own, member->probability, means);
+    }
+}
+
+static void predictive_means(Posterior *posterior, const Points *sites, double *means) {
+    average_means((OneOf *)posterior, sites, means);
+}
+
+static void survey_means(Posterior *posterior, double *means) {
+    average_means((OneOf *)posterior, NULL, means);
+}
+
+static void draw(Posterior *posterior, Stream *stream, const Points *sites, size_t first, size_t count,
+                 Ensemble *ensemble) {
+    OneOf *self = (OneOf *)posterior;
+    Member *last = self->end - 1;
+    while (last > self->members && !(last->probability > 0))
+        last--;
+    double marks = stream_uniform(stream);
+    size_t given = 0;
+    for (Member *member = self->members; member <= last; member++) {
+        marks += member->probability * (double)count;
+        size_t reached = member == last ? count : smaller((size_t)marks, count);
+        if (reached > given)
+            member->posterior->type->draw(member->posterior, stream, sites, first + given, reached - given, ensemble);
+        given = reached;
+    }
+}
+
+static void set_survey(Posterior *posterior, const Survey *survey) {
+    OneOf *self = (OneOf *)posterior;
+    self->survey = survey;
+    for (Member *member = self->members; member < self->end; member++)
+        member->posterior->type->set_survey(member->posterior, survey);
+}
+
+static void survey_log_predictive(Posterior *posterior, double *log_predictive) {
+    OneOf *self = (OneOf *)posterior;
+    size_t count = survey_outcome_count(self->survey);
+    double *own = scratch_for(self, count);
+    for (size_t k = 0; k < count; k++)
+        log_predictive[k] = -INFINITY;
+    for (Member *member = self->members; member < self->end; member++) {
+        if (!is_alive(member))
+            continue;
+        member->posterior->type->survey_log_predictive(member->posterior, own);
+        for (size_t k = 0; k < count; k++)
+            log_predictive[k] = log_add(log_predictive[k], member->log_probability + own[k]);
+    }
+}
+
+static double randomized_risk(Posterior *posterior) {
+    OneOf *self = (OneOf *)posterior;
+    double sum = 0;
+    for (Member *member = self->members; member < self->end; member++) {
+        double own = is_alive(member) ? member->posterior->type->randomized_risk(member->posterior) : 0;
+        sum += isinf(own) ? own : member->probability * own;
+    }
+    return sum;
+}
+
+static void fill_unknown(const Member *member, double *values) {
+    for (int q = 1; values && q <= member->posterior->model->quantity_count; q++)
+        values[member->first_quantity + q] = NAN;
+}
+
+static void moments(Posterior *posterior, double *means, double *deviations) {
+    OneOf *self = (OneOf *)posterior;
+    for (Member *member = self->members; member < self->end; member++) {
+        int at = member->first_quantity;
+        means[at] = member->probability;
+        if (deviations)
+            deviations[at] = sqrt(fmax(-member->probability * expm1(member->log_probability), 0));
+        fill_unknown(member, means);
+        fill_unknown(member, deviations);
+        if (is_alive(member))
+            member->posterior->type->moments(member->posterior, means + at + 1,
+                                             deviations ? deviations + at + 1 : NULL);
+    }
+}
+
+static void ranks(Posterior *posterior, const double *values, double *out) {
+    OneOf *self = (OneOf *)posterior;
+    for (Member *member = self->members; member < self->end; member++) {
+        int at = member->first_quantity;
+        double absent = 1 - member->probability;
+        out[at] = values[at] == 1 ? absent + member->probability / 2 : values[at] == 0 ? absent / 2 : NAN;
+        fill_unknown(member, out);
+        if (is_alive(member))
+            member->posterior->type->ranks(member->posterior, values + at + 1, out + at + 1);
+    }
+}
+
+static double quantile(Posterior *posterior, int quantity, double probability) {
+    Member *member = ((OneOf *)posterior)->end - 1;
+    while (member->first_quantity > quantity)
+        member--;
+    if (quantity == member->first_quantity)
+        return probability > 1 - member->probability;
+    if (!is_alive(member))
+        return NAN;
+    return member->posterior->type->quantile(member->posterior, quantity - member->first_quantity - 1, probability);
+}
+
+static double effective_samples(Posterior *posterior) {
+    OneOf *self = (OneOf *)posterior;
+    double squares = 0;
+    for (Member *member = self->members; member < self->end; member++)
+        if (is_alive(member))
+            squares += member->probability * member->probability /
+                       member->posterior->type->effective_samples(member->posterior);
+    return 1 / squares;
+}
+
+static void member_probabilities(Posterior *posterior, double *probabilities) {
+    OneOf *self = (OneOf *)posterior;
+    for (Member *member = self->members; member < self->end; member++)
+        *probabilities++ = member->probability;
+}
+
+Posterior *one_of_new(const Scene *scene, const Model *model, double rate, Posterior *sibling) {
+    OneOf *self = NEW(OneOf, 1);
+    self->type = (PosteriorType){
+        .free = one_of_free,
+        .reset = reset,
+        .observe = observe,
+        .information = information,
+        .information_bounds = information_bounds,
+        .candidate_information = candidate_information,
+        .forecast = forecast,
+        .predictive_means = predictive_means,
+        .draw = draw,
+        .set_survey = set_survey,
+        .survey_log_predictive = survey_log_predictive,
+        .survey_means = survey_means,
+        .randomized_risk = randomized_risk,
+        .moments = moments,
+        .ranks = ranks,
+        .quantile = quantile,
+        .effective_samples = scene->condition->inference == INFERENCE_EXACT ? NULL : effective_samples,
+        .member_probabilities = member_probabilities,
+    };
+    self->posterior = (Posterior){&self->type, scene, model, rate};
+    self->members = NEW(Member, (size_t)model->member_count);
+    self->end = self->members + model->member_count;
+    for (int m = 0, quantity = 0; m < model->member_count; m++) {
+        Posterior *elder = sibling ? ((OneOf *)sibling)->members[m].posterior : NULL;
+        self->members[m] =
+            (Member){.posterior = posterior_new(scene, model->members[m], rate, elder), .first_quantity = quantity};
+        quantity += 1 + model->members[m]->quantity_count;
+    }
+    return &self->posterior;
+}

@@ -1,0 +1,6 @@
+/* A model that is one of several: a posterior for each member, weighted by its evidence. */
+#pragma once
+
+#include "posterior/posterior.h"
+
+Posterior *one_of_new(const Scene *scene, const Model *model, double rate, Posterior *sibling);

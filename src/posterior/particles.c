@@ -1,0 +1,119 @@
+#include "posterior/particles.h"
+
+#include <math.h>
+
+#include "posterior/cloud.h"
+#include "posterior/moves.h"
+
+/* A stage of tempering ends with this share of the particles effective, or a little more. */
+#define LEAST_EFFECTIVE 0.4
+#define RENEWAL_THRESHOLD 0.5
+/* A power that rules out what is impossible, and changes nothing else. */
+#define TOKEN_POWER 1e-300
+enum { MOST_STAGES = 5000, MOST_BISECTIONS = 30 };
+
+typedef struct {
+    Cloud cloud;
+    Swarm swarm;
+    Mover *mover;
+} Particles;
+
+static void particles_free(Posterior *posterior) {
+    history_free(&((Particles *)posterior)->swarm.history);
+    cloud_free(posterior);
+}
+
+static void reset(Posterior *posterior, StreamKey key) {
+    Particles *particles = (Particles *)posterior;
+    stream_open(&particles->swarm.stream, key, "particles", posterior->model->name);
+    history_clear(&particles->swarm.history);
+    swarm_scatter(&particles->swarm, particles->mover);
+    cloud_start_afresh(&particles->cloud);
+}
+
+static double effective_share(Weights *weights, const double *log_densities, double power) {
+    weights_try(weights, log_densities, power);
+    return weights->effective / (double)weights->count;
+}
+
+/* The part of `remaining` to bring in now. Leaves the weights tried at that power. */
+static double next_power(Weights *weights, const double *log_densities, Range range, double remaining) {
+    if (effective_share(weights, log_densities, remaining) >= LEAST_EFFECTIVE)
+        return remaining;
+    if (isinf(range.least) && effective_share(weights, log_densities, TOKEN_POWER) <= RENEWAL_THRESHOLD)
+        return TOKEN_POWER;
+    /* The power may have to be tiny, so the search gallops down, and then bisects the logarithm. */
+    double too_high = remaining, too_low = 0, stride = 2, power = remaining;
+    for (int trial = 0; trial < MOST_BISECTIONS; trial++) {
+        power = too_low > 0 ? sqrt(too_low) * sqrt(too_high) : fmax(too_high / stride, TOKEN_POWER);
+        stride *= stride;
+        double share = effective_share(weights, log_densities, power);
+        if (share >= LEAST_EFFECTIVE && share < RENEWAL_THRESHOLD)
+            break;
+        *(share < LEAST_EFFECTIVE ? &too_high : &too_low) = power;
+    }
+    return power;
+}
+
+static Range find_log_densities(Cloud *cloud, const double *x, double y) {
+    return likelihood_log_densities(&cloud->work->likelihood, cloud->positions, weights_everything(&cloud->weights), x,
+                                    y, cloud->work->densities);
+}
+
+/* Brings in the observation, whose log densities are at hand, and returns the log of its evidence. */
+static double temper(Particles *particles, const double *x, double y, Range range, double log_before) {
+    Cloud *cloud = &particles->cloud;
+    Weights *weights = &cloud->weights;
+    const Scene *scene = cloud->posterior.scene;
+    double remaining = cloud->posterior.rate, log_evidence = 0;
+    for (int stage = 0; stage < MOST_STAGES && !failed(scene->failure); stage++) {
+        double power = next_power(weights, cloud->work->densities, range, remaining);
+        log_evidence += weights->log_total - log_before;
+        if (isinf(log_evidence))
+            return log_evidence;
+        cloud_keep(cloud, power * range.greatest, log_before);
+        history_add(&particles->swarm.history, x, scene->candidates.dimension, y, power);
+        remaining -= power;
+        if (remaining > 0 || weights->effective < RENEWAL_THRESHOLD * (double)weights->count) {
+            swarm_renew(&particles->swarm, particles->mover, weights);
+            cloud_start_afresh(cloud);
+        }
+        if (remaining <= 0)
+            return log_evidence;
+        log_before = weights->log_total;
+        range = find_log_densities(cloud, x, y);
+    }
+    failure_raise(scene->failure, STATUS_NUMERICAL_FAILURE, cloud->posterior.model->place,
+                  "model '%s': y = %g lies so far from its predictions that %d stages of tempering did not reach it",
+                  cloud->posterior.model->name, y, MOST_STAGES);
+    return NAN;
+}
+
+static Assessment observe(Posterior *posterior, Site site, double y) {
+    Cloud *cloud = (Cloud *)posterior;
+    Range range = find_log_densities(cloud, site.x, y);
+    if (failed(posterior->scene->failure))
+        return (Assessment){NAN, NAN, NAN};
+    double log_before = cloud->weights.log_total;
+    Assessment assessment = cloud_assess(cloud, cloud->work->densities, range);
+    assessment.log_evidence = temper((Particles *)posterior, site.x, y, range, log_before);
+    /* At rate 1 they are the same number, and the stages estimate it better than one reweighting does. */
+    if (posterior->rate == 1)
+        assessment.log_predictive = assessment.log_evidence;
+    return assessment;
+}
+
+Posterior *particles_new(const Scene *scene, const Model *model, double rate, Posterior *sibling) {
+    static const PosteriorType type = {CLOUD_METHODS, .free = particles_free, .reset = reset, .observe = observe};
+    size_t count = scene->condition->particles;
+    Particles *particles = NEW(Particles, 1);
+    Cloud *cloud = &particles->cloud;
+    cloud_init(cloud, (Posterior){&type, scene, model, rate}, count, (Cloud *)sibling);
+    Likelihood *likelihood = &cloud->work->likelihood;
+    particles->swarm.latents = ARENA_NEW(&cloud->arena, double, count *(size_t)model->process->parameter_count);
+    particles->swarm.log_targets = ARENA_NEW(&cloud->arena, double, count);
+    particles->swarm.positions = positions_make(likelihood, count, &cloud->arena);
+    cloud->positions = &particles->swarm.positions;
+    particles->mover = sibling ? ((Particles *)sibling)->mover : mover_new(likelihood, count, &cloud->work->arena);
+    return &cloud->posterior;
+}

@@ -1,0 +1,41 @@
+#include "posterior/posterior.h"
+
+#include "posterior/exact.h"
+#include "posterior/grid.h"
+#include "posterior/nested.h"
+#include "posterior/one_of.h"
+#include "posterior/particles.h"
+
+Posterior *posterior_new(const Scene *scene, const Model *model, double rate, Posterior *sibling) {
+    if (model->kind == MODEL_ONE_OF)
+        return one_of_new(scene, model, rate, sibling);
+    if (model->kind == MODEL_NESTED)
+        return nested_new(scene, model, rate, sibling);
+    if (scene->condition->inference == INFERENCE_EXACT)
+        return exact_new(scene, model, rate, sibling);
+    if (scene->condition->inference == INFERENCE_GRID)
+        return grid_new(scene, model, rate, sibling);
+    return particles_new(scene, model, rate, sibling);
+}
+
+int model_process_count(const Model *model) {
+    return model->kind == MODEL_ONE_OF ? model->member_count : model->kind == MODEL_FORMULA;
+}
+
+const Process *model_process(const Model *model, int index) {
+    return model->kind == MODEL_ONE_OF ? model->members[index]->process : model->process;
+}
+
+int model_argument_width(const Model *model) {
+    int width = model->kind == MODEL_NESTED ? 2 : 1;
+    for (int m = 0; m < model_process_count(model); m++)
+        if (model_process(model, m)->argument_count > width)
+            width = model_process(model, m)->argument_count;
+    return width;
+}
+
+int model_rank_limit(const Model *model) {
+    return model->kind == MODEL_NESTED    ? model->member_count
+           : model->kind == MODEL_FORMULA ? model->process->parameter_count
+                                          : 0;
+}

@@ -1,0 +1,74 @@
+/* Which sites keep their rows. */
+#include "posterior/tables.h"
+
+#include <stdlib.h>
+
+static size_t outcome_rows(int listed, const Survey *survey, size_t site) {
+    return listed > 0 ? (size_t)listed : survey ? survey->outcomes[site].count : 0;
+}
+
+/* The members of a model share the budget. */
+static double budget_of(const Cloud *cloud) {
+    const Model *whole = cloud->posterior.scene->condition->model;
+    return TABLE_BUDGET / (whole->kind == MODEL_ONE_OF ? whole->member_count : 1);
+}
+
+Tables *tables_new(Cloud *cloud, Points sites, const Survey *survey) {
+    Tables *tables = NEW(Tables, 1);
+    tables->sites = sites;
+    size_t capacity = 0;
+    double bytes = 0, row_bytes = (double)(cloud->weights.count * sizeof(float) + sizeof(Row));
+    for (size_t site = 0; site < sites.count; site++) {
+        const double *x = points_row(&sites, site);
+        int listed = likelihood_listed_outcomes(&cloud->work->likelihood, x);
+        size_t rows = outcome_rows(listed, survey, site);
+        bytes += sizeof(Table) + row_bytes * (double)(rows > 0 ? rows + 1 : 3);
+        if (bytes > budget_of(cloud))
+            break;
+        tables->kept = reserve(tables->kept, &capacity, site + 1, sizeof(Table));
+        tables->kept[tables->kept_count++] =
+            (Table){.x = x, .kept = true, .listed = listed, .row_count = rows, .outcomes = NEW(Row, rows)};
+    }
+    tables->scratch = (Table){.row_count = MAX_LISTED_OUTCOMES, .outcomes = NEW(Row, MAX_LISTED_OUTCOMES)};
+    return tables;
+}
+
+static void table_free(Table *table) {
+    for (size_t r = 0; r < table->row_count; r++) {
+        free(table->outcomes[r].values);
+        free(table->outcomes[r].tail.items);
+    }
+    free(table->outcomes);
+    free(table->entropy.values);
+    free(table->means.values);
+    free(table->variances.values);
+}
+
+void tables_free(Tables *tables) {
+    if (!tables)
+        return;
+    for (size_t site = 0; site < tables->kept_count; site++)
+        table_free(&tables->kept[site]);
+    table_free(&tables->scratch);
+    free(tables->kept);
+    free(tables);
+}
+
+Tables *candidate_tables(Cloud *cloud) {
+    Workspace *work = cloud->work;
+    if (!work->candidate_tables)
+        work->candidate_tables = tables_new(cloud, cloud->posterior.scene->candidates, NULL);
+    return work->candidate_tables;
+}
+
+Table *tables_at(Cloud *cloud, Tables *tables, size_t site) {
+    if (site < tables->kept_count)
+        return &tables->kept[site];
+    Table *table = &tables->scratch;
+    table->x = points_row(&tables->sites, site);
+    table->listed = likelihood_listed_outcomes(&cloud->work->likelihood, table->x);
+    for (int r = 0; r < table->listed; r++)
+        table->outcomes[r].stamp = table->outcomes[r].tail.epoch = 0;
+    table->entropy.stamp = table->means.stamp = table->variances.stamp = table->logits_stamp = 0;
+    return table;
+}

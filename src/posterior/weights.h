@@ -1,0 +1,49 @@
+/* The weights of particles or grid nodes. The logarithms are the truth; the rest is derived from them. */
+#pragma once
+
+#include "base/memory.h"
+#include "kernels/kernels.h"
+
+typedef struct {
+    size_t start, count;
+} Run;
+
+typedef struct {
+    const Run *runs;
+    size_t count;
+} Span;
+
+typedef struct {
+    const Kernels *kernels;
+    size_t count;
+    double *logs;
+    double *trial; /* what the logs become if the last weights_try is kept */
+
+    /* Relative to the greatest. A negligible one is 0 here, but keeps its logarithm and may come back. */
+    double *values;
+    float *single;
+    double total, log_total, effective;
+    double dropped; /* at most this share of the mass was negligible */
+    Span live;      /* covers every value above 0 */
+    Run *run_storage, everything;
+} Weights;
+
+Weights weights_make(size_t count, const Kernels *kernels, Arena *arena);
+void weights_make_equal(Weights *weights);
+
+/* Derives everything from logs + power × gains. If no weight is left, log_total is -INFINITY. */
+void weights_try(Weights *weights, const double *gains, double power);
+void weights_keep(Weights *weights);
+
+static inline Span weights_everything(const Weights *weights) {
+    return (Span){&weights->everything, 1};
+}
+
+double weights_mean(const Weights *weights, const double *values);
+double weights_mean_single(const Weights *weights, const float *values);
+double weights_covariance(const Weights *weights, const double *a, double a_mean, const double *b, double b_mean);
+/* A mean of logarithms, in which a weight that is small but not 0 still passes on -INFINITY. */
+double weights_mean_log(const Weights *weights, const double *logs, bool all_finite);
+
+/* Systematic resampling: `count` item numbers in rising order, from one uniform number. */
+void weights_resample(const Weights *weights, double uniform, size_t count, uint32_t *chosen);
