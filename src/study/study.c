@@ -29,6 +29,25 @@ static bool read_sizes(Loader *loader, Fields top_level) {
     return done;
 }
 
+/* In alphabetical order, so that it does not depend on that of the table of variables. */
+static const char *record_meaning(Loader *loader) {
+    const char *names[VARIABLE_COUNT];
+    size_t count = 0;
+    bool all = true;
+    for (int i = 0; i < VARIABLE_COUNT; i++) {
+        all = all && loader->study->recorded[i];
+        if (loader->study->recorded[i] && !variables[i].always)
+            names[count++] = variables[i].name;
+    }
+    if (all || count == 0)
+        return all ? "all" : "none";
+    Names sorted = names_union(loader, (Names){count, names}, (Names){0});
+    Text meaning = {0};
+    for (size_t i = 0; i < sorted.count; i++)
+        text_join(&meaning, ", ", sorted.names[i]);
+    return intern_text(loader, &meaning);
+}
+
 static bool read_record(Loader *loader, const Item *list) {
     bool *recorded = loader->study->recorded;
     const char *names[VARIABLE_COUNT + 1] = {[VARIABLE_COUNT] = "status"};
@@ -43,16 +62,7 @@ static bool read_record(Loader *loader, const Item *list) {
         if (variable < VARIABLE_COUNT)
             recorded[variable] = true;
     }
-    Names kept = {0, names};
-    for (int i = 0; i < VARIABLE_COUNT; i++)
-        if (recorded[i])
-            names[kept.count++] = variables[i].name;
-    /* In alphabetical order, so that the meaning does not depend on that of the table of variables. */
-    Names sorted = names_union(loader, kept, (Names){0});
-    Text meaning = {0};
-    for (size_t i = 0; i < sorted.count && kept.count < VARIABLE_COUNT; i++)
-        text_join(&meaning, ", ", sorted.names[i]);
-    loader->record_meaning = kept.count < VARIABLE_COUNT ? intern_text(loader, &meaning) : "all";
+    loader->record_meaning = record_meaning(loader);
     return true;
 }
 

@@ -1,4 +1,8 @@
 foreach name : [
+  'distribution',
+  'formula',
+  'study',
+  'table',
 ]
   test(name, executable('test_' + name, 'test_' + name + '.c', dependencies: [core_dependency, cmocka]))
 endforeach

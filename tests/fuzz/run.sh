@@ -1,0 +1,32 @@
+#!/usr/bin/env bash
+# Fuzzes the readers under the address and undefined-behaviour sanitizers, one after another. Needs clang with libFuzzer.
+# Usage: tests/fuzz/run.sh [SECONDS [study|formula|table]...]
+# The corpus grows from run to run in build/fuzz, where any input that fails is left too.
+set -euo pipefail
+
+root=$(cd "$(dirname "$0")/../.." && pwd)
+work=$root/build/fuzz
+seconds=${1:-600}
+targets=("${@:2}")
+((${#targets[@]})) || targets=(study formula table)
+
+read -ra compile < <(pkg-config --cflags gsl libsodium yaml-0.1)
+read -ra link < <(pkg-config --libs gsl libsodium yaml-0.1)
+compile+=(-std=c11 -D_GNU_SOURCE -g -O1 -I"$root/src" "-fsanitize=fuzzer,address,undefined" -fno-sanitize-recover=all)
+sources=("$root"/src/{base,study}/*.c "$root"/src/stats/{distribution,quantile}.c)
+for source in "$root"/src/formula/*.c; do
+    [[ $source == */program*.c ]] || sources+=("$source")
+done
+
+rm -rf "$work/objects"
+mkdir -p "$work/objects"
+(cd "$work/objects" && clang "${compile[@]}" -c "${sources[@]}")
+
+for target in "${targets[@]}"; do
+    clang "${compile[@]}" "$root/tests/fuzz/$target.c" "$work"/objects/*.o "${link[@]}" -o "$work/$target"
+    mkdir -p "$work/$target-corpus"
+    [[ $target != study ]] || cp "$root"/jobs/studies/*.yaml "$work/study-corpus"
+    TIMEFORMAT="$target: %0R s, of which %0U + %0S s on a processor"
+    time "$work/$target" "$work/$target-corpus" "$root/tests/fuzz/seeds/$target" -dict="$root/tests/fuzz/words.txt" \
+        -max_total_time="$seconds" -max_len=2048 -timeout=120 -print_final_stats=1 -artifact_prefix="$work/$target-"
+done
