@@ -142,7 +142,7 @@ void distribution_support(const Distribution *distribution, double *lower, doubl
     widen_to_support(distribution, lower, upper);
 }
 
-double distribution_below(const Distribution *distribution, double x) {
+static double continuous_below(const Distribution *distribution, double x) {
     double a = distribution->arguments[0], b = distribution->arguments[1], lower = 0, upper = 0;
     distribution_support(distribution, &lower, &upper);
     if (x <= lower || x >= upper)
@@ -169,6 +169,15 @@ double distribution_below(const Distribution *distribution, double x) {
     default:
         return NAN;
     }
+}
+
+double distribution_below(const Distribution *distribution, double x) {
+    if (distribution->kind != DISTRIBUTION_MIXTURE)
+        return continuous_below(distribution, x);
+    double below = 0;
+    for (size_t i = 0; i < distribution->count; i++)
+        below += distribution->weights[i] * continuous_below(&distribution->parts[i], x);
+    return below;
 }
 
 double evenly_spaced(double from, double to, size_t index, size_t count) {

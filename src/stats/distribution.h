@@ -43,7 +43,7 @@ void distribution_support(const Distribution *distribution, double *lower, doubl
 /* Picks a part of a mixture, and stretches that part's share of the unit interval over the whole. */
 const Distribution *distribution_pick_part(const Distribution *mixture, double *uniform);
 
-/* The probability of a value below x, for a continuous distribution. */
+/* The probability of a value below x, for a continuous distribution or a mixture of such. */
 double distribution_below(const Distribution *distribution, double x);
 
 /* Value `index` of `count` from one end to the other, rounded once, so that round numbers come out exactly. */

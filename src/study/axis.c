@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "formula/index.h"
 
@@ -48,12 +49,10 @@ static double mixture_quantile(const Distribution *mixture, double probability) 
     if (probability == 0)
         return low;
     for (int step = 0; step < 100 && probability < 1; step++) {
-        double middle = low / 2 + high / 2, below = 0;
+        double middle = low / 2 + high / 2;
         if (!(low < middle && middle < high))
             break;
-        for (size_t i = 0; i < mixture->count; i++)
-            below += mixture->weights[i] * distribution_below(&mixture->parts[i], middle);
-        *(below < probability ? &low : &high) = middle;
+        *(distribution_below(mixture, middle) < probability ? &low : &high) = middle;
     }
     return high;
 }
@@ -77,28 +76,54 @@ static Distribution continuous_part(const Distribution *distribution, Arena *are
                : (Distribution){.kind = DISTRIBUTION_MIXTURE, .count = count, .parts = parts, .weights = weights};
 }
 
-static void fill_quantiles(const Distribution *continuous, size_t count, double *values) {
-    double tail = is_bounded(continuous) ? 0 : TAIL;
-    for (size_t i = 0; i < count; i++) {
-        double probability = evenly_spaced(tail, 1 - tail, i, count);
-        if (continuous->kind == DISTRIBUTION_UNIFORM)
-            values[i] = evenly_spaced(continuous->arguments[0], continuous->arguments[1], i, count);
-        else if (continuous->kind == DISTRIBUTION_MIXTURE)
-            values[i] = mixture_quantile(continuous, probability);
-        else
-            values[i] = distribution_transform(continuous, probability);
+/* `count` evenly spaced quantiles, from the probability `tail` to 1 − `tail`. */
+typedef struct {
+    Distribution continuous;
+    size_t count;
+    double tail;
+} Quantiles;
+
+static Quantiles quantiles_of(const Distribution *distribution, size_t count, Arena *arena) {
+    Distribution continuous = continuous_part(distribution, arena);
+    return (Quantiles){continuous, count, is_bounded(&continuous) ? 0 : TAIL};
+}
+
+static double quantile_at(const Quantiles *quantiles, size_t index) {
+    const Distribution *continuous = &quantiles->continuous;
+    if (continuous->kind == DISTRIBUTION_UNIFORM)
+        return evenly_spaced(continuous->arguments[0], continuous->arguments[1], index, quantiles->count);
+    double probability = evenly_spaced(quantiles->tail, 1 - quantiles->tail, index, quantiles->count);
+    return continuous->kind == DISTRIBUTION_MIXTURE ? mixture_quantile(continuous, probability)
+                                                    : distribution_transform(continuous, probability);
+}
+
+/* Notes the quantiles that miss a point mass by rounding alone, and so give way to it. */
+static void find_covered(const Quantiles *quantiles, AxisValues masses, Index *covered) {
+    double last = (double)(quantiles->count - 1);
+    for (size_t k = 0; k < masses.count; k++) {
+        double below = distribution_below(&quantiles->continuous, masses.values[k]);
+        double place = (below - quantiles->tail) / (1 - 2 * quantiles->tail) * last;
+        if (!(place > -0.5 && place < last + 0.5 && fabs(place - round(place)) < 1e-6))
+            continue;
+        size_t index = (size_t)(place + 0.5);
+        double value = quantile_at(quantiles, index), neighbour = quantile_at(quantiles, index > 0 ? index - 1 : 1);
+        if (fabs(value - masses.values[k]) <= 1e-9 * fabs(value - neighbour))
+            index_add(covered, &index, sizeof index);
     }
 }
 
-static size_t mass_count(const Distribution *distribution) {
+size_t written_mass_count(const Distribution *distribution) {
     size_t count = 0;
     for (size_t i = 0; i < part_count(distribution); i++)
         count += part_at(distribution, i)->kind == DISTRIBUTION_DISCRETE ? part_at(distribution, i)->count : 0;
     return count;
 }
 
-/* Each once, in written order. Returns how many. */
-static size_t fill_masses(const Distribution *distribution, double *values) {
+/* Each once, in written order. */
+static AxisValues point_masses(const Distribution *distribution, Arena *arena) {
+    if (distribution->distinct)
+        return (AxisValues){distribution->count, distribution->values};
+    double *values = ARENA_NEW(arena, double, written_mass_count(distribution));
     Index seen = {0};
     for (size_t i = 0; i < part_count(distribution); i++) {
         const Distribution *part = part_at(distribution, i);
@@ -107,9 +132,9 @@ static size_t fill_masses(const Distribution *distribution, double *values) {
             values[index_add(&seen, &value, sizeof value)] = value;
         }
     }
-    size_t count = seen.count;
+    AxisValues masses = {seen.count, values};
     index_free(&seen);
-    return count;
+    return masses;
 }
 
 static int rising(const void *first, const void *second) {
@@ -117,45 +142,36 @@ static int rising(const void *first, const void *second) {
     return (a > b) - (a < b);
 }
 
-/* A quantile that misses a point mass by rounding alone is that mass. */
-static bool coincide(const double *quantiles, size_t count, size_t i, double mass) {
-    double spacing = i + 1 < count ? quantiles[i + 1] - quantiles[i] : quantiles[i] - quantiles[i - 1];
-    return fabs(quantiles[i] - mass) <= 1e-9 * spacing;
-}
-
-static AxisValues merge(const double *quantiles, size_t count, double *masses, size_t masses_count, Arena *arena) {
-    qsort(masses, masses_count, sizeof *masses, rising);
-    double *values = ARENA_NEW(arena, double, count + masses_count);
-    size_t used = 0;
-    for (size_t i = 0, k = 0; i < count || k < masses_count;) {
-        if (i < count && k < masses_count && coincide(quantiles, count, i, masses[k]))
-            i++;
-        else if (k == masses_count || (i < count && quantiles[i] < masses[k]))
-            values[used++] = quantiles[i++];
-        else
-            values[used++] = masses[k++];
-    }
+AxisValues axis_values(const Distribution *distribution, size_t count, Arena *arena) {
+    AxisValues masses = point_masses(distribution, arena);
+    if (!has_continuous_part(distribution))
+        return masses;
+    Quantiles quantiles = quantiles_of(distribution, count, arena);
+    Index covered = {0};
+    find_covered(&quantiles, masses, &covered);
+    double *values =
+        memcpy(ARENA_NEW(arena, double, masses.count + count), masses.values, masses.count * sizeof *values);
+    size_t used = masses.count;
+    for (size_t i = 0; i < count; i++)
+        if (index_find(&covered, &i, sizeof i) == NOT_FOUND)
+            values[used++] = quantile_at(&quantiles, i);
+    index_free(&covered);
+    if (masses.count > 0)
+        qsort(values, used, sizeof *values, rising);
     return (AxisValues){used, values};
 }
 
-AxisValues axis_values(const Distribution *distribution, size_t count, Arena *arena) {
-    if (distribution->distinct)
-        return (AxisValues){distribution->count, distribution->values};
-    double *masses = ARENA_NEW(arena, double, mass_count(distribution));
-    size_t masses_count = fill_masses(distribution, masses);
-    if (!has_continuous_part(distribution))
-        return (AxisValues){masses_count, masses};
-    Distribution continuous = continuous_part(distribution, arena);
-    double *quantiles = ARENA_NEW(arena, double, count);
-    fill_quantiles(&continuous, count, quantiles);
-    return masses_count > 0 ? merge(quantiles, count, masses, masses_count, arena) : (AxisValues){count, quantiles};
-}
-
 size_t axis_count(const Distribution *distribution, size_t count) {
-    if (mass_count(distribution) == 0)
-        return count;
     Arena arena = {0};
-    count = axis_values(distribution, count, &arena).count;
+    AxisValues masses = point_masses(distribution, &arena);
+    size_t total = masses.count;
+    if (has_continuous_part(distribution)) {
+        Quantiles quantiles = quantiles_of(distribution, count, &arena);
+        Index covered = {0};
+        find_covered(&quantiles, masses, &covered);
+        total += count - covered.count;
+        index_free(&covered);
+    }
     arena_free(&arena);
-    return count;
+    return total;
 }

@@ -10,6 +10,8 @@ typedef struct {
 } AxisValues;
 
 bool has_continuous_part(const Distribution *distribution);
+/* The values of its discrete parts, repeats included. */
+size_t written_mass_count(const Distribution *distribution);
 
 /* Every distinct value of a discrete input, in written order. Otherwise `count` evenly spaced quantiles of the
  * continuous part and any point masses, in rising order. */

@@ -1,6 +1,7 @@
 #include "study/checks.h"
 
 #include "formula/number.h"
+#include "study/axis.h"
 #include "study/candidates.h"
 #include "study/pairing.h"
 #include "study/priors.h"
@@ -60,14 +61,18 @@ static bool check_grid(Loader *loader, const Condition *condition, Place place) 
     return spend(loader, (size_t)process_count(condition->model), sizeof(Entry), place);
 }
 
-static size_t count_candidates(Loader *loader, const Condition *condition) {
+static const size_t *count_candidates(Loader *loader, const Condition *condition) {
     Work work = {"count", condition->target, condition->candidate_space, condition->candidate_count};
     const size_t *known = recall(loader, work);
     if (known)
-        return *known;
+        return known;
+    const InputSpace *space = condition->candidate_space ? condition->candidate_space : condition->target;
+    for (int i = 0; space->marginals && i < space->dimension; i++)
+        if (!space->marginals[i].distinct &&
+            !spend(loader, written_mass_count(&space->marginals[i]), 4 * sizeof(double), condition->place))
+            return NULL;
     size_t count = candidates_count(condition);
-    remember(loader, work, arena_copy(&loader->scratch, &count, 1, sizeof count));
-    return count;
+    return remember(loader, work, arena_copy(&loader->scratch, &count, 1, sizeof count));
 }
 
 static Place place_of(const Condition *condition, const Item *value) {
@@ -75,7 +80,10 @@ static Place place_of(const Condition *condition, const Item *value) {
 }
 
 static bool check_candidates(Loader *loader, const Condition *condition, const Item *const *values) {
-    size_t count = count_candidates(loader, condition), steps = loader->study->steps;
+    const size_t *counted = count_candidates(loader, condition);
+    if (!counted)
+        return false;
+    size_t count = *counted, steps = loader->study->steps;
     if (count > MAX_ROWS)
         return fail_at(loader->error, place_of(condition, values[SETTING_CANDIDATES]),
                        "the condition '%s' has more candidates than the limit of 1,000,000; give it fewer with "

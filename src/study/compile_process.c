@@ -26,7 +26,8 @@ typedef struct {
 } Compiler;
 
 bool declare_names(Loader *loader, Scope *scope, const Recipe *recipe, const InputNames *inputs) {
-    if (!spend(loader, recipe->size, sizeof(Node), recipe->place) ||
+    const size_t overhead = 4096; /* of the many small blocks that even a short recipe takes */
+    if (!spend(loader, 1, overhead + recipe->size * sizeof(Node), recipe->place) ||
         !inputs_declare(loader, scope, inputs, recipe->place))
         return false;
     for (const Line *line = recipe->lines; line < recipe->lines + recipe->line_count; line++)

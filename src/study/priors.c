@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "formula/number.h"
+#include "study/axis.h"
 #include "study/values.h"
 
 enum { MAX_PARTS = 64 };
@@ -108,7 +109,12 @@ static bool read_simple(const Reader *reader, int term, Distribution *distributi
     if (constant)
         return scope_constant(reader->scope, reader->formula, term, "an input that is no distribution", values,
                               reader->loader->error);
-    return read_arguments(reader, call, values);
+    if (!read_arguments(reader, call, values))
+        return false;
+    Arena scratch = {0};
+    distribution->distinct = axis_values(distribution, 0, &scratch).count == count;
+    arena_free(&scratch);
+    return true;
 }
 
 static bool is_mixture(const Formula *formula, int term) {
