@@ -1,4 +1,5 @@
 foreach name : [
+  'conjugate',
   'distribution',
   'formula',
   'study',
