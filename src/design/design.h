@@ -32,3 +32,4 @@ const Design *design_of(DesignKind kind);
 
 /* The first unspent candidate whose score is the greatest, to within rounding. */
 size_t first_best(const Situation *situation, const double *scores);
+double least_tied_with(double score);

@@ -1,4 +1,12 @@
 sources += files(
+  'adaptive.c',
+  'design.c',
+  'discriminate.c',
+  'fixed.c',
+  'random.c',
+  'refine.c',
+  'roster.c',
+  'target.c',
   'chart.c',
   'matrix.c',
   'predictive.c',

@@ -1,4 +1,9 @@
 sources += files(
+  'pilot.c',
+  'quadrature.c',
+  'risks.c',
+  'surveyor.c',
+  'truth.c',
   'best_fit.c',
   'best_fit_descent.c',
   'best_fit_formula.c',

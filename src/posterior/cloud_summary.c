@@ -1,5 +1,4 @@
 /* What a cloud says of its parameters, and of y at inputs that have no table. */
-#include <gsl/gsl_randist.h>
 #include <gsl/gsl_sort.h>
 #include <math.h>
 #include <stdlib.h>
@@ -79,8 +78,6 @@ static Positions draw_positions(Cloud *cloud, Stream *stream, size_t count, Aren
     Likelihood *likelihood = &cloud->work->likelihood;
     uint32_t *chosen = ARENA_NEW(arena, uint32_t, count);
     weights_resample(&cloud->weights, stream_uniform(stream), count, chosen);
-    gsl_rng generator = stream_generator(stream);
-    gsl_ran_shuffle(&generator, chosen, count, sizeof *chosen);
     Positions drawn = positions_make(likelihood, count, arena);
     for (int p = 0; p < likelihood->process->parameter_count; p++) {
         const double *values = quantity_of(cloud, p);

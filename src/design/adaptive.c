@@ -1,0 +1,54 @@
+/* The candidate with the greatest mutual information between y and the parameters. Candidates are visited in the order
+ * of an upper bound, until no bound can win. */
+#include <gsl/gsl_sort.h>
+#include <math.h>
+
+#include "design/design.h"
+
+typedef struct {
+    double *scores, *rival_bounds;
+    size_t *rivals, *order;
+} Adaptive;
+
+static void *create(const Scene *scene, Arena *arena) {
+    size_t count = scene->candidates.count;
+    Adaptive *state = ARENA_NEW(arena, Adaptive, 1);
+    *state = (Adaptive){ARENA_NEW(arena, double, count), ARENA_NEW(arena, double, count),
+                        ARENA_NEW(arena, size_t, count), ARENA_NEW(arena, size_t, count)};
+    return state;
+}
+
+static size_t choose(void *context, const Situation *situation) {
+    Adaptive *state = context;
+    Posterior *posterior = situation->posterior;
+    double *scores = state->scores;
+    bool exact = posterior->type->information_bounds(posterior, scores);
+    size_t leader = first_best(situation, scores), rival_count = 0;
+    if (exact)
+        return leader;
+
+    scores[leader] = posterior->type->candidate_information(posterior, leader, -INFINITY);
+    double to_beat = least_tied_with(scores[leader]);
+    for (size_t c = 0; c < situation->scene->candidates.count; c++) {
+        if (scores[c] >= to_beat && c != leader && !(situation->spent && situation->spent[c])) {
+            state->rival_bounds[rival_count] = scores[c];
+            state->rivals[rival_count++] = c;
+        }
+    }
+    gsl_sort_index(state->order, state->rival_bounds, 1, rival_count);
+    while (rival_count-- > 0 && !failed(situation->scene->failure)) {
+        size_t rival = state->rivals[state->order[rival_count]];
+        if (scores[rival] < to_beat)
+            break;
+        scores[rival] = posterior->type->candidate_information(posterior, rival, to_beat);
+        to_beat = fmax(to_beat, least_tied_with(scores[rival]));
+    }
+    return first_best(situation, scores);
+}
+
+static double score(void *context, const Situation *situation, const double *x) {
+    (void)context;
+    return situation->posterior->type->information(situation->posterior, x);
+}
+
+const Design adaptive_design = {.create = create, .choose = choose, .score = score};

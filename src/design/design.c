@@ -1,0 +1,41 @@
+#include "design/design.h"
+
+#include <math.h>
+
+extern const Design adaptive_design, random_design, fixed_design, predictive_design, discriminate_design,
+    representative_design, robust_design;
+
+const Design *design_of(DesignKind kind) {
+    static const Design *const designs[DESIGN_COUNT] = {
+        [DESIGN_ADAPTIVE] = &adaptive_design,
+        [DESIGN_RANDOM] = &random_design,
+        [DESIGN_FIXED] = &fixed_design,
+        [DESIGN_PREDICTIVE] = &predictive_design,
+        [DESIGN_DISCRIMINATE] = &discriminate_design,
+        [DESIGN_REPRESENTATIVE] = &representative_design,
+        [DESIGN_ROBUST] = &robust_design,
+    };
+    return designs[kind];
+}
+
+double least_tied_with(double score) {
+    return isfinite(score) ? score - 1e-11 * fabs(score) - 1e-15 : score;
+}
+
+size_t first_best(const Situation *situation, const double *scores) {
+    size_t count = situation->scene->candidates.count, first_free = 0;
+    const bool *spent = situation->spent;
+    double best = spent ? NAN : situation->scene->kernels->range(count, scores).greatest;
+    if (isnan(best)) {
+        best = -INFINITY;
+        for (size_t c = 0; c < count; c++)
+            best = scores[c] > best && !(spent && spent[c]) ? scores[c] : best;
+    }
+    while (spent && first_free + 1 < count && spent[first_free])
+        first_free++;
+    double tied = least_tied_with(best);
+    for (size_t c = first_free; c < count; c++)
+        if (scores[c] >= tied && !(spent && spent[c]))
+            return c;
+    return first_free;
+}

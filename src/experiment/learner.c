@@ -1,0 +1,144 @@
+#include "experiment/learner.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "design/refine.h"
+#include "design/roster.h"
+#include "study/candidates.h"
+
+struct Learner {
+    Scene scene;
+    Failure failure;
+    Belief belief;
+    const Design *design;
+    void *design_state;
+    Refiner *refiner;
+    Target target;
+    Roster roster;
+
+    StreamKey key;
+    Stream input_stream, explore_stream; /* a section for each step */
+    double *inputs, *responses;
+    size_t count, input_capacity, response_capacity;
+    double next[MAX_INPUTS];
+    Arena arena;
+};
+
+Learner *learner_new(const Condition *condition, const Kernels *kernels) {
+    Learner *learner = NEW(Learner, 1);
+    Arena *arena = &learner->arena;
+    learner->scene = (Scene){kernels, condition, candidates_build(condition, arena), &learner->failure};
+    learner->belief = belief_make(&learner->scene);
+    learner->target = target_make(condition->target, arena);
+    learner->roster = roster_make(&learner->scene, arena);
+    learner->design = design_of(condition->design);
+    if (learner->design->create)
+        learner->design_state = learner->design->create(&learner->scene, arena);
+    if (condition->refine && learner->design->score)
+        learner->refiner = refiner_new(&learner->scene, arena);
+    return learner;
+}
+
+void learner_free(Learner *learner) {
+    if (!learner)
+        return;
+    if (learner->design->free)
+        learner->design->free(learner->design_state);
+    belief_free(&learner->belief);
+    free(learner->inputs);
+    free(learner->responses);
+    arena_free(&learner->arena);
+    free(learner);
+}
+
+static Situation situation_of(const Learner *learner) {
+    return (Situation){.scene = &learner->scene,
+                       .posterior = learner->belief.in_force,
+                       .key = learner->key,
+                       .inputs = {learner->count, learner->scene.candidates.dimension, learner->inputs},
+                       .responses = learner->responses,
+                       .spent = learner->roster.spent};
+}
+
+static void update_design(Learner *learner) {
+    Situation situation = situation_of(learner);
+    if (learner->design->update && !failed(&learner->failure))
+        learner->design->update(learner->design_state, &situation);
+}
+
+void learner_reset(Learner *learner, StreamKey key) {
+    learner->failure.status = STATUS_PENDING;
+    learner->key = key;
+    learner->count = 0;
+    stream_open(&learner->input_stream, key, "inputs", NULL);
+    stream_open(&learner->explore_stream, key, "explore", NULL);
+    roster_reset(&learner->roster);
+    belief_reset(&learner->belief, key);
+    update_design(learner);
+}
+
+static bool explores(Learner *learner) {
+    double chance = learner->scene.condition->explore;
+    stream_seek(&learner->explore_stream, learner->count);
+    return chance > 0 && stream_uniform(&learner->explore_stream) < chance;
+}
+
+static Site draw_from_target(Learner *learner) {
+    const Roster *roster = &learner->roster;
+    stream_seek(&learner->input_stream, learner->count);
+    if (roster->spent)
+        return scene_site(&learner->scene, roster_draw(roster, stream_uniform(&learner->input_stream)));
+    size_t row = target_draw(&learner->target, &learner->input_stream, learner->next);
+    return (Site){learner->next, roster->target_weights ? row : roster_find(roster, learner->next)};
+}
+
+static Site choose(Learner *learner) {
+    Situation situation = situation_of(learner);
+    size_t candidate = explores(learner) ? NO_CANDIDATE : learner->design->choose(learner->design_state, &situation);
+    if (candidate == NO_CANDIDATE)
+        return draw_from_target(learner);
+    Site site = scene_site(&learner->scene, candidate);
+    if (!learner->refiner || failed(&learner->failure))
+        return site;
+    memcpy(learner->next, site.x, (size_t)learner->scene.candidates.dimension * sizeof(double));
+    bool moved = refine(learner->refiner, learner->design, learner->design_state, &situation, learner->next);
+    return moved ? (Site){learner->next, NO_CANDIDATE} : site;
+}
+
+Site learner_next(Learner *learner) {
+    Site none = {NULL, NO_CANDIDATE};
+    if (failed(&learner->failure) || learner->roster.unspent == 0)
+        return none;
+    Site site = choose(learner);
+    return failed(&learner->failure) ? none : site;
+}
+
+double learner_observe(Learner *learner, Site site, double y) {
+    if (failed(&learner->failure))
+        return NAN;
+    size_t dimension = (size_t)learner->scene.candidates.dimension, bytes = dimension * sizeof(double);
+    size_t candidate = site.candidate != NO_CANDIDATE ? site.candidate : roster_find(&learner->roster, site.x);
+    /* A near match is enough to cross a candidate off, but its tables hold for its exact value alone. */
+    bool exact =
+        candidate != NO_CANDIDATE && memcmp(site.x, points_row(&learner->scene.candidates, candidate), bytes) == 0;
+    double log_loss = belief_observe(&learner->belief, (Site){site.x, exact ? candidate : NO_CANDIDATE}, y);
+    roster_spend(&learner->roster, candidate);
+
+    learner->inputs =
+        reserve(learner->inputs, &learner->input_capacity, (learner->count + 1) * dimension + 1, sizeof(double));
+    learner->responses = reserve(learner->responses, &learner->response_capacity, learner->count + 1, sizeof(double));
+    memcpy(learner->inputs + learner->count * dimension, site.x, bytes);
+    learner->responses[learner->count++] = y;
+    update_design(learner);
+    return log_loss;
+}
+
+const Scene *learner_scene(const Learner *learner) {
+    return &learner->scene;
+}
+
+Belief *learner_belief(Learner *learner) {
+    return &learner->belief;
+}

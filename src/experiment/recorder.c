@@ -1,0 +1,226 @@
+#include "experiment/recorder.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "experiment/places.h"
+#include "measure/best_fit.h"
+#include "measure/quadrature.h"
+#include "measure/risks.h"
+#include "measure/surveyor.h"
+
+/* Below this, a ratio to the best risk means nothing. */
+#define LEAST_BEST_RISK 0.001
+
+struct Recorder {
+    const Study *study;
+    const Condition *condition;
+    RecordLayout layout;
+    Places inputs, truth_quantities, model_quantities;
+    Belief *belief;
+    Truth *truth;
+    Failure *failure;
+    Target target;
+    Points probes;
+
+    bool needs_survey;
+    Surveyor surveyor, fine_surveyor;
+    const Survey *survey;
+    RiskScratch risk_scratch;
+    BestFit *best_fit; /* NULL if nothing recorded needs it */
+
+    double *record;
+    double best_risk, regret;
+    double *truth_values, *true_values; /* of the truth's quantities, and of the model's */
+    double *first, *second;             /* scratch, for each of the model's quantities or members */
+    Arena arena;
+};
+
+static bool wants(const Recorder *recorder, Variable variable) {
+    return recorder->study->recorded[variable];
+}
+
+static double *row_of(const Recorder *recorder, Variable variable, size_t step) {
+    return recorder->record + recorder->layout.offset[variable] + step * recorder->layout.width[variable];
+}
+
+static void put(const Recorder *recorder, Variable variable, size_t step, double value) {
+    if (wants(recorder, variable))
+        *row_of(recorder, variable, step) = value;
+}
+
+static void put_quantities(const Recorder *recorder, Variable variable, size_t step, const double *values) {
+    if (wants(recorder, variable))
+        places_scatter(recorder->model_quantities, values, row_of(recorder, variable, step));
+}
+
+static void prepare_surveys(Recorder *recorder, const Scene *scene) {
+    const Condition *condition = recorder->condition;
+    recorder->needs_survey = wants(recorder, VARIABLE_RISK) || wants(recorder, VARIABLE_RANDOMIZED_RISK) ||
+                             wants(recorder, VARIABLE_SQUARED_RISK) || wants(recorder, VARIABLE_ALB);
+    if (recorder->needs_survey && condition->test_points == 0) {
+        Quadrature quadrature = quadrature_for_risks(condition, &recorder->target, &recorder->arena);
+        recorder->surveyor = (Surveyor){.rule = quadrature.rule, .order = quadrature.order};
+    }
+    if (wants(recorder, VARIABLE_REGRET) || wants(recorder, VARIABLE_BEST_FIT) || wants(recorder, VARIABLE_BEST_RISK) ||
+        wants(recorder, VARIABLE_MISSPECIFICATION) || wants(recorder, VARIABLE_ALB)) {
+        Quadrature quadrature = quadrature_for_best_fit(condition, &recorder->target, &recorder->arena);
+        recorder->fine_surveyor = (Surveyor){.rule = quadrature.rule, .order = quadrature.order};
+        recorder->best_fit = best_fit_new(scene, condition->model);
+    }
+}
+
+Recorder *recorder_new(const Study *study, Learner *learner, Truth *truth) {
+    const Scene *scene = learner_scene(learner);
+    const Condition *condition = scene->condition;
+    const Model *model = condition->model;
+    Recorder *recorder = NEW(Recorder, 1);
+    *recorder = (Recorder){.study = study,
+                           .condition = condition,
+                           .layout = record_layout(study),
+                           .belief = learner_belief(learner),
+                           .truth = truth,
+                           .failure = scene->failure};
+    Arena *arena = &recorder->arena;
+    recorder->inputs = places_of(condition->target->names, condition->target->dimension, study->input_names,
+                                 study->input_count, arena);
+    recorder->truth_quantities = places_of(condition->truth->quantity_names, condition->truth->quantity_count,
+                                           study->parameter_names, study->parameter_count, arena);
+    recorder->model_quantities =
+        places_of(model->quantity_names, model->quantity_count, study->parameter_names, study->parameter_count, arena);
+    recorder->target = target_make(condition->target, arena);
+    recorder->probes = target_spread(&recorder->target, PROBE_COUNT, arena);
+    size_t room = larger((size_t)model->quantity_count, (size_t)model->member_count);
+    recorder->truth_values = ARENA_NEW(arena, double, recorder->truth_quantities.count);
+    recorder->true_values = ARENA_NEW(arena, double, room);
+    recorder->first = ARENA_NEW(arena, double, room);
+    recorder->second = ARENA_NEW(arena, double, room);
+    prepare_surveys(recorder, scene);
+    return recorder;
+}
+
+void recorder_free(Recorder *recorder) {
+    if (recorder->best_fit)
+        best_fit_free(recorder->best_fit);
+    surveyor_free(&recorder->surveyor);
+    surveyor_free(&recorder->fine_surveyor);
+    free(recorder->risk_scratch.values);
+    arena_free(&recorder->arena);
+    free(recorder);
+}
+
+static void record_truth(Recorder *recorder) {
+    truth_quantities(recorder->truth, recorder->truth_values);
+    true_values_of_model(recorder->condition->model, recorder->condition->truth, recorder->truth_values,
+                         recorder->true_values);
+    put_quantities(recorder, VARIABLE_TRUE_VALUE, 0, recorder->true_values);
+    places_scatter(recorder->truth_quantities, recorder->truth_values, row_of(recorder, VARIABLE_TRUE_VALUE, 0));
+    for (size_t p = 0; wants(recorder, VARIABLE_TRUE_MEAN) && p < PROBE_COUNT; p++)
+        row_of(recorder, VARIABLE_TRUE_MEAN, 0)[p] = truth_mean(recorder->truth, points_row(&recorder->probes, p));
+}
+
+/* θ* is that of the whole target. Test points, if there are any, only score it. */
+static void record_best_fit(Recorder *recorder) {
+    const Survey *fine = survey_by_rule(&recorder->fine_surveyor, recorder->truth), *tests = recorder->survey;
+    if (!fine)
+        return;
+    recorder->best_risk = best_fit_find(recorder->best_fit, fine, recorder->first);
+    put_quantities(recorder, VARIABLE_BEST_FIT, 0, recorder->first);
+    double divergence = recorder->best_risk - fine->entropy;
+    put(recorder, VARIABLE_MISSPECIFICATION, 0, isinf(fine->entropy) ? INFINITY : divergence < 0 ? 0 : divergence);
+    if (recorder->condition->test_points > 0) {
+        recorder->best_risk = 0;
+        for (size_t s = 0; s < tests->sites.count; s++)
+            recorder->best_risk +=
+                tests->site_weights[s] *
+                best_fit_log_loss(recorder->best_fit, points_row(&tests->sites, s), tests->values[s]);
+    }
+    put(recorder, VARIABLE_BEST_RISK, 0, recorder->best_risk);
+}
+
+static void record_risks(Recorder *recorder, Posterior *posterior, size_t step) {
+    if (wants(recorder, VARIABLE_RISK))
+        put(recorder, VARIABLE_RISK, step, log_risk(posterior, recorder->survey, &recorder->risk_scratch));
+    if (wants(recorder, VARIABLE_RANDOMIZED_RISK))
+        put(recorder, VARIABLE_RANDOMIZED_RISK, step, posterior->type->randomized_risk(posterior));
+    if (wants(recorder, VARIABLE_SQUARED_RISK))
+        put(recorder, VARIABLE_SQUARED_RISK, step, squared_risk(posterior, recorder->survey, &recorder->risk_scratch));
+}
+
+static void record_belief(Recorder *recorder, size_t step) {
+    Posterior *posterior = recorder->belief->in_force;
+    const PosteriorType *type = posterior->type;
+    record_risks(recorder, posterior, step);
+    put(recorder, VARIABLE_REGRET, step, recorder->regret);
+    if (wants(recorder, VARIABLE_POSTERIOR_MEAN) || wants(recorder, VARIABLE_POSTERIOR_SD)) {
+        type->moments(posterior, recorder->first, wants(recorder, VARIABLE_POSTERIOR_SD) ? recorder->second : NULL);
+        put_quantities(recorder, VARIABLE_POSTERIOR_MEAN, step, recorder->first);
+        put_quantities(recorder, VARIABLE_POSTERIOR_SD, step, recorder->second);
+    }
+    if (wants(recorder, VARIABLE_POSTERIOR_RANK)) {
+        type->ranks(posterior, recorder->true_values, recorder->first);
+        put_quantities(recorder, VARIABLE_POSTERIOR_RANK, step, recorder->first);
+    }
+    if (type->effective_samples)
+        put(recorder, VARIABLE_EFFECTIVE_SAMPLES, step, type->effective_samples(posterior));
+    if (recorder->condition->safebayes)
+        put(recorder, VARIABLE_LEARNING_RATE, step, posterior->rate);
+    if (type->member_probabilities && wants(recorder, VARIABLE_SELECTED))
+        put(recorder, VARIABLE_SELECTED, step, belief_selected(recorder->belief, recorder->first));
+}
+
+void record_start(Recorder *recorder, StreamKey key, double *record) {
+    size_t test_points = recorder->condition->test_points;
+    recorder->record = record;
+    recorder->regret = 0;
+    record_clear(&recorder->layout, record);
+    record_truth(recorder);
+    if (test_points > 0)
+        recorder->survey =
+            survey_by_test_points(&recorder->surveyor, recorder->truth, &recorder->target, key, test_points);
+    else if (recorder->needs_survey)
+        recorder->survey = survey_by_rule(&recorder->surveyor, recorder->truth);
+    if (recorder->best_fit && !failed(recorder->failure))
+        record_best_fit(recorder);
+    if (recorder->needs_survey && !failed(recorder->failure))
+        belief_set_survey(recorder->belief, recorder->survey);
+    if (!failed(recorder->failure))
+        record_belief(recorder, 0);
+}
+
+void record_choice(Recorder *recorder, size_t step, Site site, double y) {
+    Posterior *posterior = recorder->belief->in_force;
+    places_scatter(recorder->inputs, site.x, row_of(recorder, VARIABLE_X, step));
+    put(recorder, VARIABLE_Y, step, y);
+    put(recorder, VARIABLE_CANDIDATE, step, site.candidate == NO_CANDIDATE ? -1 : (double)site.candidate);
+    if (wants(recorder, VARIABLE_INFORMATION_GAIN))
+        put(recorder, VARIABLE_INFORMATION_GAIN, step, posterior->type->information(posterior, site.x));
+}
+
+void record_outcome(Recorder *recorder, size_t step, Site site, double y, double log_loss) {
+    put(recorder, VARIABLE_LOG_LOSS, step, log_loss);
+    if (wants(recorder, VARIABLE_REGRET))
+        recorder->regret += log_loss - best_fit_log_loss(recorder->best_fit, site.x, y);
+    record_belief(recorder, step);
+}
+
+void record_end(Recorder *recorder) {
+    Posterior *posterior = recorder->belief->in_force;
+    if (wants(recorder, VARIABLE_PREDICTIVE_MEAN))
+        posterior->type->predictive_means(posterior, &recorder->probes, row_of(recorder, VARIABLE_PREDICTIVE_MEAN, 0));
+    if (wants(recorder, VARIABLE_ALB) && recorder->best_risk > LEAST_BEST_RISK) {
+        double risk = wants(recorder, VARIABLE_RISK) ? *row_of(recorder, VARIABLE_RISK, recorder->study->steps)
+                                                     : log_risk(posterior, recorder->survey, &recorder->risk_scratch);
+        put(recorder, VARIABLE_ALB, 0, risk / recorder->best_risk - 1);
+    }
+}
+
+void record_failure(Recorder *recorder, size_t step) {
+    for (Variable v = 0; v < VARIABLE_COUNT; v++) {
+        bool spoilt = variables[v].per_step ? !variables[v].always && !variables[v].index
+                                            : v == VARIABLE_PREDICTIVE_MEAN || v == VARIABLE_ALB;
+        size_t from = variables[v].per_step ? step * recorder->layout.width[v] : 0;
+        for (size_t i = from; spoilt && i < recorder->layout.length[v]; i++)
+            row_of(recorder, v, 0)[i] = NAN;
+    }
+}

@@ -1,0 +1,90 @@
+#include "measure/pilot.h"
+
+#include <gsl/gsl_cdf.h>
+#include <math.h>
+
+#include "measure/surveyor.h"
+#include "posterior/nested.h"
+
+typedef struct {
+    double x[MAX_INPUTS], truth[MAX_PARAMETERS];
+    double *model; /* parameters, or the coefficients of a nested basis */
+    Evaluator evaluator;
+} Pair;
+
+struct Pilot {
+    const Condition *condition;
+    Evaluator truth;
+    Surveyor surveyor;
+    double *basis, *basis_scratch;
+    Pair pairs[PILOT_PAIRS];
+};
+
+static void draw_model(const Condition *condition, StreamKey key, Stream *stream, Pair *pair, Arena *arena) {
+    const Model *model = condition->model;
+    pair->model = ARENA_NEW(arena, double, larger(MAX_PARAMETERS, (size_t)model->member_count));
+    if (model->kind == MODEL_NESTED) {
+        for (int k = 0; k < model->member_count; k++)
+            pair->model[k] = gsl_cdf_ugaussian_Pinv(stream_uniform(stream)) / sqrt(model->member_count);
+        return;
+    }
+    const Process *process = model_process(model, (int)key.experiment % model_process_count(model));
+    pair->evaluator = evaluator_make(process, condition->target, false, arena);
+    draw_parameters(process, key, "pilot model", pair->model);
+}
+
+Pilot *pilot_new(const Condition *condition, const Target *target, Arena *arena) {
+    Pilot *pilot = ARENA_NEW(arena, Pilot, 1);
+    pilot->condition = condition;
+    pilot->truth = evaluator_make(condition->truth, condition->target, true, arena);
+    pilot->surveyor.order = 4;
+    if (condition->model->kind == MODEL_NESTED) {
+        pilot->basis = ARENA_NEW(arena, double, (size_t)condition->model->member_count);
+        pilot->basis_scratch = ARENA_NEW(arena, double, (size_t)condition->model->nested->graph.count);
+    }
+    for (uint64_t p = 0; p < PILOT_PAIRS; p++) {
+        StreamKey key = {0, p};
+        Stream stream;
+        stream_open(&stream, key, "pilot", NULL);
+        target_draw(target, &stream, pilot->pairs[p].x);
+        draw_parameters(condition->truth, key, "pilot truth", pilot->pairs[p].truth);
+        draw_model(condition, key, &stream, &pilot->pairs[p], arena);
+    }
+    return pilot;
+}
+
+/* A nested model learns its noise, so the misfit of the truth and a random curve are each taken at a size of about 1.
+ */
+static double nested_loss(Pilot *pilot, const Pair *pair, const Outcomes *outcomes) {
+    const Model *model = pilot->condition->model;
+    Failure ignored;
+    ignored.status = STATUS_PENDING;
+    if (!nested_basis(model->nested, pilot->condition->target, pair->x, pilot->basis_scratch, pilot->basis, &ignored))
+        return NAN;
+    double curve = 0, variance = outcomes->variance > 0 && isfinite(outcomes->variance) ? outcomes->variance : 1;
+    for (int k = 0; k < model->member_count; k++)
+        curve += pair->model[k] * pilot->basis[k];
+    return pow(outcomes->mean / sqrt(variance) - curve, 2) / 2 + log(variance) / 2;
+}
+
+static double loss_of(Pilot *pilot, Pair *pair) {
+    Response truth = evaluator_response(&pilot->truth, pair->x, pair->truth);
+    if (truth.family->objection(truth, true))
+        return 0;
+    double values[MAX_OUTCOMES], weights[MAX_OUTCOMES];
+    Outcomes outcomes = surveyor_outcomes(&pilot->surveyor, truth, values, weights);
+    double loss = pilot->basis
+                      ? nested_loss(pilot, pair, &outcomes)
+                      : -response_log_likelihood(evaluator_response(&pair->evaluator, pair->x, pair->model), &outcomes);
+    return isfinite(loss) ? loss : outcomes.mean;
+}
+
+void pilot_add(Pilot *pilot, int input, double value, double weight, double *sums) {
+    for (int p = 0; p < PILOT_PAIRS; p++) {
+        Pair *pair = &pilot->pairs[p];
+        double drawn = pair->x[input];
+        pair->x[input] = value;
+        sums[p] += weight * loss_of(pilot, pair);
+        pair->x[input] = drawn;
+    }
+}
