@@ -47,15 +47,17 @@ static void refuse_name(const Scope *scope, const Term *term, Place place, Error
         fail_at(error, place, "the name '%s' is reserved, and a formula cannot use it", nearest.word.text);
         return;
     }
+    fail_at(error, place, "unknown name '%s'", nearest.word.text);
     for (size_t i = 0; i < scope->names.count; i++)
         nearest_consider(&nearest, scope->bindings[i].name);
-    for (size_t table = 0; table < LENGTH(scope->hints); table++)
-        for (size_t i = 0; i < scope->hint_counts[table]; i++)
-            if (index_find_name(&scope->names, scope->hints[table][i]) == NOT_FOUND)
-                nearest_consider(&nearest, scope->hints[table][i]);
+    for (const Hint *hint = scope->hints; hint < scope->hints + scope->hint_count; hint++) {
+        error_append(error, "%s a column of %s", hint == scope->hints ? ": it is not defined, nor" : ", nor",
+                     hint->file);
+        for (size_t i = 0; i < hint->count; i++)
+            if (index_find_name(&scope->names, hint->names[i]) == NOT_FOUND)
+                nearest_consider(&nearest, hint->names[i]);
+    }
     nearest_consider(&nearest, "pi");
-    fail_at(error, place, "unknown name '%s'%s", nearest.word.text,
-            scope->hints[0] || scope->hints[1] ? ": it is neither defined nor a column of a table" : "");
     nearest_suggest(&nearest, error);
 }
 

@@ -10,15 +10,21 @@ typedef struct {
     int node;         /* -1 until it is defined */
 } Binding;
 
+/* The columns of a table: not in scope, but what an unknown name may have been meant as. */
+typedef struct {
+    const char *file;
+    const char *const *names;
+    size_t count;
+} Hint;
+
 /* Starts zeroed. */
 typedef struct {
     Builder builder;
     Index names;
     Binding *bindings;
     size_t capacity;
-    /* Names that are not in scope, but that a misspelt one may have been meant as: the columns of tables. */
-    const char *const *hints[2];
-    size_t hint_counts[2];
+    Hint hints[2];
+    size_t hint_count;
 } Scope;
 
 bool is_reserved(const char *name);

@@ -29,6 +29,11 @@ const Columns *columns_find(Loader *loader, const Item *file, Names wanted, bool
     return remember(loader, work, columns);
 }
 
+void columns_hint(const Columns *columns, Scope *scope) {
+    const Table *table = &columns->table;
+    scope->hints[scope->hint_count++] = (Hint){table->place.file, table->header.names, table->header.count};
+}
+
 static bool find_weight_column(Loader *loader, const Table *table, size_t *column) {
     *column = NOT_FOUND;
     for (size_t i = 0; i < table->header.count; i++) {

@@ -1,6 +1,7 @@
 /* The columns of a study's tables, read once however many conditions use them. */
 #pragma once
 
+#include "formula/scope.h"
 #include "study/loader.h"
 
 /* Those of some wanted names that a table has. */
@@ -12,6 +13,9 @@ typedef struct {
 
 /* The names must be interned. With `all`, each must be there. */
 const Columns *columns_find(Loader *loader, const Item *file, Names wanted, bool all);
+
+/* Lets the scope suggest any column for an unknown name. It has room for two tables. */
+void columns_hint(const Columns *columns, Scope *scope);
 
 typedef struct {
     Points rows; /* at least one */

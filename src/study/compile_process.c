@@ -54,8 +54,7 @@ static bool add_drawn_parameters(Compiler *compiler) {
     Scope *scope = &compiler->scope;
     if (!draws->columns)
         return true;
-    scope->hints[1] = draws->columns->table.header.names;
-    scope->hint_counts[1] = draws->columns->table.header.count;
+    columns_hint(draws->columns, scope);
     for (int column = 0; column < (int)draws->names.count; column++) {
         const char *name = draws->names.names[column];
         Place place = compiler->recipe->draws->place;

@@ -2,13 +2,6 @@
 
 #include "study/priors.h"
 
-static bool is_listed(Names names, const char *name) {
-    for (size_t i = 0; i < names.count; i++)
-        if (same_but_for_case(names.names[i], name))
-            return true;
-    return false;
-}
-
 static bool is_written_number(const Formula *formula) {
     for (int i = 0; i < formula->count; i++)
         if (formula->terms[i].kind == TERM_NAME)
@@ -25,14 +18,14 @@ static Names wanted_names(Loader *loader, const Recipe *truth, const InputNames 
             (is_prior(&line->parsed->formula) || is_written_number(&line->parsed->formula)))
             names[count++] = line->name;
     for (size_t i = 0; i < truth->free_names.count; i++)
-        if (inputs->columns || !is_listed(inputs->names, truth->free_names.names[i]))
+        if (inputs->columns || !names_have(inputs->names, truth->free_names.names[i], same_but_for_case))
             names[count++] = truth->free_names.names[i];
     return names_union(loader, (Names){count, names}, (Names){0});
 }
 
 static bool check_unambiguous(Loader *loader, const Recipe *truth, const InputNames *inputs, const Draws *draws) {
     for (size_t i = 0; inputs->columns && i < draws->names.count; i++)
-        if (is_listed(inputs->names, draws->names.names[i]))
+        if (names_have(inputs->names, draws->names.names[i], same_but_for_case))
             return fail_at(loader->error, truth->draws->place, "'%s' is a column of both the inputs and the draws",
                            excerpt(draws->names.names[i]).text);
     for (const Line *line = truth->lines; line < truth->lines + truth->line_count; line++)

@@ -23,8 +23,10 @@ static const char *advice(const Events *events) {
     line += strspn(line, " ");
     if (*line == '\t')
         return "; this line is indented with a tab, and YAML allows only spaces";
-    if (starts_with(line, "\u00A0"))
-        return "; this line is indented with no-break spaces, and YAML allows only plain ones";
+    const char *above = line_start(events->text, larger(parser->problem_mark.line, 1) - 1);
+    const char *no_break = strstr(above, "\u00A0");
+    if (no_break && no_break < line + strcspn(line, "\r\n"))
+        return "; this line or the one above has a no-break space, where YAML needs a plain one";
     if (starts_with(parser->problem, "mapping values are not allowed"))
         return "; check the indentation, and that the key on the line above has a colon and a space after it";
     if (starts_with(parser->problem, "did not find expected key") ||

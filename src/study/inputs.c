@@ -53,10 +53,8 @@ bool inputs_declare(Loader *loader, Scope *scope, const InputNames *inputs, Plac
         if (!scope_declare(scope, binding, place, loader->error))
             return false;
     }
-    if (inputs->columns) {
-        scope->hints[0] = inputs->columns->table.header.names;
-        scope->hint_counts[0] = inputs->columns->table.header.count;
-    }
+    if (inputs->columns)
+        columns_hint(inputs->columns, scope);
     return true;
 }
 
@@ -121,20 +119,14 @@ const Space *inputs_read(Loader *loader, const Item *inputs, const InputNames *n
     return NULL;
 }
 
-static bool has_name(Names names, const char *name, bool ignore_case) {
-    for (size_t i = 0; i < names.count; i++)
-        if (ignore_case ? same_but_for_case(names.names[i], name) : equal(names.names[i], name))
-            return true;
-    return false;
-}
-
 /* A column that this condition's formulas leave unused may be another condition's input. */
 static bool check_candidate_keys(Loader *loader, const Item *mapping, const InputNames *target) {
     for (size_t i = 0; i < mapping->count; i++) {
         const Item *key = mapping->pairs[i].key;
-        bool unused_column = target->columns && has_name(target->columns->table.header, key->text, true) &&
-                             !has_name(target->names, key->text, true);
-        if (!unused_column && !has_name(target->names, key->text, false))
+        bool unused_column = target->columns &&
+                             names_have(target->columns->table.header, key->text, same_but_for_case) &&
+                             !names_have(target->names, key->text, same_but_for_case);
+        if (!unused_column && !names_have(target->names, key->text, equal))
             return fail_unknown(loader->error, key->place, "input", key->text, target->names.names,
                                 target->names.count);
     }

@@ -12,6 +12,13 @@ typedef struct {
     const char *const *names;
 } Names;
 
+static inline bool names_have(Names names, const char *name, bool (*same)(const char *, const char *)) {
+    for (size_t i = 0; i < names.count; i++)
+        if (same(names.names[i], name))
+            return true;
+    return false;
+}
+
 typedef struct {
     Place place; /* of the header */
     Names header;

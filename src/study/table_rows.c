@@ -9,6 +9,7 @@ typedef struct {
     CsvRecord record;
     char decimal_mark;
     int mark_line; /* of a cell that can be read with that mark alone, or 0 if the mark is only the likelier one */
+    bool labels_are_data;
     Error *error;
 } Reader;
 
@@ -75,6 +76,29 @@ static bool count_rows(Reader *reader, size_t *count) {
     return status == CSV_END || fail_at(reader->error, row_place(reader), "a quote is not closed");
 }
 
+/* The cell that marks a row as a summary of the others, or NULL. */
+static const char *summary_label(const CsvRecord *record) {
+    static const char *const labels[] = {"total", "total:", "totals", "grand total", "sum", "mean", "average"};
+    for (size_t column = 0; column < record->count; column++)
+        for (size_t i = 0; i < LENGTH(labels); i++)
+            if (same_but_for_case(csv_cell(record, column), labels[i]))
+                return csv_cell(record, column);
+    return NULL;
+}
+
+/* Such a word is data if the table has it anywhere but in its last two rows. */
+static bool check_no_summary(Reader *reader, size_t row, size_t count) {
+    const char *label = reader->labels_are_data ? NULL : summary_label(&reader->record);
+    if (label && (row == 0 || row + 2 < count))
+        reader->labels_are_data = true;
+    else if (label)
+        return fail_at(
+            reader->error, row_place(reader),
+            "row %zu is labelled '%s', and looks like a summary of the others; remove it, or change its label", row + 1,
+            label);
+    return true;
+}
+
 static bool read_rows(Reader *reader, Arena *arena, Rows *rows) {
     size_t count = 0, width = (size_t)reader->column_count;
     if (!count_rows(reader, &count))
@@ -86,7 +110,7 @@ static bool read_rows(Reader *reader, Arena *arena, Rows *rows) {
     for (size_t row = 0; row < count; row++) {
         csv_next(&cursor, &reader->record);
         lines[row] = reader->record.line;
-        if (!check_width(reader, row))
+        if (!check_width(reader, row) || !check_no_summary(reader, row, count))
             return false;
         for (size_t k = 0; k < width; k++)
             if (!read_cell(reader, row, reader->columns[k], &values[row * width + k]))

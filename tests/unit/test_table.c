@@ -24,6 +24,7 @@ static void saved_files_read_like_the_clean_one(void **state) {
         "x,y\n\"1234,5\",1\n\"-0,25\",0\n",
         "Pilot, with x varied,\nParticipant,7\n,\n\nx,y\n\n1234.5,1\n,\n-0.25,0\n,\n\n",
         " Y ,note,\u00A0X,note\nTRUE,\"a, \"\"b\"\"\nc\",1.2345E+03\nfalse,5\" tall \xe9,\u22120.25,,,\n",
+        "task,x,y\nsum,1234.5,1\nmean,-0.25,0\n",
         ",x,y\n0,1234.5,1\n1,-0.25,0\n",
     };
     for (size_t i = 0; i < LENGTH(files); i++) {
@@ -71,6 +72,7 @@ static void doubtful_files_are_refused_with_the_cause(void **state) {
         {"1,0\nx,y\n2,1\n", "data.csv:1: a row of numbers stands above the header"},
         {"x,y,note\n1,0,\"oops\n2,1,\n", "data.csv:2: a quote is not closed"},
         {"x,y,note\n1,0,\"oops\n2,1,5\" tall\n", "data.csv:2: a quote is not closed"},
+        {"who,x,y\na,1,0\nb,2,1\nTotal,3,1\n", "data.csv:4: row 3 is labelled 'Total'"},
         {"\n\n", "empty"},
     };
     Arena arena = {0};
