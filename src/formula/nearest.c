@@ -35,7 +35,8 @@ void nearest_consider(Nearest *nearest, const char *name) {
     /* A word that was cut short is as good as near. */
     if (length >= 3 && distance > 2 && starts_with(name, nearest->word.text))
         distance = 2;
-    if (distance <= (length + 2) / 3 && distance < length && (!nearest->best || distance < nearest->distance)) {
+    if (distance <= (length + 2) / 3 && distance < larger(length, strnlen(name, LONGEST)) &&
+        (!nearest->best || distance < nearest->distance)) {
         nearest->best = name;
         nearest->distance = distance;
     }

@@ -57,7 +57,7 @@ static void refuse_name(const Scope *scope, const Term *term, Place place, Error
             if (index_find_name(&scope->names, hint->names[i]) == NOT_FOUND)
                 nearest_consider(&nearest, hint->names[i]);
     }
-    nearest_consider(&nearest, "pi");
+    nearest_consider(&nearest, term->count > 1 ? "pi" : "");
     nearest_suggest(&nearest, error);
 }
 
