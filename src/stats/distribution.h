@@ -21,12 +21,12 @@ typedef enum {
 
 typedef struct Distribution {
     DistributionKind kind;
+    bool distinct; /* discrete: it is known that no value repeats */
     double arguments[3];
     size_t count;                     /* of values or parts */
     const double *values;             /* discrete: equally likely, as written, so a value may repeat */
     const struct Distribution *parts; /* mixture: none of them a mixture */
     const double *weights;            /* mixture: they sum to 1 */
-    bool distinct;                    /* discrete: it is known that no value repeats */
 } Distribution;
 
 /* Turns a uniform number in (0, 1) into a draw. For a continuous distribution this is the quantile function, so that

@@ -68,7 +68,7 @@ static void list_settings(Loader *loader, Fields fields, const Item *candidates,
     EntryList list = {0};
     entries_add(&list, "truth", condition->truth ? condition->truth->name : "");
     entries_add(&list, "model", condition->model->name);
-    add_settings(loader, &list, condition, condition->candidate_space ? written(loader, candidates) : NULL);
+    add_settings(loader, &list, condition, candidates ? written(loader, candidates) : NULL);
     for (const Field *field = fields.fields; field < fields.fields + fields.count; field++)
         if (override_name(field->key->text))
             entries_add(&list, field->key->text, written(loader, field->value));
@@ -124,7 +124,7 @@ bool condition_make(Loader *loader, const char *name, Fields fields, Place place
             return false;
         condition->candidate_space = &candidates->space;
     }
-    list_settings(loader, fields, values[SETTING_CANDIDATES], condition);
+    list_settings(loader, fields, candidates ? values[SETTING_CANDIDATES] : NULL, condition);
     list_meaning(loader, pairing, candidates, condition);
     return spend(loader, condition->meaning_count, sizeof(Entry), place) && checks_pass(loader, condition, values);
 }

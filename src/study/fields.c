@@ -68,6 +68,7 @@ static bool read_assignment(Loader *loader, const char *assignment, Field *field
         return false;
     *field =
         (Field){key, .value = document_parse(sign + 1, key->place, &loader->pool, &loader->scratch, loader->error)};
+    field->listed = field->value && field->value->kind == ITEM_LIST;
     return field->value != NULL;
 }
 
@@ -87,10 +88,9 @@ bool fields_from_options(Loader *loader, const StudyOptions *options, Fields *as
     Field *fields = ARENA_NEW(&loader->scratch, Field, options->assignment_count);
     *assignments = (Fields){0, fields};
     for (size_t i = 0; i < options->assignment_count; i++) {
-        Field field;
-        if (!read_assignment(loader, options->assignments[i], &field))
+        Field field = {0};
+        if (!read_assignment(loader, options->assignments[i], &field) || !field.key)
             return false;
-        field.listed = field.value->kind == ITEM_LIST;
         size_t at = position(*assignments, field.key->text);
         fields[at] = field;
         assignments->count = larger(assignments->count, at + 1);

@@ -88,7 +88,7 @@ static const Space *read_mapping(Loader *loader, const Item *mapping) {
     if (space)
         return space;
     Scope scope = {0};
-    InputNames names;
+    InputNames names = {0};
     if (name_keys(loader, mapping, &names) && inputs_declare(loader, &scope, &names, mapping->place))
         space = inputs_in_scope(loader, &scope, mapping);
     scope_free(&scope);

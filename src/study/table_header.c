@@ -11,7 +11,6 @@ typedef struct {
     CsvCursor start;
     size_t matches, cells;
     int line;
-    int data_line; /* of a row of numbers above it, or 0 */
 } Header;
 
 static size_t count_matches(const CsvRecord *record, const Index *wanted) {
@@ -21,7 +20,6 @@ static size_t count_matches(const CsvRecord *record, const Index *wanted) {
     return matches;
 }
 
-/* Is it a row of data rather than a title? A line such as "Participant,7" is taken for a title. */
 static bool is_all_numbers(const CsvRecord *record) {
     for (size_t i = 0; i < record->count; i++)
         if (!cell_is_number(csv_cell(record, i)))
@@ -39,16 +37,13 @@ static Header find_header(const char *text, const Index *wanted, CsvRecord *reco
     Header best = {0};
     for (const char *delimiter = ",;\t"; *delimiter; delimiter++) {
         CsvCursor cursor = {text, 1, *delimiter};
-        int data_line = 0;
         for (int i = 0; i < MAX_TITLE_ROWS; i++) {
             CsvCursor start = cursor;
             if (csv_next(&cursor, record) != CSV_RECORD)
                 break;
-            Header header = {start, count_matches(record, wanted), record->count, record->line, data_line};
+            Header header = {start, count_matches(record, wanted), record->count, record->line};
             if (best.line == 0 || is_better(header, best))
                 best = header;
-            if (data_line == 0 && is_all_numbers(record))
-                data_line = record->line;
         }
     }
     return best;
@@ -63,9 +58,6 @@ static bool read_header(const char *text, const Index *wanted, CsvRecord *record
     table->body = header.start;
     csv_next(&table->body, record);
     table->place.line = header.line;
-    if (header.data_line > 0)
-        return fail_at(error, (Place){table->place.file, header.data_line},
-                       "a row of numbers stands above the header, which is on line %d", header.line);
     if (is_all_numbers(record))
         return fail_at(error, table->place, "the table starts with numbers; it needs a header that names its columns");
     /* A spreadsheet does not quote the decimal commas of a lone column. */
@@ -99,6 +91,27 @@ static bool match_columns(const Table *table, Names wanted, const Index *index, 
     return unique;
 }
 
+/* A line such as "Participant,7" is taken for a title. */
+static bool looks_like_data(const CsvRecord *record, const size_t *columns, size_t count) {
+    size_t found = 0, numbers = 0;
+    for (size_t i = 0; i < count; i++) {
+        found += columns[i] != NOT_FOUND;
+        numbers += cell_is_number(csv_cell(record, columns[i]));
+    }
+    return (found >= 2 && numbers == found) || is_all_numbers(record);
+}
+
+/* Sorting a sheet can put its header below its rows, which would then be lost. */
+static bool check_title(const char *text, const Table *table, const size_t *columns, size_t count, CsvRecord *record,
+                        Error *error) {
+    CsvCursor cursor = {text, 1, table->body.delimiter};
+    while (csv_next(&cursor, record) == CSV_RECORD && record->line < table->place.line)
+        if (looks_like_data(record, columns, count))
+            return fail_at(error, (Place){table->place.file, record->line},
+                           "a row of numbers stands above the header, which is on line %d", table->place.line);
+    return true;
+}
+
 bool table_open(const char *text, const char *path, Names wanted, Arena *arena, Table *table, size_t *columns,
                 Error *error) {
     Index index = {.ignore_case = true};
@@ -106,8 +119,9 @@ bool table_open(const char *text, const char *path, Names wanted, Arena *arena, 
         index_add_new(&index, wanted.names[i]);
     CsvRecord record = {0};
     *table = (Table){.place = {path, 1}};
-    bool opened =
-        read_header(text, &index, &record, arena, table, error) && match_columns(table, wanted, &index, columns, error);
+    bool opened = read_header(text, &index, &record, arena, table, error) &&
+                  match_columns(table, wanted, &index, columns, error) &&
+                  check_title(text, table, columns, wanted.count, &record, error);
     csv_record_free(&record);
     index_free(&index);
     return opened;

@@ -36,8 +36,8 @@ enum { PROBE_COUNT = 101 };
 
 typedef struct {
     const char *name, *long_name, *units;
-    bool per_step;
     Axis axis;
+    bool per_step;
     bool always; /* kept whatever `record:` says */
     bool index;  /* a whole number, with -1 for none, where other variables have NaN */
 } VariableInfo;

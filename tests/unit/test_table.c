@@ -73,6 +73,7 @@ static void doubtful_files_are_refused_with_the_cause(void **state) {
         {"x,y,note\n1,0,\"oops\n2,1,\n", "data.csv:2: a quote is not closed"},
         {"x,y,note\n1,0,\"oops\n2,1,5\" tall\n", "data.csv:2: a quote is not closed"},
         {"who,x,y\na,1,0\nb,2,1\nTotal,3,1\n", "data.csv:4: row 3 is labelled 'Total'"},
+        {"a,1,0\nb,2,1\nwho,x,y\n", "data.csv:1: a row of numbers stands above the header"},
         {"\n\n", "empty"},
     };
     Arena arena = {0};
