@@ -1,4 +1,5 @@
 foreach name : [
+  'api',
   'conjugate',
   'distribution',
   'formula',
