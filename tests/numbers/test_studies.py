@@ -1,0 +1,42 @@
+"""Every shipped study runs, and the standard tasks replay."""
+
+import numpy as np
+import pytest
+from harness import STUDIES, simulate
+
+from .checks import assert_close, assert_replayed, conditions, replays, settings
+
+TASKS = {
+    "psychometric": "attentive",
+    "weibull": "steep",
+    "delay-discounting": "hyperbolic",
+    "item-response": "honest",
+    "death-process": "alike",
+}
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("path", sorted(STUDIES.glob("*.yaml")), ids=lambda path: path.stem)
+def test_study_runs(tmp_path, path):
+    for run in conditions(simulate(path, tmp_path, "--experiments", 1)):
+        risks = run[[name for name in ("risk", "randomized_risk", "best_risk") if name in run] or ["squared_risk"]]
+        assert np.isfinite(risks.to_dataarray()).all()
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("task", TASKS)
+def test_standard_task_replays_on_a_grid(tmp_path, task):
+    options = ["--experiments", 1, *settings(inference="grid", grid_points=20, steps=12)]
+    for run in conditions(simulate(STUDIES / f"{task}.yaml", tmp_path, *options)):
+        if run.design == "adaptive":
+            assert_replayed(next(replays(run, STUDIES)), sites=400)
+        if run.truth == TASKS[task]:
+            assert_close(run.misspecification, 0, 1e-4, "misspecification")
+        else:
+            assert run.misspecification > 1e-4
+
+
+def test_the_item_bank_is_the_simulated_one_that_its_study_describes():
+    random = np.random.RandomState(1)
+    items = np.stack([random.lognormal(0.2, 0.3, 200), random.normal(0, 1.2, 200)], axis=1)
+    assert_close(np.loadtxt(STUDIES / "items.csv", delimiter=",", skiprows=1), items.round(2), 1e-12, "items")
