@@ -13,6 +13,10 @@ static const double *argument(const LossBlock *block, int which) {
     return block->response.arguments[which].values;
 }
 
+static double *column(double *columns, int which) {
+    return columns + (size_t)which * BLOCK;
+}
+
 static double weighted(double weight, double value) {
     return weight > NEGLIGIBLE ? weight * value : 0;
 }
@@ -35,12 +39,15 @@ static double normal_sum(const LossBlock *block) {
     return sum;
 }
 
-static void normal_slopes(const LossBlock *block, size_t i, double *gradient, double *curvature) {
-    double inverse = 1 / argument(block, 1)[i], z = (argument(block, 0)[i] - block->outcomes[i].mean) * inverse;
-    gradient[0] = z * inverse;
-    gradient[1] = (1 - z * z - block->outcomes[i].variance * inverse * inverse) * inverse;
-    curvature[0] = inverse * inverse;
-    curvature[3] = 2 * inverse * inverse;
+static void normal_slopes(const LossBlock *block, double *gradient, double *curvature) {
+    const double *mean = argument(block, 0), *deviation = argument(block, 1);
+    for (size_t i = 0; i < block->response.count; i++) {
+        double inverse = 1 / deviation[i], z = (mean[i] - block->outcomes[i].mean) * inverse;
+        column(gradient, 0)[i] = z * inverse;
+        column(gradient, 1)[i] = (1 - z * z - block->outcomes[i].variance * inverse * inverse) * inverse;
+        column(curvature, 0)[i] = inverse * inverse;
+        column(curvature, 3)[i] = 2 * inverse * inverse;
+    }
 }
 
 /* log(1 + z² / df) at each outcome of site i. */
@@ -67,18 +74,26 @@ static double student_sum(const LossBlock *block) {
 }
 
 /* The curvature is the outer product of the scores, under the truth. */
-static void student_slopes(const LossBlock *block, size_t i, double *gradient, double *curvature) {
-    const Outcomes *truth = &block->outcomes[i];
-    double df = argument(block, 0)[i], mean = argument(block, 1)[i], inverse = 1 / argument(block, 2)[i];
-    double spreads[MAX_OUTCOMES], constant = gsl_sf_psi(0.5 * df) - gsl_sf_psi(0.5 * df + 0.5) + 1 / df;
-    student_spreads(block, i, spreads);
-    for (size_t o = 0; o < truth->count; o++) {
-        double z = (truth->values[o] - mean) * inverse, pull = (df + 1) * z / (df + z * z);
-        double scores[3] = {0.5 * (constant + spreads[o] - pull * z / df), -pull * inverse, (1 - pull * z) * inverse};
+static void student_slopes(const LossBlock *block, double *gradient, double *curvature) {
+    const Kernels *kernels = block->response.kernels;
+    double scores[3][MAX_OUTCOMES], constant = 0;
+    for (size_t i = 0; i < block->response.count; i++) {
+        const Outcomes *truth = &block->outcomes[i];
+        double df = argument(block, 0)[i], mean = argument(block, 1)[i], inverse = 1 / argument(block, 2)[i];
+        if (i == 0 || df != argument(block, 0)[i - 1])
+            constant = gsl_sf_psi(0.5 * df) - gsl_sf_psi(0.5 * df + 0.5) + 1 / df;
+        student_spreads(block, i, scores[0]);
+        for (size_t o = 0; o < truth->count; o++) {
+            double z = (truth->values[o] - mean) * inverse, pull = (df + 1) * z / (df + z * z);
+            scores[0][o] = 0.5 * (constant + scores[0][o] - pull * z / df);
+            scores[1][o] = -pull * inverse;
+            scores[2][o] = (1 - pull * z) * inverse;
+        }
         for (int a = 0; a < 3; a++) {
-            gradient[a] += truth->weights[o] * scores[a];
-            for (int b = 0; b < 3; b++)
-                curvature[3 * a + b] += truth->weights[o] * scores[a] * scores[b];
+            column(gradient, a)[i] = kernels->dot(truth->count, truth->weights, scores[a]);
+            for (int b = 0; b <= a; b++)
+                column(curvature, 3 * a + b)[i] = column(curvature, 3 * b + a)[i] =
+                    kernels->co_deviation(truth->count, truth->weights, scores[a], 0, scores[b], 0);
         }
     }
 }
@@ -123,20 +138,27 @@ static double binomial_sum(const LossBlock *block) {
     return sum;
 }
 
-static void binomial_slopes(const LossBlock *block, size_t i, double *gradient, double *curvature) {
+static void binomial_slopes(const LossBlock *block, double *gradient, double *curvature) {
     int count = block->response.argument_count;
-    const Tally *tally = tally_at(block, i, count > 1 ? argument(block, 0)[i] : 1);
-    double p = argument(block, count - 1)[i], q = argument(block, count)[i];
-    gradient[count - 1] = weighted(tally->no, 1 / q) - weighted(tally->yes, 1 / p);
-    curvature[count * count - 1] = tally->trials / at_least(p * q, LEAST_VARIANCE);
+    for (size_t i = 0; i < block->response.count; i++) {
+        const Tally *tally = tally_at(block, i, count > 1 ? argument(block, 0)[i] : 1);
+        double p = argument(block, count - 1)[i], q = argument(block, count)[i];
+        column(gradient, count - 1)[i] = weighted(tally->no, 1 / q) - weighted(tally->yes, 1 / p);
+        column(curvature, count * count - 1)[i] = tally->trials / at_least(p * q, LEAST_VARIANCE);
+    }
+}
+
+/* The odds of the less likely outcome. */
+static void lesser_odds(const LossBlock *block, double *odds) {
+    for (size_t i = 0; i < block->response.count; i++)
+        odds[i] = at_least(-fabs(argument(block, 0)[i]), LEAST_EXPONENT);
+    block->response.kernels->exp(block->response.count, odds, odds);
 }
 
 static double logit_sum(const LossBlock *block) {
     const double *z = argument(block, 0);
     double tails[BLOCK], sum = 0;
-    for (size_t i = 0; i < block->response.count; i++)
-        tails[i] = at_least(-fabs(z[i]), LEAST_EXPONENT);
-    block->response.kernels->exp(block->response.count, tails, tails);
+    lesser_odds(block, tails);
     block->response.kernels->log1p(block->response.count, tails, tails);
     for (size_t i = 0; i < block->response.count; i++) {
         const Tally *tally = tally_at(block, i, 1);
@@ -146,12 +168,16 @@ static double logit_sum(const LossBlock *block) {
     return sum;
 }
 
-static void logit_slopes(const LossBlock *block, size_t i, double *gradient, double *curvature) {
-    const Tally *tally = tally_at(block, i, 1);
-    double z = argument(block, 0)[i], odds = exp(at_least(-fabs(z), LEAST_EXPONENT)), likely = 1 / (1 + odds);
-    double toward = odds * likely - weighted(z > 0 ? tally->no : tally->yes, 1);
-    gradient[0] = z > 0 ? -toward : toward;
-    curvature[0] = odds * likely * likely;
+static void logit_slopes(const LossBlock *block, double *gradient, double *curvature) {
+    const double *z = argument(block, 0);
+    double odds[BLOCK];
+    lesser_odds(block, odds);
+    for (size_t i = 0; i < block->response.count; i++) {
+        const Tally *tally = tally_at(block, i, 1);
+        double likely = 1 / (1 + odds[i]), surplus = odds[i] * likely - weighted(z[i] > 0 ? tally->no : tally->yes, 1);
+        gradient[i] = z[i] > 0 ? -surplus : surplus;
+        curvature[i] = odds[i] * likely * likely;
+    }
 }
 
 static double poisson_sum(const LossBlock *block) {
@@ -165,10 +191,12 @@ static double poisson_sum(const LossBlock *block) {
     return sum;
 }
 
-static void poisson_slopes(const LossBlock *block, size_t i, double *gradient, double *curvature) {
-    double rate = argument(block, 0)[i];
-    gradient[0] = 1 - weighted(tally_at(block, i, INFINITY)->yes, 1 / rate);
-    curvature[0] = 1 / at_least(rate, LEAST_VARIANCE);
+static void poisson_slopes(const LossBlock *block, double *gradient, double *curvature) {
+    const double *rate = argument(block, 0);
+    for (size_t i = 0; i < block->response.count; i++) {
+        gradient[i] = 1 - weighted(tally_at(block, i, INFINITY)->yes, 1 / rate[i]);
+        curvature[i] = 1 / at_least(rate[i], LEAST_VARIANCE);
+    }
 }
 
 /* Fills each category's chance at site i, and returns the logarithm of the normalizer. */
@@ -200,20 +228,25 @@ static double categorical_sum(const LossBlock *block) {
     return sum;
 }
 
-static void categorical_slopes(const LossBlock *block, size_t i, double *gradient, double *curvature) {
-    const Outcomes *truth = &block->outcomes[i];
+static void categorical_slopes(const LossBlock *block, double *gradient, double *curvature) {
     int count = block->response.argument_count;
-    softmax(block, i, gradient);
-    for (int a = 0; a < count; a++) {
-        for (int b = 0; b < count; b++) {
-            double product = a == b ? 0 : gradient[a] * gradient[b];
-            curvature[a * count + b] -= product;
-            curvature[a * count + a] += product;
+    double chances[MAX_ARGUMENTS];
+    for (size_t i = 0; i < block->response.count; i++) {
+        softmax(block, i, chances);
+        for (int a = 0; a < count; a++) {
+            double others = 0; /* 1 - chances[a] would round to 0 too soon */
+            for (int b = 0; b < count; b++) {
+                column(curvature, a * count + b)[i] = -chances[a] * chances[b];
+                others += b == a ? 0 : chances[b];
+            }
+            column(curvature, a * count + a)[i] = chances[a] * others;
+            column(gradient, a)[i] = chances[a];
         }
+        const Outcomes *truth = &block->outcomes[i];
+        for (size_t o = 0; o < truth->count; o++)
+            if (truth->values[o] < count)
+                column(gradient, (int)truth->values[o])[i] -= weighted(truth->weights[o], 1);
     }
-    for (size_t o = 0; o < truth->count; o++)
-        if (truth->values[o] < count)
-            gradient[(int)truth->values[o]] -= weighted(truth->weights[o], 1);
 }
 
 const Loss *loss_of(FamilyKind kind) {

@@ -19,9 +19,9 @@ typedef struct {
 typedef struct {
     /* Σ weight × loss, for valid arguments. */
     double (*sum)(const LossBlock *block);
-    /* At site i: the loss's gradient in the arguments, and a positive semidefinite stand-in for its second
-     * derivatives, by rows. Both arrive zeroed. */
-    void (*slopes)(const LossBlock *block, size_t i, double *gradient, double *curvature);
+    /* At each site: the loss's gradient, a column for each argument, and a positive semidefinite stand-in for its second
+     * derivatives, a column for each pair of them. Columns are BLOCK apart, and one that is always 0 is not written. */
+    void (*slopes)(const LossBlock *block, double *gradient, double *curvature);
     /* Whether the loss is convex in the arguments; for a normal response, in the mean. */
     bool convex;
 } Loss;

@@ -22,8 +22,10 @@ Objective *objective_new(const Process *process, const Kernels *kernels, Arena *
         program_new(&derivatives->graph, derivatives->roots, derivatives->value_count, USES_INPUTS, kernels);
     objective->slopes.program = program_new(&derivatives->graph, derivatives->roots,
                                             derivatives->value_count + derivatives->slope_count, USES_INPUTS, kernels);
-    objective->site_curvature = ARENA_NEW(arena, double, process->argument_count *(process->argument_count + 1));
-    objective->site_slopes = ARENA_NEW(arena, double, derivatives->slope_count);
+    size_t arguments = (size_t)process->argument_count;
+    objective->loss_gradient = ARENA_NEW(arena, double, arguments * BLOCK);
+    objective->loss_curvature = ARENA_NEW(arena, double, arguments * arguments * BLOCK);
+    objective->finite_slopes = ARENA_NEW(arena, double, (size_t)derivatives->slope_count * BLOCK);
     return objective;
 }
 
@@ -78,26 +80,29 @@ double objective_risk(Objective *objective, const double *parameters) {
 }
 
 /* A slope that is not finite, as that of sqrt at 0, counts as 0: the search has other means for such points. */
-static void add_site(Objective *objective, const LossBlock *block, size_t i, double *gradient, double *curvature) {
-    const Derivatives *derivatives = &objective->derivatives;
-    const Column *columns = block->response.arguments + derivatives->value_count;
-    int arguments = block->response.argument_count, size = objective->process->parameter_count;
-    double *site_gradient = objective->site_curvature + arguments * arguments, *slopes = objective->site_slopes;
-    memset(objective->site_curvature, 0, (size_t)(arguments * (arguments + 1)) * sizeof(double));
-    loss_of(objective->process->family)->slopes(block, i, site_gradient, objective->site_curvature);
+static void copy_finite(size_t count, const double *values, double *restrict out) {
+    for (size_t i = 0; i < count; i++)
+        out[i] = isfinite(values[i]) ? values[i] : 0;
+}
 
-    for (int s = 0; s < derivatives->slope_count; s++) {
-        slopes[s] = isfinite(columns[s].values[i]) ? columns[s].values[i] : 0;
-        if (slopes[s] == 0)
-            continue;
+/* The chain rule, into the lower triangle: slopes stand in the order of their parameters. */
+static void add_block(Objective *objective, const LossBlock *block, double *gradient, double *curvature) {
+    const Derivatives *derivatives = &objective->derivatives;
+    const Kernels *kernels = objective->kernels;
+    size_t count = block->response.count, arguments = (size_t)block->response.argument_count;
+    loss_of(objective->process->family)->slopes(block, objective->loss_gradient, objective->loss_curvature);
+    for (size_t s = 0; s < (size_t)derivatives->slope_count; s++) {
         Slope slope = derivatives->slopes[s];
-        double scale = block->weights[i] * slopes[s], *row = curvature + slope.parameter * size;
-        const double *site_row = objective->site_curvature + slope.argument * arguments;
-        gradient[slope.parameter] += scale * site_gradient[slope.argument];
-        for (int t = 0; t <= s; t++) {
+        double weighted[BLOCK], *row = curvature + slope.parameter * objective->process->parameter_count;
+        copy_finite(count, block->response.arguments[derivatives->value_count + s].values,
+                    objective->finite_slopes + s * BLOCK);
+        kernels->multiply(count, objective->finite_slopes + s * BLOCK, block->weights, weighted);
+        gradient[slope.parameter] += kernels->dot(count, weighted, objective->loss_gradient + (size_t)slope.argument * BLOCK);
+        for (size_t t = 0; t <= s; t++) {
             Slope other = derivatives->slopes[t];
-            double twice = t < s && other.parameter == slope.parameter ? 2 : 1;
-            row[other.parameter] += twice * (scale * site_row[other.argument]) * slopes[t];
+            const double *second = objective->loss_curvature + (slope.argument * arguments + other.argument) * BLOCK;
+            double sum = kernels->co_deviation(count, second, weighted, 0, objective->finite_slopes + t * BLOCK, 0);
+            row[other.parameter] += t < s && other.parameter == slope.parameter ? 2 * sum : sum;
         }
     }
 }
@@ -110,8 +115,7 @@ void objective_slopes(Objective *objective, const double *parameters, double *gr
     program_fix(objective->slopes.program, parameters);
     for (size_t first = 0; first < objective->survey->sites.count; first += BLOCK) {
         LossBlock block = run_block(objective, &objective->slopes, first);
-        for (size_t i = 0; i < block.response.count; i++)
-            add_site(objective, &block, i, gradient, curvature);
+        add_block(objective, &block, gradient, curvature);
     }
     for (int p = 0; p < size; p++)
         for (int q = 0; q < p; q++)

@@ -20,7 +20,7 @@ typedef struct {
     SurveyProgram values, slopes;
     Tally *tallies;
     size_t tally_capacity;
-    double *site_curvature, *site_slopes;
+    double *loss_gradient, *loss_curvature, *finite_slopes; /* columns over a block */
 } Objective;
 
 Objective *objective_new(const Process *process, const Kernels *kernels, Arena *arena);

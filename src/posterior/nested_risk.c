@@ -7,17 +7,20 @@
 #include "posterior/nested_state.h"
 
 /* An order is left out at an outcome if, even at its peak, it could not change the risk at that site by this much. */
-static const double TOLERANCE = 2e-6;
+static const double TOLERANCE = 1e-5;
+/* The log of a sum below which some of its terms may have been lost. */
+static const double LEAST_LOG_SUM = -650;
 
 /* The orders stand in falling order of their peaks, so that those that count at an outcome are the first few. */
 struct NestedSurvey {
     const Survey *survey;
     size_t *ranking;
-    int *heights;  /* of the ladder that holds the first so many orders */
-    double *peaks; /* log of weight × greatest density, whatever the leverage */
-    double power;
+    int *heights;          /* of the ladder that holds the first so many orders */
+    double *log_peaks;     /* of weight × greatest density, whatever the leverage */
+    double *peaks, power;  /* as shares of the first */
 
-    double *means, *precisions, *levels; /* at one site: the log of a term is level - power × log(1 + precision × e²) */
+    /* At one site. An order's term is level × (1 + precision × (y - mean)²) ^ -power. */
+    double *means, *precisions, *levels;
     double *terms;
 };
 
@@ -26,11 +29,12 @@ NestedSurvey *nested_survey_new(int order_count, Arena *arena) {
     *work = (NestedSurvey){
         .ranking = ARENA_NEW(arena, size_t, order_count),
         .heights = ARENA_NEW(arena, int, order_count),
+        .log_peaks = ARENA_NEW(arena, double, order_count),
         .peaks = ARENA_NEW(arena, double, order_count),
         .means = ARENA_NEW(arena, double, order_count),
         .precisions = ARENA_NEW(arena, double, order_count),
         .levels = ARENA_NEW(arena, double, order_count),
-        .terms = ARENA_NEW(arena, double, (size_t)MAX_OUTCOMES *order_count),
+        .terms = ARENA_NEW(arena, double, (size_t)order_count * MAX_OUTCOMES),
     };
     return work;
 }
@@ -51,24 +55,24 @@ static void rank_orders(const NestedPosterior *posterior, NestedSurvey *work) {
     for (int r = 0; r < posterior->count; r++) {
         height = (int)larger(height, work->ranking[r] + 1);
         work->heights[r] = height;
-        work->peaks[r] = -depths[work->ranking[r]];
+        work->log_peaks[r] = -depths[work->ranking[r]];
+        work->peaks[r] = work->log_peaks[r] - work->log_peaks[0];
     }
+    posterior->regression.kernels->exp(posterior->count, work->peaks, work->peaks);
     work->power = orders->shape + 0.5;
 }
 
-/* Fills the terms' means, precisions and levels at site i of the block, for ranks `from` to `to` - 1. */
-static void gather(NestedPosterior *posterior, Ladder *ladder, size_t i, int from, int to) {
+/* Fills the terms' means, precisions and levels at site i of the block, for the first `count` orders. */
+static void gather(NestedPosterior *posterior, Ladder *ladder, size_t i, int count) {
     NestedSurvey *work = posterior->shared->survey;
-    ladder_climb(ladder, &posterior->regression, work->heights[to - 1]);
-    for (int r = from; r < to; r++) {
+    ladder_climb(ladder, &posterior->regression, work->heights[count - 1]);
+    for (int r = 0; r < count; r++) {
         size_t k = work->ranking[r];
+        double shrinkage = 1 / (1 + ladder->leverages[k * LADDER_STRIDE + i]);
         work->means[r] = ladder->means[k * LADDER_STRIDE + i];
-        work->levels[r] = 1 + ladder->leverages[k * LADDER_STRIDE + i];
-        work->precisions[r] = 0.5 / (posterior->orders.scales[k] * work->levels[r]);
+        work->precisions[r] = 0.5 * shrinkage / posterior->orders.scales[k];
+        work->levels[r] = work->peaks[r] * sqrt(shrinkage);
     }
-    posterior->regression.kernels->log(to - from, work->levels + from, work->levels + from);
-    for (int r = from; r < to; r++)
-        work->levels[r] = work->peaks[r] - 0.5 * work->levels[r];
 }
 
 /* The first order's term is a floor under the predictive, against which the others are judged. Returns the greatest
@@ -77,19 +81,16 @@ static int count_orders(const NestedPosterior *posterior, const Outcomes *outcom
     const NestedSurvey *work = posterior->shared->survey;
     const Kernels *kernels = posterior->regression.kernels;
     double spreads[MAX_OUTCOMES], shares[MAX_OUTCOMES];
-    for (size_t o = 0; o < outcomes->count; o++) {
-        double error = outcomes->values[o] - work->means[0];
-        spreads[o] = 1 + work->precisions[0] * error * error;
-        shares[o] = outcomes->weights[o] / TOLERANCE;
-    }
+    kernels->parabola(outcomes->count, outcomes->values, work->means[0], work->precisions[0], 1, spreads);
     kernels->log(outcomes->count, spreads, spreads);
+    kernels->scale_shift(outcomes->count, outcomes->weights, 1 / (TOLERANCE * work->levels[0]), 0, shares);
     kernels->log(outcomes->count, shares, shares);
     int count = 1, greatest = 1;
     for (size_t o = 0; o < outcomes->count; o++) {
-        double least_peak = work->levels[0] - work->power * spreads[o] - shares[o];
-        while (count < posterior->count && work->peaks[count] > least_peak)
+        double least_peak = work->log_peaks[0] - work->power * spreads[o] - shares[o];
+        while (count < posterior->count && work->log_peaks[count] > least_peak)
             count++;
-        while (count > 1 && work->peaks[count - 1] <= least_peak)
+        while (count > 1 && work->log_peaks[count - 1] <= least_peak)
             count--;
         counts[o] = count;
         greatest = count > greatest ? count : greatest;
@@ -102,17 +103,17 @@ static void fill_spreads(const NestedSurvey *work, int count, double y, double *
         terms[r] = 1 + work->precisions[r] * (y - work->means[r]) * (y - work->means[r]);
 }
 
-/* From the logs of the spreads to those of the terms, less their greatest, which is returned. */
-static double level_terms(const NestedSurvey *work, int count, double *restrict terms) {
-    const double least = -100; /* exp is slow where it underflows */
-    double greatest = -INFINITY, power = work->power;
+/* The log predictive summed in logs, for a y so far out that the terms underflow. */
+static double far_tail(const NestedPosterior *posterior, int count, double y) {
+    const NestedSurvey *work = posterior->shared->survey;
+    double sum = -INFINITY;
     for (int r = 0; r < count; r++) {
-        terms[r] = work->levels[r] - power * terms[r];
-        greatest = terms[r] > greatest ? terms[r] : greatest;
+        double shrinkage = 2 * work->precisions[r] * posterior->orders.scales[work->ranking[r]];
+        double spread = log1p(work->precisions[r] * (y - work->means[r]) * (y - work->means[r]));
+        double term = work->log_peaks[r] + 0.5 * log(shrinkage) - work->power * spread;
+        sum = fmax(sum, term) + log1p(exp(-fabs(sum - term)));
     }
-    for (int r = 0; r < count; r++)
-        terms[r] = terms[r] - greatest > least ? terms[r] - greatest : least;
-    return greatest;
+    return sum;
 }
 
 static void site_log_predictive(NestedPosterior *posterior, Ladder *ladder, size_t i, double *out) {
@@ -120,25 +121,20 @@ static void site_log_predictive(NestedPosterior *posterior, Ladder *ladder, size
     const Kernels *kernels = posterior->regression.kernels;
     const Outcomes *outcomes = &work->survey->outcomes[ladder->block.first + i];
     int counts[MAX_OUTCOMES];
-    gather(posterior, ladder, i, 0, 1);
-    gather(posterior, ladder, i, 1, count_orders(posterior, outcomes, counts));
+    gather(posterior, ladder, i, 1);
+    gather(posterior, ladder, i, count_orders(posterior, outcomes, counts));
 
     size_t total = 0;
     for (size_t o = 0; o < outcomes->count; total += counts[o++])
         fill_spreads(work, counts[o], outcomes->values[o], work->terms + total);
     kernels->log(total, work->terms, work->terms);
-    double greatest[MAX_OUTCOMES];
-    for (size_t o = 0, first = 0; o < outcomes->count; first += counts[o++])
-        greatest[o] = level_terms(work, counts[o], work->terms + first);
+    kernels->scale_shift(total, work->terms, -work->power, 0, work->terms);
     kernels->exp(total, work->terms, work->terms);
-    for (size_t o = 0, first = 0; o < outcomes->count; first += counts[o++]) {
-        double sum = 0;
-        for (int r = 0; r < counts[o]; r++)
-            sum += work->terms[first + r];
-        out[o] = sum;
-    }
+    for (size_t o = 0, first = 0; o < outcomes->count; first += counts[o++])
+        out[o] = kernels->dot(counts[o], work->terms + first, work->levels);
     kernels->log(outcomes->count, out, out);
-    kernels->add(outcomes->count, out, greatest, out);
+    for (size_t o = 0; o < outcomes->count; o++)
+        out[o] = out[o] > LEAST_LOG_SUM ? out[o] + work->log_peaks[0] : far_tail(posterior, counts[o], outcomes->values[o]);
 }
 
 void nested_survey_log_predictive(Posterior *base, double *log_predictive) {
