@@ -19,8 +19,9 @@ typedef struct {
 typedef struct {
     /* Σ weight × loss, for valid arguments. */
     double (*sum)(const LossBlock *block);
-    /* At each site: the loss's gradient, a column for each argument, and a positive semidefinite stand-in for its second
-     * derivatives, a column for each pair of them. Columns are BLOCK apart, and one that is always 0 is not written. */
+    /* At each site: the loss's gradient, a column for each argument, and a positive semidefinite stand-in for its
+     * second derivatives, a column for each pair of them. Columns are BLOCK apart, and one that is always 0 is not
+     * written. */
     void (*slopes)(const LossBlock *block, double *gradient, double *curvature);
     /* Whether the loss is convex in the arguments; for a normal response, in the mean. */
     bool convex;

@@ -23,9 +23,9 @@ Objective *objective_new(const Process *process, const Kernels *kernels, Arena *
     objective->slopes.program = program_new(&derivatives->graph, derivatives->roots,
                                             derivatives->value_count + derivatives->slope_count, USES_INPUTS, kernels);
     size_t arguments = (size_t)process->argument_count;
-    objective->loss_gradient = ARENA_NEW(arena, double, arguments * BLOCK);
-    objective->loss_curvature = ARENA_NEW(arena, double, arguments * arguments * BLOCK);
-    objective->finite_slopes = ARENA_NEW(arena, double, (size_t)derivatives->slope_count * BLOCK);
+    objective->loss_gradient = ARENA_NEW(arena, double, arguments *BLOCK);
+    objective->loss_curvature = ARENA_NEW(arena, double, arguments *arguments *BLOCK);
+    objective->finite_slopes = ARENA_NEW(arena, double, (size_t)derivatives->slope_count *BLOCK);
     return objective;
 }
 
@@ -97,7 +97,8 @@ static void add_block(Objective *objective, const LossBlock *block, double *grad
         copy_finite(count, block->response.arguments[derivatives->value_count + s].values,
                     objective->finite_slopes + s * BLOCK);
         kernels->multiply(count, objective->finite_slopes + s * BLOCK, block->weights, weighted);
-        gradient[slope.parameter] += kernels->dot(count, weighted, objective->loss_gradient + (size_t)slope.argument * BLOCK);
+        gradient[slope.parameter] +=
+            kernels->dot(count, weighted, objective->loss_gradient + (size_t)slope.argument * BLOCK);
         for (size_t t = 0; t <= s; t++) {
             Slope other = derivatives->slopes[t];
             const double *second = objective->loss_curvature + (slope.argument * arguments + other.argument) * BLOCK;

@@ -9,6 +9,8 @@ enum {
     FEW_NODES = 12,            /* a parameter with more is first treated as continuous */
     SCAN_POINTS = 32,
     MOST_STARTS = 96,
+    MOST_COSTLY_STARTS = 32, /* on more than MANY_SITES */
+    MANY_SITES = 2000,
     MOST_BRANCHES = 400,
     MOST_ROUNDS = 8,
     TRIAL_ITERATIONS = 40,
@@ -214,8 +216,8 @@ static void run_start(Search *search, Point point) {
  * space, in expectation. */
 static bool enough_starts(const Search *search, int starts) {
     int found = search->minimum_count;
-    return at_floor(search) || starts >= MOST_STARTS ||
-           (found > 0 && starts * (starts - 1) >= 40 * found * (found + 1));
+    int most = search->objective->survey->sites.count > MANY_SITES ? MOST_COSTLY_STARTS : MOST_STARTS;
+    return at_floor(search) || starts >= most || (found > 0 && starts * (starts - 1) >= 40 * found * (found + 1));
 }
 
 /* Starts in turn from the best point of the spread that is left, and from the next in its own order, since the best

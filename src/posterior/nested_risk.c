@@ -15,9 +15,9 @@ static const double LEAST_LOG_SUM = -650;
 struct NestedSurvey {
     const Survey *survey;
     size_t *ranking;
-    int *heights;          /* of the ladder that holds the first so many orders */
-    double *log_peaks;     /* of weight × greatest density, whatever the leverage */
-    double *peaks, power;  /* as shares of the first */
+    int *heights;         /* of the ladder that holds the first so many orders */
+    double *log_peaks;    /* of weight × greatest density, whatever the leverage */
+    double *peaks, power; /* as shares of the first */
 
     /* At one site. An order's term is level × (1 + precision × (y - mean)²) ^ -power. */
     double *means, *precisions, *levels;
@@ -34,7 +34,7 @@ NestedSurvey *nested_survey_new(int order_count, Arena *arena) {
         .means = ARENA_NEW(arena, double, order_count),
         .precisions = ARENA_NEW(arena, double, order_count),
         .levels = ARENA_NEW(arena, double, order_count),
-        .terms = ARENA_NEW(arena, double, (size_t)order_count * MAX_OUTCOMES),
+        .terms = ARENA_NEW(arena, double, (size_t)order_count *MAX_OUTCOMES),
     };
     return work;
 }
@@ -134,7 +134,8 @@ static void site_log_predictive(NestedPosterior *posterior, Ladder *ladder, size
         out[o] = kernels->dot(counts[o], work->terms + first, work->levels);
     kernels->log(outcomes->count, out, out);
     for (size_t o = 0; o < outcomes->count; o++)
-        out[o] = out[o] > LEAST_LOG_SUM ? out[o] + work->log_peaks[0] : far_tail(posterior, counts[o], outcomes->values[o]);
+        out[o] =
+            out[o] > LEAST_LOG_SUM ? out[o] + work->log_peaks[0] : far_tail(posterior, counts[o], outcomes->values[o]);
 }
 
 void nested_survey_log_predictive(Posterior *base, double *log_predictive) {

@@ -85,8 +85,8 @@ static void bounds_hold(void **state) {
 }
 
 static void assert_mean_near(const double *values, double expected) {
-    assert_true(fabs(gsl_stats_mean(values, 1, DRAWS) - expected) < 4.5 * gsl_stats_sd(values, 1, DRAWS) / sqrt(DRAWS) +
-                                                                        1e-9);
+    assert_true(fabs(gsl_stats_mean(values, 1, DRAWS) - expected) <
+                4.5 * gsl_stats_sd(values, 1, DRAWS) / sqrt(DRAWS) + 1e-9);
 }
 
 static void draws_have_the_stated_means_covariance_and_noise(void **state) {
