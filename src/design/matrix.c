@@ -1,6 +1,10 @@
 #include "design/matrix.h"
 
+#include <math.h>
 #include <string.h>
+
+/* Below this length, calling a kernel costs more than it saves. */
+enum { SHORT_ROW = 8 };
 
 void matrix_zero(Matrix *matrix, size_t rows, size_t columns) {
     *matrix = (Matrix){rows, columns, matrix->values};
@@ -24,15 +28,50 @@ void matrix_transpose(const Matrix *a, Matrix *out) {
         matrix_column(a, j, matrix_row(out, j));
 }
 
+bool matrix_finite(const Matrix *a) {
+    for (size_t i = 0; i < a->rows * a->columns; i++)
+        if (!isfinite(a->values[i]))
+            return false;
+    return true;
+}
+
 void matrix_add_product(const Kernels *kernels, double scale, const Matrix *a, const Matrix *b, Matrix *out) {
     for (size_t i = 0; i < a->rows; i++)
         for (size_t k = 0; k < a->columns; k++)
             kernels->accumulate(b->columns, matrix_row(b, k), scale * matrix_row(a, i)[k], matrix_row(out, i));
 }
 
+static void short_product(const Matrix *a, const Matrix *b, Matrix *out) {
+    for (size_t i = 0; i < a->rows; i++) {
+        for (size_t j = 0; j < b->columns; j++) {
+            double sum = 0;
+            for (size_t k = 0; k < a->columns; k++)
+                sum += matrix_row(a, i)[k] * matrix_row(b, k)[j];
+            matrix_row(out, i)[j] = sum;
+        }
+    }
+}
+
 void matrix_product(const Kernels *kernels, const Matrix *a, const Matrix *b, Matrix *out) {
-    matrix_zero(out, a->rows, b->columns);
-    matrix_add_product(kernels, 1, a, b, out);
+    *out = (Matrix){a->rows, b->columns, out->values};
+    if (b->columns < SHORT_ROW || a->columns == 0) {
+        short_product(a, b, out);
+        return;
+    }
+    for (size_t i = 0; i < a->rows; i++) {
+        kernels->scale_shift(b->columns, b->values, matrix_row(a, i)[0], 0, matrix_row(out, i));
+        for (size_t k = 1; k < a->columns; k++)
+            kernels->accumulate(b->columns, matrix_row(b, k), matrix_row(a, i)[k], matrix_row(out, i));
+    }
+}
+
+static double dot(const Kernels *kernels, size_t count, const double *a, const double *b) {
+    if (count >= SHORT_ROW)
+        return kernels->dot(count, a, b);
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += a[i] * b[i];
+    return sum;
 }
 
 void matrix_row_products(const Kernels *kernels, const Matrix *a, const Matrix *b, Matrix *out) {
@@ -40,7 +79,7 @@ void matrix_row_products(const Kernels *kernels, const Matrix *a, const Matrix *
     for (size_t i = 0; i < a->rows; i++)
         for (size_t j = 0; j < b->rows; j++)
             matrix_row(out, i)[j] =
-                a == b && j < i ? matrix_row(out, j)[i] : kernels->dot(a->columns, matrix_row(a, i), matrix_row(b, j));
+                a == b && j < i ? matrix_row(out, j)[i] : dot(kernels, a->columns, matrix_row(a, i), matrix_row(b, j));
 }
 
 void matrix_scale_columns(const Kernels *kernels, const Matrix *a, const double *scales, Matrix *out) {
@@ -50,7 +89,15 @@ void matrix_scale_columns(const Kernels *kernels, const Matrix *a, const double 
 }
 
 void matrix_column_products(const Kernels *kernels, const Matrix *a, const Matrix *b, double *out) {
-    memset(out, 0, a->columns * sizeof(double));
-    for (size_t i = 0; i < a->rows; i++)
+    if (a->rows == 0)
+        memset(out, 0, a->columns * sizeof(double));
+    else
+        kernels->multiply(a->columns, a->values, b->values, out);
+    for (size_t i = 1; i < a->rows; i++)
         kernels->multiply_add(a->columns, matrix_row(a, i), matrix_row(b, i), out, out);
+}
+
+void matrix_row_squares(const Kernels *kernels, const Matrix *a, double *out) {
+    for (size_t i = 0; i < a->rows; i++)
+        out[i] = dot(kernels, a->columns, matrix_row(a, i), matrix_row(a, i));
 }

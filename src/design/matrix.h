@@ -27,6 +27,8 @@ void matrix_identity(Matrix *matrix, size_t size, double scale);
 void matrix_transpose(const Matrix *a, Matrix *out);
 void matrix_column(const Matrix *a, size_t column, double *out);
 
+bool matrix_finite(const Matrix *a);
+
 /* out += scale × a b */
 void matrix_add_product(const Kernels *kernels, double scale, const Matrix *a, const Matrix *b, Matrix *out);
 /* out = a b */
@@ -37,3 +39,5 @@ void matrix_row_products(const Kernels *kernels, const Matrix *a, const Matrix *
 void matrix_scale_columns(const Kernels *kernels, const Matrix *a, const double *scales, Matrix *out);
 /* out = the diagonal of a' b */
 void matrix_column_products(const Kernels *kernels, const Matrix *a, const Matrix *b, double *out);
+/* out = the diagonal of a a' */
+void matrix_row_squares(const Kernels *kernels, const Matrix *a, double *out);

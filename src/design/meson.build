@@ -14,6 +14,7 @@ sources += files(
   'representative.c',
   'robust.c',
   'robust_channel.c',
+  'robust_guard.c',
   'robust_misfit.c',
   'robust_reading.c',
   'robust_tangent.c',

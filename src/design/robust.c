@@ -4,13 +4,17 @@
 #include <string.h>
 
 #include "design/robust_channel.h"
+#include "design/robust_guard.h"
 #include "design/shortlist.h"
 
-enum { LIST_LIMIT = 256, OBSERVATION_BLOCK = 256, RULE_COUNT = 2 };
+enum { LIST_LIMIT = 256, OBSERVATION_BLOCK = 256, RULE_COUNT = 2, LINEAR_HORIZON = 128 };
 
-/* The model is linearised anew when the data have grown by this factor, or the posterior has moved by so many nats. */
-static const double GROWTH = 1.2;
+/* The misfit is estimated anew whenever the data have grown by the first factor. The model is linearised anew when they
+ * have grown by the second, or the posterior has moved by so many nats, or by more if it is linear and Gaussian. */
+static const double WEIGHING_GROWTH = 1.2;
+static const double LINEARISING_GROWTH = 2;
 static const double DRIFT = 0.4;
+static const double LINEAR_DRIFT = 1.5;
 
 /* Some inputs, with their coordinates on the chart and the waves there. */
 typedef struct {
@@ -26,14 +30,16 @@ typedef struct {
     Reader reader;
     Bench bench;
     Channel *channels;
+    Guard guard;
 
     Rule rules[RULE_COUNT]; /* for the target: a coarse one, and a fine one for when the data outnumber its nodes */
     Sites nodes[RULE_COUNT], listed, passing;
     Matrix terms;
-    double *visits, *scores; /* for each listed input */
+    double *visits, *shares, *scores; /* for each listed input */
 
     const Posterior *linearised;
-    size_t linearised_at;
+    size_t linearised_at, weighed_at;
+    bool strayed; /* an observation since then was at no listed input, and the nearest one stands in for it */
 } Robust;
 
 static Sites sites_make(const Robust *robust, size_t limit, Arena *arena) {
@@ -46,6 +52,12 @@ static void sites_set(Robust *robust, Sites *sites, Points points) {
     sites->located = (Points){points.count, points.dimension, sites->coordinates};
     chart_locate(&robust->chart, &points, sites->coordinates);
     waves_at(&robust->waves, &sites->located, &sites->waves);
+}
+
+static size_t nearest_listed(const Robust *robust, const double *x) {
+    double place[MAX_INPUTS];
+    chart_locate(&robust->chart, &(Points){1, robust->chart.dimension, x}, place);
+    return chart_nearest(&robust->listed.located, place);
 }
 
 static void *create(const Scene *scene, Arena *arena) {
@@ -71,8 +83,13 @@ static void *create(const Scene *scene, Arena *arena) {
     robust->listed = sites_make(robust, robust->shortlist.limit, arena);
     sites_set(robust, &robust->listed, robust->shortlist.points);
     robust->passing = sites_make(robust, OBSERVATION_BLOCK, arena);
-    robust->terms = matrix_make(arena, MAX_RANK + MAX_WAVES + 1, OBSERVATION_BLOCK);
+    robust->terms = matrix_make(arena, MAX_TERMS, OBSERVATION_BLOCK);
     robust->visits = ARENA_NEW(arena, double, robust->shortlist.limit);
+    robust->shares = ARENA_NEW(arena, double, robust->shortlist.limit);
+    for (size_t i = 0; robust->shortlist.whole && i < robust->chart.sample.points.count; i++)
+        robust->shares[nearest_listed(robust, points_row(&robust->chart.sample.points, i))] +=
+            robust->chart.sample.weights[i];
+    robust->guard = guard_make(&robust->waves, &robust->nodes[1].waves, robust->rules[1].weights);
     robust->scores = ARENA_NEW(arena, double, robust->shortlist.limit);
     return robust;
 }
@@ -81,21 +98,16 @@ static void release(void *state) {
     reader_free(&((Robust *)state)->reader);
 }
 
-/* The first channel from `channel` on that the posterior has any doubt about, or NULL. */
+/* The next channel that the posterior has any doubt about, or NULL. */
 static Channel *next_busy(const Robust *robust, Channel *channel) {
-    for (; channel < robust->channels + robust->reader.channel_count; channel++)
-        if (!channel_idle(channel))
+    while (++channel < robust->channels + robust->reader.channel_count)
+        if (channel->rank > 0)
             return channel;
     return NULL;
 }
 
-#define EACH_BUSY(channel, robust)                                                                                     \
-    (Channel *channel = next_busy(robust, (robust)->channels); channel; channel = next_busy(robust, channel + 1))
-
-static size_t nearest_listed(const Robust *robust, const double *x) {
-    double place[MAX_INPUTS];
-    chart_locate(&robust->chart, &(Points){1, robust->chart.dimension, x}, place);
-    return chart_nearest(&robust->listed.located, place);
+static Channel *first_busy(const Robust *robust) {
+    return robust->channels->rank > 0 ? robust->channels : next_busy(robust, robust->channels);
 }
 
 static void renew_list(Robust *robust, const Situation *situation) {
@@ -125,13 +137,12 @@ static bool fit_and_place(Robust *robust, const Situation *situation) {
         reader_read(reader, c);
         channel_fit(&robust->channels[c], &robust->bench, reader, weights, &nodes->waves);
     }
-    if (!next_busy(robust, robust->channels))
+    if (!first_busy(robust))
         channel_flatten(robust->channels, &robust->bench, weights, &nodes->waves);
     if (!same_points(&nodes->points, &listed->points) && !reader_visit(reader, situation, &listed->points))
         return false;
-    for
-        EACH_BUSY(channel, robust)
-    channel_place(channel, &robust->bench, reader_read(reader, channel->index), &listed->waves, &channel->listed);
+    for (Channel *channel = first_busy(robust); channel; channel = next_busy(robust, channel))
+        channel_place(channel, &robust->bench, reader_read(reader, channel->index), &listed->waves, &channel->listed);
     return true;
 }
 
@@ -143,12 +154,17 @@ static bool absorb_data(Robust *robust, const Situation *situation) {
         sites_set(robust, &robust->passing, block);
         if (!reader_visit(&robust->reader, situation, &block))
             return false;
-        for
-            EACH_BUSY(channel, robust)
-        channel_absorb(channel, &robust->bench, reader_read(&robust->reader, channel->index), &robust->passing.waves,
-                       situation->responses + first, &robust->terms);
+        for (Channel *channel = first_busy(robust); channel; channel = next_busy(robust, channel))
+            channel_absorb(channel, &robust->bench, reader_read(&robust->reader, channel->index),
+                           &robust->passing.waves, situation->responses + first, &robust->terms);
     }
     return true;
+}
+
+static void weigh(Robust *robust, const Situation *situation) {
+    for (Channel *channel = first_busy(robust); channel; channel = next_busy(robust, channel))
+        channel_weigh(channel, &robust->bench, &robust->waves, robust->visits);
+    robust->weighed_at = situation->inputs.count;
 }
 
 static void linearise(Robust *robust, const Situation *situation) {
@@ -160,56 +176,90 @@ static void linearise(Robust *robust, const Situation *situation) {
         sampler_start(&robust->reader.sampler, situation);
     if (!fit_and_place(robust, situation) || !absorb_data(robust, situation))
         return;
-    for
-        EACH_BUSY(channel, robust)
-    channel_conclude(channel, &robust->bench, &robust->waves, robust->visits, situation->posterior->rate);
+    for (Channel *channel = first_busy(robust); channel; channel = next_busy(robust, channel))
+        channel_conclude(channel, situation->posterior->rate);
+    weigh(robust, situation);
     robust->linearised = situation->posterior;
     robust->linearised_at = situation->inputs.count;
+    robust->strayed = false;
 }
 
 static bool stale(const Robust *robust, const Situation *situation) {
     const Condition *condition = situation->scene->condition;
     const Shortlist *shortlist = &robust->shortlist;
-    size_t count = situation->inputs.count, since = count - robust->linearised_at;
-    if (count >= GROWTH * robust->linearised_at || condition->refine)
+    size_t count = situation->inputs.count;
+    if (condition->refine || (robust->strayed && count >= WEIGHING_GROWTH * robust->weighed_at))
         return true;
     if (!shortlist->whole && 2 * shortlist_unspent(shortlist, situation) < shortlist->points.count)
         return true;
     /* However restless the posterior, the work must stay in proportion to the data. */
-    if (since < count / 64)
+    if (count - robust->linearised_at < count / 64)
         return false;
     if (situation->posterior != robust->linearised)
         return true;
-    if (robust->reader.conjugate && condition->model->kind == MODEL_FORMULA)
-        return false;
+    bool linear = robust->reader.conjugate && condition->model->kind == MODEL_FORMULA;
     double drift = 0;
-    for
-        EACH_BUSY(channel, robust)
-    drift += channel_drift(channel);
-    return !(drift < DRIFT);
+    for (Channel *channel = first_busy(robust); channel; channel = next_busy(robust, channel))
+        drift += linear ? channel->information : channel_drift(channel);
+    if (linear && shortlist->whole && robust->channels->doubt < 0.2 && count < LINEAR_HORIZON)
+        return false;
+    return !(drift < (linear ? LINEAR_DRIFT : DRIFT)) ||
+           (!linear && count >= LINEARISING_GROWTH * robust->linearised_at) ||
+           (count >= 4 * robust->linearised_at && count > 16);
+}
+
+static void observe(Robust *robust, const double *x, double y) {
+    size_t place = nearest_listed(robust, x), dimension = robust->chart.dimension;
+    robust->strayed |= memcmp(x, points_row(&robust->listed.points, place), dimension * sizeof(double)) != 0;
+    robust->visits[place]++;
+    for (Channel *channel = first_busy(robust); channel; channel = next_busy(robust, channel))
+        channel_observe(channel, &robust->bench, place, y);
+}
+
+static void observe_guard(Robust *robust, const double *x) {
+    double waves[MAX_WAVES] = {0};
+    sites_set(robust, &robust->passing, (Points){1, robust->chart.dimension, x});
+    matrix_column(&robust->passing.waves, 0, waves);
+    guard_observe(&robust->guard, waves);
 }
 
 static void update(void *state, const Situation *situation) {
     Robust *robust = state;
     size_t count = situation->inputs.count;
-    if (count > 0 && robust->linearised) {
-        size_t place = nearest_listed(robust, points_row(&situation->inputs, count - 1));
-        robust->visits[place]++;
-        for
-            EACH_BUSY(channel, robust)
-        channel_observe(channel, &robust->bench, place, situation->responses[count - 1]);
-    }
-    if (count == 0 || !robust->linearised || stale(robust, situation))
+    if (count == 0) {
+        guard_reset(&robust->guard);
         linearise(robust, situation);
+        return;
+    }
+    const double *x = points_row(&situation->inputs, count - 1);
+    if (robust->reader.discrete)
+        observe_guard(robust, x);
+    if (robust->linearised)
+        observe(robust, x, situation->responses[count - 1]);
+    if (!robust->linearised || stale(robust, situation))
+        linearise(robust, situation);
+    else if (count >= WEIGHING_GROWTH * robust->weighed_at)
+        weigh(robust, situation);
+}
+
+static const double GS = 1;
+static const double GN = 1;
+static double guard_weight(const Robust *robust) {
+    double weight = 0;
+    for (Channel *channel = first_busy(robust); channel; channel = next_busy(robust, channel))
+        weight += channel->exposure * (GS * channel->misfit.size + GN / (robust->guard.observations + 1));
+    return weight;
 }
 
 static size_t choose(void *state, const Situation *situation) {
     Robust *robust = state;
     memset(robust->scores, 0, robust->shortlist.limit * sizeof(double));
     if (robust->linearised)
-        for
-            EACH_BUSY(channel, robust)
-    channel_score(channel, &robust->bench, &channel->listed, robust->scores);
+        for (Channel *channel = first_busy(robust); channel; channel = next_busy(robust, channel))
+            channel_score(channel, &robust->bench, &channel->listed, robust->scores);
+    if (robust->linearised && robust->reader.discrete)
+        guard_score(&robust->guard, &robust->listed.waves, robust->visits, robust->shares, guard_weight(robust),
+                    robust->scores);
     return robust->shortlist.candidates[shortlist_best(&robust->shortlist, situation, robust->scores)];
 }
 
@@ -221,13 +271,12 @@ static double score(void *state, const Situation *situation, const double *x) {
     if (!robust->linearised || !reader_visit(&robust->reader, situation, &robust->passing.points))
         return sum;
     const double *visits = &robust->visits[nearest_listed(robust, x)];
-    for
-        EACH_BUSY(channel, robust) {
-            const Reading *reading = reader_read(&robust->reader, channel->index);
-            channel_place(channel, &robust->bench, reading, &robust->passing.waves, &channel->probed);
-            channel_couple(channel, &robust->bench, visits, &channel->probed);
-            channel_score(channel, &robust->bench, &channel->probed, &sum);
-        }
+    for (Channel *channel = first_busy(robust); channel; channel = next_busy(robust, channel)) {
+        const Reading *reading = reader_read(&robust->reader, channel->index);
+        channel_place(channel, &robust->bench, reading, &robust->passing.waves, &channel->probed);
+        channel_couple(channel, &robust->bench, visits, &channel->probed);
+        channel_score(channel, &robust->bench, &channel->probed, &sum);
+    }
     return sum;
 }
 

@@ -1,10 +1,9 @@
 #include "design/robust_misfit.h"
 
-#include <gsl/gsl_linalg.h>
 #include <gsl/gsl_math.h>
 #include <string.h>
 
-enum { LINE_WAVES = 20, SIZE_COUNT = 3, DISPERSION_COUNT = 16, MAX_TERMS = MAX_RANK + MAX_WAVES + 1 };
+enum { LINE_WAVES = 20, SIZE_COUNT = 3, DISPERSION_COUNT = 16, HYPOTHESES = TEXTURE_COUNT * SIZE_COUNT };
 
 /* The prior. The model is right, or the misfit has one of the textures and one of the sizes. A size is the root mean
  * square over the target of what the model cannot fit, in standard deviations of the noise. */
@@ -104,35 +103,67 @@ typedef struct {
     double log_root, squares, freedom;
 } Fit;
 
-/* One factorisation of the Gram matrix plus the prior precisions gives the fit with the waves, and that without. */
-static bool fit_waves(const Evidence *evidence, const double *variances, Fit *with, Fit *without) {
-    size_t size = evidence->gram.rows, rank = evidence->rank, last = size - 1;
-    double values[MAX_TERMS * MAX_TERMS];
-    Matrix factor = {size, size, memcpy(values, evidence->gram.values, size * size * sizeof(double))};
-    for (size_t i = 0; i < size; i++) {
-        double *diagonal = matrix_row(&factor, i) + i;
-        *diagonal = *diagonal * (1 + 1e-9) + (i < rank   ? FEATURE_PRECISION
-                                              : i < last ? 1 / variances[i - rank]
-                                                         : 1e-12);
-    }
-    gsl_matrix_view view = gsl_matrix_view_array(values, size, size);
-    if (gsl_linalg_cholesky_decomp1(&view.matrix) != GSL_SUCCESS)
-        return false;
-    const double *fitted = matrix_row(&factor, last);
-    *without = (Fit){0, gsl_pow_2(fitted[last]), evidence->observations};
-    double determinant = 1;
-    for (size_t i = 0; i < last; i++) {
-        double pivot = gsl_pow_2(matrix_row(&factor, i)[i]);
-        if (i < rank) {
-            without->freedom -= 1 - FEATURE_PRECISION / pivot;
-        } else {
-            without->squares += gsl_pow_2(fitted[i]);
-            determinant *= pivot * variances[i - rank];
+/* One number for each hypothesis about the misfit. */
+typedef struct {
+    double of[HYPOTHESES];
+} Lanes;
+
+/* Factors the Gram matrix plus a diagonal as L D L', for all hypotheses side by side: GSL, taking them in turn, costs
+ * more than all the rest of the design. On return `pivots` holds D in place of the diagonal, and `last` L's last row.
+ */
+static void factor_lanes(const Matrix *gram, Lanes *pivots, Lanes *last) {
+    Lanes lower[MAX_TERMS * (MAX_TERMS - 1) / 2], scaled[MAX_TERMS], inverses[MAX_TERMS], *row = lower;
+    for (size_t i = 0; i < gram->rows; row += i++) {
+        const Lanes *above = lower;
+        for (size_t j = 0; j <= i; above += j++) {
+            double sums[HYPOTHESES];
+            for (int h = 0; h < HYPOTHESES; h++)
+                sums[h] = matrix_row(gram, i)[j];
+            for (size_t k = 0; k < j; k++)
+                for (int h = 0; h < HYPOTHESES; h++)
+                    sums[h] -= scaled[k].of[h] * above[k].of[h];
+            for (int h = 0; h < HYPOTHESES; h++)
+                scaled[j].of[h] = sums[h];
+            for (int h = 0; j < i && h < HYPOTHESES; h++)
+                row[j].of[h] = sums[h] * inverses[j].of[h];
+        }
+        for (int h = 0; h < HYPOTHESES; h++) {
+            pivots[i].of[h] += scaled[i].of[h] > 0 ? scaled[i].of[h] : 0; /* rounding can take it below */
+            inverses[i].of[h] = 1 / pivots[i].of[h];
         }
     }
-    without->freedom = fmax(without->freedom, 0);
-    *with = (Fit){log(determinant) / 2, gsl_pow_2(fitted[last]), without->freedom};
-    return true;
+    memcpy(last, row - (gram->rows - 1), (gram->rows - 1) * sizeof(Lanes));
+}
+
+static double squared_size(int hypothesis) {
+    return gsl_pow_2(LEAST_SIZE * gsl_pow_int(SIZE_RATIO, hypothesis % SIZE_COUNT));
+}
+
+/* Fills the fit under each hypothesis, and returns that with no misfit. */
+static Fit fit_waves(const Evidence *evidence, const Misfit *units, Fit *fits) {
+    size_t rank = evidence->rank, residual = evidence->gram.rows - 1;
+    Lanes precisions[MAX_TERMS], pivots[MAX_TERMS], last[MAX_TERMS];
+    for (int h = 0; h < HYPOTHESES; h++) {
+        double size = squared_size(h);
+        for (size_t i = 0; i < residual; i++)
+            precisions[i].of[h] = i < rank ? FEATURE_PRECISION : 1 / (size * units[h / SIZE_COUNT].variances[i - rank]);
+        precisions[residual].of[h] = 1e-12;
+    }
+    memcpy(pivots, precisions, (residual + 1) * sizeof(Lanes));
+    factor_lanes(&evidence->gram, pivots, last);
+
+    Fit plain = {0, pivots[residual].of[0], evidence->observations};
+    for (size_t i = 0; i < rank; i++)
+        plain.freedom = fmax(plain.freedom - 1 + FEATURE_PRECISION / pivots[i].of[0], 0);
+    for (size_t i = rank; i < residual; i++)
+        plain.squares += gsl_pow_2(last[i].of[0]) * pivots[i].of[0];
+    for (int h = 0; h < HYPOTHESES; h++) {
+        double determinant = 1;
+        for (size_t i = rank; i < residual; i++)
+            determinant *= pivots[i].of[h] / precisions[i].of[h];
+        fits[h] = (Fit){log(determinant) / 2, pivots[residual].of[h], plain.freedom};
+    }
+    return plain;
 }
 
 typedef struct {
@@ -152,64 +183,56 @@ static Verdict judge(const Kernels *kernels, Fit fit, double chance, double stat
     }
     kernels->scale_shift(DISPERSION_COUNT, logs, 1, -peak, logs);
     kernels->exp(DISPERSION_COUNT, logs, logs);
-    double total = 0, mean = 0;
+    /* Until the residuals can speak, the largest dispersions would rule the mean. */
+    double ceiling = fmax(stated, fit.squares / fmax(fit.freedom, 1)), total = 0, mean = 0;
     for (int i = 0; i < DISPERSION_COUNT; i++) {
         total += logs[i];
-        mean += logs[i] * fmin(dispersions[i], fmax(stated, fit.squares / fmax(fit.freedom, 1)));
+        mean += logs[i] * (dispersions[i] < ceiling ? dispersions[i] : ceiling);
     }
     return (Verdict){log(chance * total) + peak - fit.log_root, mean / total};
 }
 
-/* Scales a texture so that the part of the misfit which the model cannot fit has a mean square of 1. */
-static Misfit unit_misfit(const Waves *waves, const Evidence *evidence, int texture) {
+Misfit misfit_of_unit_size(const Waves *waves, const double *powers, Texture texture) {
     const double *shape = waves->textures[texture];
     double power = 0, whole = 0;
     for (size_t w = 0; w < waves->count; w++) {
-        power += shape[w] * evidence->powers[w];
+        power += shape[w] * powers[w];
         whole += shape[w] / 2;
     }
     power = fmax(power, whole / 100);
-    Misfit misfit = {.nugget =
+    Misfit misfit = {.size = 1,
+                     .nugget =
                          NUGGET * shape[waves->count - 1] * waves->count / (1 << GSL_MIN(waves->dimension, 3)) / power};
     for (size_t w = 0; w < waves->count; w++)
         misfit.variances[w] = shape[w] / power;
     return misfit;
 }
 
-static double squared_size(int size) {
-    return gsl_pow_2(LEAST_SIZE * gsl_pow_int(SIZE_RATIO, size));
-}
-
 Misfit misfit_estimate(const Waves *waves, const Evidence *evidence) {
-    double stated = (evidence->dispersion + 1) / (evidence->observations + 1), variances[MAX_WAVES];
     Misfit units[TEXTURE_COUNT], misfit = {0};
-    Verdict verdicts[TEXTURE_COUNT][SIZE_COUNT];
-    Fit with, without;
-    double peak = -INFINITY;
-    for (int t = 0; t < TEXTURE_COUNT; t++) {
-        units[t] = unit_misfit(waves, evidence, t);
-        for (int s = 0; s < SIZE_COUNT; s++) {
-            waves->kernels->scale_shift(waves->count, units[t].variances, squared_size(s), 0, variances);
-            if (!fit_waves(evidence, variances, &with, &without))
-                return units[t];
-            double chance = (1 - CHANCE_RIGHT) * (t ? CHANCE_ROUGH : 1 - CHANCE_ROUGH) / SIZE_COUNT;
-            verdicts[t][s] = judge(waves->kernels, with, chance, stated);
-            peak = fmax(peak, verdicts[t][s].log_weight);
-        }
+    for (Texture t = 0; t < TEXTURE_COUNT; t++)
+        units[t] = misfit_of_unit_size(waves, evidence->powers, t);
+    Fit fits[HYPOTHESES];
+    Verdict verdicts[HYPOTHESES];
+    double stated = (evidence->dispersion + 1) / (evidence->observations + 1);
+    double right = judge(waves->kernels, fit_waves(evidence, units, fits), CHANCE_RIGHT, stated).log_weight,
+           peak = right;
+    for (int h = 0; h < HYPOTHESES; h++) {
+        double chance = (h / SIZE_COUNT == TEXTURE_ROUGH ? CHANCE_ROUGH : 1 - CHANCE_ROUGH) / SIZE_COUNT;
+        verdicts[h] = judge(waves->kernels, fits[h], (1 - CHANCE_RIGHT) * chance, stated);
+        peak = fmax(peak, verdicts[h].log_weight);
     }
-    double right = judge(waves->kernels, without, CHANCE_RIGHT, stated).log_weight;
-    peak = fmax(peak, right);
-    double total = exp(right - peak), squares[TEXTURE_COUNT] = {0};
-    for (int t = 0; t < TEXTURE_COUNT; t++) {
-        for (int s = 0; s < SIZE_COUNT; s++) {
-            double weight = exp(verdicts[t][s].log_weight - peak);
-            total += weight;
-            squares[t] += GAIN * weight * verdicts[t][s].dispersion * squared_size(s);
-        }
+    double total = exp(right - peak), sizes[TEXTURE_COUNT] = {0};
+    for (int h = 0; h < HYPOTHESES; h++) {
+        double weight = exp(verdicts[h].log_weight - peak);
+        total += weight;
+        sizes[h / SIZE_COUNT] += GAIN * weight * verdicts[h].dispersion * squared_size(h);
     }
-    for (int t = 0; t < TEXTURE_COUNT; t++) {
-        waves->kernels->accumulate(waves->count, units[t].variances, squares[t] / total, misfit.variances);
-        misfit.nugget += units[t].nugget * squares[t] / total;
+    for (Texture t = 0; t < TEXTURE_COUNT; t++) {
+        waves->kernels->accumulate(waves->count, units[t].variances, sizes[t] / total, misfit.variances);
+        misfit.nugget += units[t].nugget * sizes[t] / total;
+        misfit.size += sizes[t] / total;
     }
-    return misfit;
+    /* Residuals that overflow are as bad a fit as there is. */
+    return isfinite(misfit.size) ? misfit : units[TEXTURE_ROUGH];
 }

@@ -4,7 +4,8 @@
 #include "design/matrix.h"
 #include "study/study.h"
 
-enum { MAX_WAVES = 48, MAX_RANK = 16, TEXTURE_COUNT = 2 };
+enum { MAX_WAVES = 48, MAX_RANK = 16, MAX_TERMS = MAX_RANK + MAX_WAVES + 1 };
+typedef enum { TEXTURE_SMOOTH, TEXTURE_ROUGH, TEXTURE_COUNT } Texture;
 
 /* The misfit is a sum of waves, products of cosines of the chart's coordinates, with independent coefficients. A
  * texture says how their variances fall with frequency. */
@@ -25,8 +26,8 @@ void waves_at(Waves *waves, const Points *located, Matrix *out);
 /* The data, as a regression of residuals on the model's own features and on the waves. */
 typedef struct {
     size_t rank, observations;
-    Matrix gram;              /* of the `rank` features, the waves and the residuals, in that order */
-    double dispersion;        /* the sum of the residuals' variances if the model is right */
+    Matrix gram;       /* of the `rank` features, the waves and the residuals; only its lower triangle is kept up */
+    double dispersion; /* the sum of the residuals' variances if the model is right */
     double powers[MAX_WAVES]; /* the mean square over the target of the part of each wave that the model cannot fit */
 } Evidence;
 
@@ -34,6 +35,10 @@ typedef struct {
 typedef struct {
     double variances[MAX_WAVES]; /* of the coefficients */
     double nugget;               /* of what is too fine for the waves, and so belongs to each input alone */
+    double size;                 /* the mean square of what the model cannot fit */
 } Misfit;
+
+/* A texture, scaled to a size of 1. `powers` is as in Evidence. */
+Misfit misfit_of_unit_size(const Waves *waves, const double *powers, Texture texture);
 
 Misfit misfit_estimate(const Waves *waves, const Evidence *evidence);

@@ -38,8 +38,7 @@ Reader reader_make(const Scene *scene, size_t site_limit, Arena *arena) {
     }
     reader.reading.means = matrix_make(arena, site_limit, reader.column_limit);
     reader.reading.expectations = ARENA_NEW(arena, Expectation, site_limit);
-    if (reader.discrete)
-        reader.naturals = ARENA_NEW(arena, double, site_limit *reader.column_limit);
+    reader.reading.natural_variances = ARENA_NEW(arena, double, site_limit);
     reader.work = ARENA_NEW(arena, double, larger(site_limit, reader.column_limit));
     reader.more_work = ARENA_NEW(arena, double, larger(site_limit, reader.column_limit));
     return reader;
@@ -59,7 +58,6 @@ static void read_conjugate(Reader *reader, Posterior *posterior, const Points *s
     Reading *reading = &reader->reading;
     double *noises = reader->work, *centres = reader->more_work;
     reading->means.columns = posterior->type->mean_factor(posterior, sites, reading->means.values, noises);
-    reading->naturals = reading->means;
     posterior->type->predictive_means(posterior, sites, centres);
     for (size_t s = 0; s < sites->count; s++) {
         double scale = sqrt(noises[s]);
@@ -174,18 +172,19 @@ static void read_moments(Reader *reader, size_t site, int channel, double *means
 
 static Expectation read_discrete(Reader *reader, size_t site, int channel, bool logits) {
     size_t count = reader->column_limit;
-    double *means = matrix_row(&reader->reading.means, site), *naturals = matrix_row(&reader->reading.naturals, site);
+    double *means = matrix_row(&reader->reading.means, site), *naturals = reader->more_work;
     if (logits)
         read_logits(reader, site, means, reader->work, naturals);
     else
         read_moments(reader, site, channel, means, reader->work, naturals);
     centre(reader->kernels, count, naturals);
+    reader->reading.natural_variances[site] = reader->kernels->dot(count, naturals, naturals);
     double mean = centre(reader->kernels, count, means), noise = fmax(mean_of(count, reader->work), 0);
     /* The variance that the family has at the mean: for n trials, the noise plus 1/n of the doubt. */
     double doubt = reader->kernels->dot(count, means, means);
     double per_trial = fmax(mean - noise, 0) / (mean * mean + doubt + TINY);
     double scale = sqrt(noise + fmin(per_trial, 1) * doubt + VARIANCE_FLOOR);
-    return (Expectation){.centre = mean, .scale = scale, .noise = noise + 1e-12, .gearing = scale};
+    return (Expectation){.centre = mean, .scale = scale, .noise = noise + 1e-12, .gearing = 1 / scale};
 }
 
 const Reading *reader_read(Reader *reader, int channel) {
@@ -195,9 +194,6 @@ const Reading *reader_read(Reader *reader, int channel) {
     reader->channel_read = channel;
     const Ensemble *ensemble = &reader->sampler.ensemble;
     bool logits = ensemble->families[0]->kind == FAMILY_BERNOULLI_LOGIT && ensemble_run(ensemble, 0) == ensemble->count;
-    reading->naturals = reading->means;
-    if (reader->discrete)
-        reading->naturals.values = reader->naturals;
     for (size_t s = 0; s < reading->means.rows; s++)
         reading->expectations[s] =
             reader->discrete ? read_discrete(reader, s, channel, logits)

@@ -13,13 +13,13 @@ typedef struct {
     double scale;     /* of y about the centre; for a discrete response it has a floor */
     double heaviness; /* 1 / degrees of freedom */
     double noise;     /* the variance of one observation of the channel */
-    double gearing;   /* turns a change of the natural parameter into units of `scale` */
+    double gearing;   /* turns a change in the channel's mean into the units of a residual */
 } Expectation;
 
-/* One channel at some sites. Each matrix X has a row for each site, and X X' is a posterior covariance. */
+/* One channel at some sites. */
 typedef struct {
-    Matrix means;
-    Matrix naturals; /* of the logit or the log rate; for a continuous response, `means` again */
+    Matrix means; /* X, with a row for each site, such that X X' is the posterior covariance of the channel's mean */
+    double *natural_variances; /* for a discrete response: the posterior variance of the logit, or of the log rate */
     Expectation *expectations;
 } Reading;
 
@@ -32,7 +32,7 @@ typedef struct {
     Sampler sampler;
     Reading reading;
     int channel_read; /* what `reading` holds, or -1 */
-    double *naturals, *work, *more_work;
+    double *work, *more_work;
 } Reader;
 
 Reader reader_make(const Scene *scene, size_t site_limit, Arena *arena);

@@ -1,22 +1,22 @@
 #include "design/robust_tangent.h"
 
+#include <gsl/gsl_eigen.h>
 #include <math.h>
 #include <string.h>
+
+/* Features are added until less than this share of the variance is left: the leading ones, and then a few more. */
+static const double LEADING_TOLERANCE = 1e-4;
+static const double CURVATURE_TOLERANCE = 0.02;
+enum { CURVATURE_FEATURES = 2 };
 
 Bench bench_make(const Kernels *kernels, size_t site_limit, Arena *arena) {
     Bench bench = {.kernels = kernels};
     site_limit = larger(site_limit, MAX_WAVES);
-    for (size_t i = 0; i < LENGTH(bench.matrices); i++) {
+    for (size_t i = 0; i < LENGTH(bench.matrices); i++)
         bench.matrices[i] = matrix_make(arena, MAX_RANK, site_limit);
+    for (size_t i = 0; i < LENGTH(bench.rows); i++)
         bench.rows[i] = ARENA_NEW(arena, double, site_limit);
-    }
     return bench;
-}
-
-Tangent tangent_make(size_t column_limit, Arena *arena) {
-    return (Tangent){.directions = matrix_make(arena, MAX_RANK, column_limit),
-                     .metric = matrix_make(arena, MAX_RANK, MAX_RANK),
-                     .covariance = matrix_make(arena, MAX_RANK, MAX_RANK)};
 }
 
 /* Makes the newest direction a unit vector at right angles to the others. False if nothing is left of it. */
@@ -45,43 +45,47 @@ static bool add_direction(Tangent *tangent, Bench *bench, const Matrix *factor, 
     return orthonormalise(kernels, &tangent->directions);
 }
 
-static void find_directions(Tangent *tangent, Bench *bench, const Matrix *factor, const double *weights, size_t limit,
-                            double tolerance) {
-    const Kernels *kernels = bench->kernels;
+static bool wants_more(const Tangent *tangent, size_t parameters, double share_left) {
+    if (tangent->rank >= smaller(parameters + CURVATURE_FEATURES, MAX_RANK))
+        return false;
+    return share_left > (tangent->rank < parameters ? LEADING_TOLERANCE : CURVATURE_TOLERANCE);
+}
+
+static void find_directions(Tangent *tangent, Bench *bench, const Matrix *factor, const double *weights,
+                            size_t parameters, Matrix *features) {
     double *left = bench->rows[0], total = 0;
+    matrix_row_squares(bench->kernels, factor, left);
     for (size_t s = 0; s < factor->rows; s++)
-        total += left[s] = weights[s] * kernels->dot(factor->columns, matrix_row(factor, s), matrix_row(factor, s));
+        total += left[s] *= weights[s];
     tangent->directions = (Matrix){0, factor->columns, tangent->directions.values};
     tangent->rank = 0;
-    for (double remaining = total; tangent->rank < limit && remaining > tolerance * total; tangent->rank++) {
+    for (double remaining = total; wants_more(tangent, parameters, remaining / total); tangent->rank++) {
         size_t pivot = 0;
         for (size_t s = 1; s < factor->rows; s++)
             pivot = left[s] > left[pivot] ? s : pivot;
         if (!add_direction(tangent, bench, factor, weights, pivot))
             break;
         Matrix newest = matrix_rows(&tangent->directions, tangent->rank, 1);
-        Matrix scores = {.values = bench->matrices[0].values + tangent->rank * factor->rows};
-        matrix_row_products(kernels, &newest, factor, &scores);
+        Matrix scores = {.values = features->values + tangent->rank * factor->rows};
+        matrix_row_products(bench->kernels, &newest, factor, &scores);
         remaining = 0;
         for (size_t s = 0; s < factor->rows; s++)
             remaining += left[s] -= weights[s] * scores.values[s] * scores.values[s];
     }
     tangent->directions.rows = tangent->rank;
-    bench->matrices[0] = (Matrix){tangent->rank, factor->rows, bench->matrices[0].values};
+    *features = (Matrix){tangent->rank, factor->rows, features->values};
 }
 
-void tangent_fit(Tangent *tangent, Bench *bench, const Matrix *factor, const double *weights, size_t limit,
-                 double tolerance) {
-    Matrix *features = &bench->matrices[0], *weighted = &bench->matrices[1];
-    tangent->whole = factor->columns <= limit;
+void tangent_fit(Tangent *tangent, Bench *bench, const Matrix *factor, const double *weights, size_t parameters,
+                 Matrix *features) {
+    tangent->whole = factor->columns == parameters && parameters <= MAX_RANK;
     if (tangent->whole) {
-        tangent->rank = factor->columns;
+        tangent->rank = parameters;
         matrix_transpose(factor, features);
     } else {
-        find_directions(tangent, bench, factor, weights, limit, tolerance);
+        find_directions(tangent, bench, factor, weights, parameters, features);
     }
-    matrix_scale_columns(bench->kernels, features, weights, weighted);
-    matrix_row_products(bench->kernels, features, weighted, &tangent->metric);
+    tangent->leading = smaller(tangent->rank, parameters);
 }
 
 void tangent_features(const Tangent *tangent, const Kernels *kernels, const Matrix *factor, Matrix *features) {
@@ -91,15 +95,57 @@ void tangent_features(const Tangent *tangent, const Kernels *kernels, const Matr
         matrix_row_products(kernels, &tangent->directions, factor, features);
 }
 
-double tangent_observe(Tangent *tangent, const double *features) {
-    double gains[MAX_RANK] = {0}, leverage = 0;
-    for (size_t i = 0; i < tangent->rank; i++) {
-        for (size_t j = 0; j < tangent->rank; j++)
-            gains[i] += matrix_row(&tangent->covariance, i)[j] * features[j];
+Coefficients coefficients_make(Arena *arena) {
+    return (Coefficients){matrix_make(arena, MAX_RANK, MAX_RANK), matrix_make(arena, MAX_RANK, MAX_RANK)};
+}
+
+double coefficients_observe(Coefficients *coefficients, const double *features) {
+    const Matrix *covariance = &coefficients->covariance;
+    double gains[MAX_RANK], leverage = 0;
+    for (size_t i = 0; i < covariance->rows; i++) {
+        gains[i] = 0;
+        for (size_t j = 0; j < covariance->rows; j++)
+            gains[i] += matrix_row(covariance, i)[j] * features[j];
         leverage += gains[i] * features[i];
     }
-    for (size_t i = 0; i < tangent->rank; i++)
-        for (size_t j = 0; j < tangent->rank; j++)
-            matrix_row(&tangent->covariance, i)[j] -= gains[i] * gains[j] / (1 + leverage);
-    return log1p(leverage) / 2;
+    for (size_t i = 0; i < covariance->rows; i++)
+        for (size_t j = 0; j < covariance->rows; j++)
+            matrix_row(covariance, i)[j] -= gains[i] * gains[j] / (1 + leverage);
+    return log(1 + leverage) / 2;
+}
+
+void coefficients_start(Coefficients *coefficients, const Matrix *gram, double least) {
+    size_t rank = coefficients->metric.rows;
+    double precision[MAX_RANK * MAX_RANK], vectors[MAX_RANK * MAX_RANK], values[MAX_RANK];
+    for (size_t i = 0; i < rank; i++)
+        memcpy(precision + i * rank, matrix_row(gram, i), rank * sizeof(double));
+    if (!matrix_finite(&(Matrix){rank, rank, precision}))
+        memset(precision, 0, sizeof precision);
+    gsl_matrix_view matrix = gsl_matrix_view_array(precision, rank, rank);
+    gsl_matrix_view eigenvectors = gsl_matrix_view_array(vectors, rank, rank);
+    gsl_vector_view eigenvalues = gsl_vector_view_array(values, rank);
+    double work[4][MAX_RANK];
+    gsl_eigen_symmv_workspace workspace = {rank, work[0], work[1], work[2], work[3]};
+    gsl_eigen_symmv(&matrix.matrix, &eigenvalues.vector, &eigenvectors.matrix, &workspace);
+    matrix_zero(&coefficients->covariance, rank, rank);
+    for (size_t k = 0; k < rank; k++)
+        for (size_t i = 0; i < rank; i++)
+            for (size_t j = 0; j < rank; j++)
+                matrix_row(&coefficients->covariance, i)[j] +=
+                    vectors[i * rank + k] * vectors[j * rank + k] / fmax(values[k], least);
+}
+
+Steps coefficients_steps(const Coefficients *coefficients, Bench *bench, const Matrix *features) {
+    const Kernels *kernels = bench->kernels;
+    double room[2][MAX_RANK * MAX_RANK], *totals = bench->rows[0], *sizes = bench->rows[1];
+    Matrix half = {.values = room[0]}, sandwich = {.values = room[1]};
+    Matrix *gains = &bench->matrices[0], *weighted = &bench->matrices[1];
+    matrix_product(kernels, &coefficients->covariance, &coefficients->metric, &half);
+    matrix_product(kernels, &half, &coefficients->covariance, &sandwich);
+    matrix_product(kernels, &coefficients->covariance, features, gains);
+    matrix_product(kernels, &sandwich, features, weighted);
+    matrix_column_products(kernels, features, gains, totals);
+    kernels->scale_shift(features->columns, totals, 1, 1, totals);
+    matrix_column_products(kernels, features, weighted, sizes);
+    return (Steps){gains, weighted, totals, sizes};
 }
