@@ -242,8 +242,8 @@ static void update(void *state, const Situation *situation) {
         weigh(robust, situation);
 }
 
-static const double GS = 1;
-static const double GN = 1;
+static const double GS = 0.3;
+static const double GN = 0.15;
 static double guard_weight(const Robust *robust) {
     double weight = 0;
     for (Channel *channel = first_busy(robust); channel; channel = next_busy(robust, channel))

@@ -7,16 +7,17 @@ enum { LINE_WAVES = 20, SIZE_COUNT = 3, DISPERSION_COUNT = 16, HYPOTHESES = TEXT
 
 /* The prior. The model is right, or the misfit has one of the textures and one of the sizes. A size is the root mean
  * square over the target of what the model cannot fit, in standard deviations of the noise. */
-static const double CHANCE_RIGHT = 0.6;
+static const double CHANCE_RIGHT = 0.95;
 static const double LEAST_SIZE = 0.3;
 static const double SIZE_RATIO = 3.2;
+static const double SIZE_ODDS = 0.5; /* of each size against the one below */
 /* A coefficient's variance falls as its frequency to the minus this power. */
-static const double SMOOTH_DECAY = 3;
+static const double SMOOTH_DECAY = 5;
 static const double ROUGH_DECAY = 1;
-static const double CHANCE_ROUGH = 0.3;
+static const double CHANCE_ROUGH = 0.2;
 static const double CHANCE_NOISE_WRONG = 0.1;
 static const double NUGGET = 1;
-static const double GAIN = 1;
+static const double GAIN = 3;
 /* The precision of the prior on the model's own features, against the posterior's. It is all but flat, so that a bad
  * prior is not taken for a bad fit. */
 static const double FEATURE_PRECISION = 1e-3;
@@ -135,6 +136,10 @@ static void factor_lanes(const Matrix *gram, Lanes *pivots, Lanes *last) {
     memcpy(last, row - (gram->rows - 1), (gram->rows - 1) * sizeof(Lanes));
 }
 
+static double size_chance(int hypothesis) {
+    return gsl_pow_int(SIZE_ODDS, hypothesis % SIZE_COUNT) * (1 - SIZE_ODDS) / (1 - gsl_pow_int(SIZE_ODDS, SIZE_COUNT));
+}
+
 static double squared_size(int hypothesis) {
     return gsl_pow_2(LEAST_SIZE * gsl_pow_int(SIZE_RATIO, hypothesis % SIZE_COUNT));
 }
@@ -218,7 +223,7 @@ Misfit misfit_estimate(const Waves *waves, const Evidence *evidence) {
     double right = judge(waves->kernels, fit_waves(evidence, units, fits), CHANCE_RIGHT, stated).log_weight,
            peak = right;
     for (int h = 0; h < HYPOTHESES; h++) {
-        double chance = (h / SIZE_COUNT == TEXTURE_ROUGH ? CHANCE_ROUGH : 1 - CHANCE_ROUGH) / SIZE_COUNT;
+        double chance = (h / SIZE_COUNT == TEXTURE_ROUGH ? CHANCE_ROUGH : 1 - CHANCE_ROUGH) * size_chance(h);
         verdicts[h] = judge(waves->kernels, fits[h], (1 - CHANCE_RIGHT) * chance, stated);
         peak = fmax(peak, verdicts[h].log_weight);
     }
@@ -226,7 +231,9 @@ Misfit misfit_estimate(const Waves *waves, const Evidence *evidence) {
     for (int h = 0; h < HYPOTHESES; h++) {
         double weight = exp(verdicts[h].log_weight - peak);
         total += weight;
-        sizes[h / SIZE_COUNT] += GAIN * weight * verdicts[h].dispersion * squared_size(h);
+        /* If the noise is less than stated, a misfit in proportion to it would never seem worth looking for. */
+        double dispersion = fmax(verdicts[h].dispersion, sqrt(verdicts[h].dispersion * stated));
+        sizes[h / SIZE_COUNT] += GAIN * weight * dispersion * squared_size(h);
     }
     for (Texture t = 0; t < TEXTURE_COUNT; t++) {
         waves->kernels->accumulate(waves->count, units[t].variances, sizes[t] / total, misfit.variances);
