@@ -21,6 +21,7 @@ add_project_arguments(
 includes = include_directories('include', 'src')
 core_dependencies = [
   cc.find_library('m'),
+  dependency('threads'),
   dependency('gsl', include_type: 'system'),
   dependency('libsodium', include_type: 'system'),
   dependency('yaml-0.1', include_type: 'system'),
@@ -60,6 +61,7 @@ sources = []
 foreach folder : ['store', 'dispatch', 'cli']
   subdir('src' / folder)
 endforeach
+# Meson adds HDF5's high-level library by itself.
 hdf5 = dependency('hdf5', language: 'c', include_type: 'system')
 program_dependencies = [
   core_dependency,
@@ -67,9 +69,7 @@ program_dependencies = [
   dependency('mpi', language: 'c', include_type: 'system'),
   dependency('jansson', include_type: 'system'),
 ]
-if sources.length() > 0
-  executable('albatross', sources, dependencies: program_dependencies, install: true)
-endif
+executable('albatross', sources, dependencies: program_dependencies, install: true)
 
 cmocka = dependency('cmocka', required: false, include_type: 'system')
 if cmocka.found()

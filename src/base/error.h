@@ -6,7 +6,7 @@
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
 /* The values are the program's exit statuses. */
-typedef enum { ERROR_NONE = 0, ERROR_MACHINE = 1, ERROR_INPUT = 2 } ErrorKind;
+typedef enum { ERROR_NONE = 0, ERROR_MACHINE = 1, ERROR_INPUT = 2, ERROR_STOPPED = 75 } ErrorKind;
 
 enum { MESSAGE_SIZE = 1024 };
 

@@ -1,4 +1,6 @@
 sources += files(
   'error.c',
   'memory.c',
+  'monitor.c',
+  'signals.c',
 )

@@ -1,3 +1,15 @@
 sources += files(
+  'check.c',
   'fit.c',
+  'history.c',
+  'job.c',
+  'main.c',
+  'merge.c',
+  'options.c',
+  'progress.c',
+  'run.c',
+  'summary.c',
+  'table.c',
+  'tally.c',
+  'trial.c',
 )

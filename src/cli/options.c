@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "formula/nearest.h"
+
 /* Sets `attached` to a value written in the same word, if there is one. */
 static const Option *find_option(const Usage *usage, const char *word, const char **attached) {
     size_t length = strcspn(word, "=");
@@ -25,8 +27,11 @@ static const Option *find_option(const Usage *usage, const char *word, const cha
 
 static bool refuse_unknown(const Usage *usage, const char *word, Arena *arena, Error *error) {
     const char *name = arena_format(arena, "%.*s", (int)strcspn(word, "="), word);
-    fail(error, ERROR_INPUT, "albatross %s: unknown option %s", usage->command, name);
-    return error_append(error, "; see albatross %s --help", usage->command);
+    Nearest nearest = nearest_to(name, strlen(name));
+    for (size_t i = 0; i < usage->option_count; i++)
+        nearest_consider(&nearest, usage->options[i].name);
+    fail(error, ERROR_INPUT, "albatross %s: unknown option '%s'", usage->command, name);
+    return nearest_suggest(&nearest, error);
 }
 
 /* Takes the option at argv[*index], and its value. */

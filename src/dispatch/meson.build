@@ -1,2 +1,7 @@
 sources += files(
+  'engine.c',
+  'master.c',
+  'schedule.c',
+  'team.c',
+  'worker.c',
 )

@@ -1,0 +1,133 @@
+#include <inttypes.h>
+#include <math.h>
+
+#include "cli/commands.h"
+#include "cli/job.h"
+#include "cli/progress.h"
+#include "cli/summary.h"
+#include "cli/table.h"
+#include "cli/trial.h"
+
+/* The program, MPI and the reports on their way, beside what a condition needs. */
+static const double BASE_BYTES = 40e6;
+/* A record is held once as it is computed, again in reports, and again as it is written. */
+static const double RECORD_COPIES = 4;
+
+typedef struct {
+    uint64_t pending;
+    double seconds, bytes;
+    size_t scaled, unknown; /* conditions whose cost was not measured on whole experiments */
+} Totals;
+
+static bool has_cost(const Trial *trial) {
+    return trial->kind == TRIAL_SCALED || trial->kind == TRIAL_MEASURED;
+}
+
+static double typical_cost(const Study *study, const Trial *trials) {
+    double sum = 0, count = 0;
+    for (size_t i = 0; i < study->condition_count; i++) {
+        sum += has_cost(&trials[i]) ? trials[i].seconds : 0;
+        count += has_cost(&trials[i]);
+    }
+    return count > 0 ? sum / count : NAN;
+}
+
+static void add_cost(TextTable *table, const Trial *trial) {
+    if (has_cost(trial))
+        text_table_add(table, arena_format(&table->arena, "%s%s", trial->kind == TRIAL_SCALED ? "~" : "",
+                                           duration_text(trial->seconds).text));
+    else
+        text_table_add(table, trial->kind == TRIAL_UNFINISHED ? "cut off" : "untried");
+}
+
+static Totals print_conditions(const Job *job, const Forecast *forecast, const Trial *trials) {
+    static const char *const headings[] = {"condition",  "truth",  "model",  "design",        "method",
+                                           "candidates", "memory", "to run", "per experiment"};
+    const Study *study = job->study;
+    TextTable table = {.columns = LENGTH(headings), .text_columns = 5};
+    for (size_t i = 0; i < LENGTH(headings); i++)
+        text_table_add(&table, headings[i]);
+
+    Totals totals = {0};
+    double typical = typical_cost(study, trials);
+    double overhead = BASE_BYTES + RECORD_COPIES * (double)(record_layout(study).total * sizeof(double));
+    for (size_t i = 0; i < study->condition_count; i++) {
+        if (!job->request.chosen[i])
+            continue;
+        const Condition *condition = &study->conditions[i];
+        const Plan *plan = &job->plans[i];
+        const char *texts[] = {condition->name, condition->truth->name, condition->model->name, condition->design_name,
+                               plan->method};
+        for (size_t j = 0; j < LENGTH(texts); j++)
+            text_table_add(&table, texts[j]);
+        text_table_count(&table, plan->candidates);
+        text_table_add(&table, size_text(plan->bytes + overhead).text);
+        text_table_count(&table, forecast->pending[i]);
+        add_cost(&table, &trials[i]);
+
+        totals.pending += forecast->pending[i];
+        totals.seconds += (double)forecast->pending[i] * (has_cost(&trials[i]) ? trials[i].seconds : typical);
+        totals.bytes = fmax(totals.bytes, plan->bytes + overhead);
+        totals.scaled += trials[i].kind == TRIAL_SCALED;
+        totals.unknown += !has_cost(&trials[i]);
+    }
+    text_table_print(&table, stdout);
+    return totals;
+}
+
+static void print_estimate(const Job *job, const Totals *totals) {
+    if (isnan(totals->seconds)) {
+        puts("Estimate:         no core-hours can be given, since the trial was cut off before it finished a step");
+        return;
+    }
+    double hours = totals->seconds / 3600;
+    printf(hours < 100 ? "Estimate:         %.2g" : "Estimate:         %.0f", hours);
+    printf(" core-hours (%s on one core), from a short trial with the %s kernel\n", duration_text(totals->seconds).text,
+           kernels_for(job->team.kernel)->name);
+    if (totals->scaled > 0)
+        puts("                  ~ is scaled up from the first steps of one experiment, and is rough");
+    if (totals->unknown > 0)
+        printf(
+            "                  the trial ran out of time, so %zu conditions count at the others' mean cost; time one "
+            "with --only\n",
+            totals->unknown);
+}
+
+static void print_doubts(const Job *job, const Forecast *forecast, const Trial *trials) {
+    job_print_warnings(job);
+    for (size_t i = 0; i < job->study->condition_count; i++)
+        if (trials[i].failure != STATUS_PENDING)
+            fprintf(stderr, "warning: a trial of %s failed with %s:\n%s\n", job->study->conditions[i].name,
+                    cause_text(trials[i].failure).text, trials[i].why.message);
+    if (forecast->conflict.kind != ERROR_NONE)
+        fprintf(stderr, "warning: `run` would refuse its output:\n%s\n", forecast->conflict.message);
+}
+
+static int check_job(Job *job) {
+    Error error = {0};
+    Forecast forecast;
+    if (!store_forecast(&job->request, &job->arena, &forecast, &error))
+        return error_print(&error);
+    const Trial *trials = trials_run(&job->request, kernels_for(job->team.kernel), &job->arena, &error);
+    if (!trials)
+        return error_print(&error);
+
+    Totals totals = print_conditions(job, &forecast, trials);
+    printf("\nTo run:           %" PRIu64 " experiments of %zu steps\n", totals.pending, job->study->steps);
+    printf("Memory per rank:  at most %s\n", size_text(totals.bytes).text);
+    printf("Output size:      %s, in %s%s\n", size_text(forecast.bytes).text, job->request.output,
+           forecast.resumes ? ", which would be resumed" : "");
+    print_estimate(job, &totals);
+    fflush(stdout);
+    if (!job->quiet)
+        print_doubts(job, &forecast, trials);
+    return 0;
+}
+
+int check_command(int argc, char **argv) {
+    return job_main(argc, argv,
+                    "Checks a study, and shows what `run` would do with the same options: the conditions and their\n"
+                    "methods, the memory for each rank, the size of the output, and the core-hours, from a trial of a\n"
+                    "few seconds. It writes nothing.",
+                    check_job);
+}

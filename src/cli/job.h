@@ -1,0 +1,26 @@
+/* What `run` and `check` have in common: their options, the study, and the part of it that is asked for. */
+#pragma once
+
+#include "cli/options.h"
+#include "dispatch/team.h"
+#include "experiment/plan.h"
+#include "store/store.h"
+
+typedef struct {
+    int argc;
+    char **argv;
+    Team team;
+    Study *study;
+    StudyOptions options;
+    Request request;
+    Plan *plans; /* for each of the study's conditions; filled for the chosen ones */
+    bool quiet;
+    Arena arena;
+} Job;
+
+/* On the master, reads the options and the study, plans each chosen condition, and calls `act`, which returns the exit
+ * status. On the other ranks, serves the master. */
+int job_main(int argc, char **argv, const char *about, int (*act)(Job *job));
+
+/* Each distinct warning of the plans once, on standard error. */
+void job_print_warnings(const Job *job);

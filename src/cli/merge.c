@@ -1,0 +1,67 @@
+#include "store/merge.h"
+
+#include <inttypes.h>
+
+#include "base/signals.h"
+#include "cli/commands.h"
+#include "cli/history.h"
+#include "cli/options.h"
+#include "cli/summary.h"
+#include "store/reader.h"
+
+enum { OUTPUT };
+
+static const Option options[] = {
+    [OUTPUT] = {"--output", "-o", "OUT.h5", "the joined file, which is required; results already in it are kept",
+                false},
+};
+
+static const Usage usage = {
+    "merge",
+    "PART.h5...",
+    1,
+    SIZE_MAX,
+    "Joins results files of one study, such as its shards, and prints the summary. Parts may overlap or leave gaps:\n"
+    "what is missing shows as pending, and `albatross run` on the joined file computes it.",
+    LENGTH(options),
+    options,
+};
+
+static bool report_pending(const char *path, Error *error) {
+    Reader *reader = reader_open(path, error);
+    if (!reader)
+        return false;
+    const Catalog *catalog = reader_catalog(reader);
+    const uint8_t *status = reader_status(reader, 0);
+    uint64_t total = catalog->conditions.count * catalog_span(catalog).count, pending = 0;
+    for (uint64_t i = 0; i < total; i++)
+        pending += status[i] == STATUS_PENDING;
+    reader_close(reader);
+    fflush(stdout);
+    if (pending > 0)
+        fprintf(stderr,
+                "%s: %" PRIu64 " of %" PRIu64
+                " experiments are still pending; run the study with this output to finish them\n",
+                path, pending, total);
+    return true;
+}
+
+static bool merge(const Arguments *arguments, const char *history, Error *error) {
+    const char *output = argument(arguments, OUTPUT);
+    if (!output)
+        return fail(error, ERROR_INPUT, "albatross merge: name the joined file with -o OUT.h5");
+    return merge_files(output, arguments->operands.items, arguments->operands.count, history, error) &&
+           summary_print(output, SUMMARY_TABLE, error) && report_pending(output, error);
+}
+
+int merge_command(int argc, char **argv) {
+    signals_catch();
+    Arena arena = {0};
+    Arguments arguments;
+    Error error = {0};
+    const char *history = history_line(NULL, argc, argv, &arena);
+    bool done = arguments_parse(&usage, argc, argv, &arena, &arguments, &error) &&
+                (arguments.help ? usage_print(&usage) == 0 : merge(&arguments, history, &error));
+    arena_free(&arena);
+    return done ? 0 : error_print(&error);
+}

@@ -1,0 +1,165 @@
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/signals.h"
+#include "cli/commands.h"
+#include "cli/history.h"
+#include "cli/job.h"
+#include "cli/progress.h"
+#include "cli/summary.h"
+#include "dispatch/master.h"
+
+enum { SOME_FAILED = 3 };
+
+typedef struct {
+    Job *job;
+    const char *kernel;
+    Store *store;
+    Schedule *schedule;
+    uint64_t counts[STATUS_COUNT];  /* of the requested experiments, whichever run finished them */
+    Example examples[STATUS_COUNT]; /* from this run */
+} Run;
+
+static void make_schedule(Run *run) {
+    Job *job = run->job;
+    Span experiments = request_experiments(&job->request);
+    StatusView *views = ARENA_NEW(&job->arena, StatusView, job->study->condition_count);
+    for (size_t i = 0; i < job->study->condition_count; i++) {
+        if (!job->request.chosen[i])
+            continue;
+        views[i] = store_status(run->store, i);
+        for (uint64_t j = 0; j < experiments.count; j++)
+            run->counts[smaller(views[i].status[j * views[i].pitch], STATUS_COUNT - 1)]++;
+    }
+    run->schedule = schedule_new(experiments, views, job->study->condition_count, job->team.size, &job->arena);
+}
+
+static void announce(const Run *run) {
+    Job *job = run->job;
+    Headway headway = schedule_headway(run->schedule);
+    uint64_t pending = run->counts[STATUS_PENDING];
+    const char *other = history_other_kernel(&store_catalog(run->store)->history, run->kernel, &job->arena);
+    if (other && pending > 0)
+        fprintf(stderr, "%s: has results from the %s kernel, and goes on with %s; they may differ in the last digits\n",
+                job->request.output, other, run->kernel);
+    if (job->quiet)
+        return;
+    job_print_warnings(job);
+    if (pending == 0) {
+        fprintf(stderr, "%s: nothing to run, with all %" PRIu64 " experiments finished\n", job->request.output,
+                headway.total);
+        return;
+    }
+    fprintf(stderr, "%s: %" PRIu64 " experiment%s to run on %d rank%s with the %s kernel", job->request.output, pending,
+            pending == 1 ? "" : "s", job->team.size, job->team.size == 1 ? "" : "s", run->kernel);
+    if (headway.earlier > 0)
+        fprintf(stderr, ", resuming after %" PRIu64, headway.earlier);
+    fputc('\n', stderr);
+}
+
+/* The first in the study's order, so that the message does not depend on which rank was quickest. */
+static void keep_example(Run *run, const Example *example) {
+    Example *kept = &run->examples[example->status];
+    if (kept->status == STATUS_PENDING || example->condition < kept->condition ||
+        (example->condition == kept->condition && example->experiment < kept->experiment))
+        *kept = *example;
+}
+
+static bool save(Run *run, Report *report, Error *error) {
+    Order finished = report->finished;
+    for (uint64_t i = 0; i < finished.experiments.count; i++)
+        run->counts[report_status(report)[i]]++;
+    run->counts[STATUS_PENDING] -= finished.experiments.count;
+    if (report->example.status != STATUS_PENDING)
+        keep_example(run, &report->example);
+    return store_put(run->store, finished.condition, finished.experiments, report_status(report),
+                     report_records(report), error);
+}
+
+static void gather(Run *run, Master *master, Error *error) {
+    Progress progress = progress_start(run->schedule);
+    while (master_active(master)) {
+        Report *report = master_next(master);
+        if (report && error->kind == ERROR_NONE && !save(run, report, error))
+            master_stop(master);
+        free(report);
+        if (master_stopping(master))
+            store_hurry(run->store);
+        if (!run->job->quiet)
+            progress_update(&progress);
+    }
+    if (!run->job->quiet)
+        progress_end(&progress);
+}
+
+static bool print_failures(const Run *run) {
+    bool any = false;
+    for (int status = STATUS_DONE + 1; status < STATUS_COUNT; status++) {
+        uint64_t count = run->counts[status];
+        if (count == 0)
+            continue;
+        any = true;
+        const Example *example = &run->examples[status];
+        fprintf(stderr, "%" PRIu64 " experiment%s failed with %s", count, count == 1 ? "" : "s",
+                cause_text(status).text);
+        if (example->status == STATUS_PENDING)
+            fputs(", in an earlier run; failures are not retried\n", stderr);
+        else
+            fprintf(stderr, ", such as experiment %" PRIu64 " of %s:\n%s\n", example->experiment,
+                    run->job->study->conditions[example->condition].name, example->why.message);
+    }
+    return any;
+}
+
+static int conclude(const Run *run, Error *error) {
+    const char *output = run->job->request.output;
+    uint64_t total = schedule_headway(run->schedule).total, pending = run->counts[STATUS_PENDING];
+    if (error->kind != ERROR_NONE) {
+        error_append(error, "\nWhat was saved is kept, and the same command carries on.");
+        return error_print(error);
+    }
+    if (pending > 0) {
+        print_failures(run);
+        fprintf(stderr, "%s: stopped by a signal with %" PRIu64 " of %" PRIu64 " experiments saved; %s carries on\n",
+                output, total - pending, total,
+                run->job->request.overwrite ? "the command without --overwrite" : "the same command");
+        return ERROR_STOPPED;
+    }
+    if (!summary_print(output, SUMMARY_TABLE, error))
+        return error_print(error);
+    fflush(stdout);
+    return print_failures(run) ? SOME_FAILED : 0;
+}
+
+static int run_job(Job *job) {
+    Error error = {0};
+    Run run = {.job = job, .kernel = kernels_for(job->team.kernel)->name};
+    const char *history = history_line(run.kernel, job->argc, job->argv, &job->arena);
+    run.store = store_open(&job->request, history, &error);
+    if (!run.store)
+        return error_print(&error);
+    make_schedule(&run);
+    announce(&run);
+
+    Master *master = NULL;
+    if (run.counts[STATUS_PENDING] > 0)
+        master = master_start(&job->team, job->study, &job->options, run.schedule, &error);
+    if (master)
+        gather(&run, master, &error);
+    Error closing = {0};
+    if (!store_close(run.store, &closing) && error.kind == ERROR_NONE)
+        error = closing;
+
+    int status = conclude(&run, &error);
+    if (master)
+        master_finish(master, status);
+    return status;
+}
+
+int run_command(int argc, char **argv) {
+    signals_catch();
+    return job_main(argc, argv,
+                    "Simulates a study into a results file, and prints the summary. It works alone, under mpirun and\n"
+                    "under srun. Running it again resumes the file, or extends it with more experiments or conditions.",
+                    run_job);
+}

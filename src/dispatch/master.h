@@ -1,0 +1,23 @@
+/* Deals out orders on demand and gathers the reports. With few ranks, it computes too. */
+#pragma once
+
+#include "dispatch/schedule.h"
+#include "dispatch/team.h"
+
+typedef struct Master Master;
+
+/* Briefs the workers, and sets everyone going. */
+Master *master_start(Team *team, const Study *study, const StudyOptions *options, Schedule *schedule, Error *error);
+
+/* False once all is finished, or after a stop, once what was finished has had its time to come in. */
+bool master_active(const Master *master);
+/* The next report, or NULL if none came in a moment's wait. */
+Report *master_next(Master *master);
+
+/* Also happens by itself when any rank gets a signal to stop. */
+void master_stop(Master *master);
+bool master_stopping(const Master *master);
+
+/* Waits for the workers to leave, which a dead one never does: save the results first. If they do not, ends all ranks
+ * with this exit status. */
+void master_finish(Master *master, int exit_status);

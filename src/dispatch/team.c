@@ -1,0 +1,125 @@
+#include "dispatch/team.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "dispatch/messages.h"
+
+enum { LONGEST_MESSAGE = 1 << 30 };
+
+static bool has_launcher(void) {
+    const char *ranks = getenv("OMPI_COMM_WORLD_SIZE");
+    return ranks ? strcmp(ranks, "1") != 0 : getenv("PMIX_RANK") || getenv("PMI_RANK");
+}
+
+static void await(MPI_Request *request) {
+    for (double began = seconds_now(); !completed(request);)
+        sleep_for(pause_after(began));
+    MPI_Wait(request, MPI_STATUS_IGNORE);
+}
+
+bool team_join(Team *team, Error *error) {
+    *team = (Team){.size = 1, .launched = has_launcher()};
+    bool chosen = kernel_level_available(&team->kernel, error);
+    if (!team->launched)
+        return chosen;
+
+    /* Only the first thread ever calls MPI. */
+    int provided = 0;
+    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
+    MPI_Comm_rank(MPI_COMM_WORLD, &team->rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &team->size);
+
+    int own = chosen ? (int)team->kernel : -1, least = 0;
+    MPI_Request request;
+    MPI_Iallreduce(&own, &least, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD, &request);
+    await(&request);
+    if (least < 0)
+        return chosen && fail(error, ERROR_INPUT, "ALBATROSS_KERNEL: another rank has a value that names no kernel");
+    team->kernel = (KernelLevel)least;
+    return true;
+}
+
+static void broadcast(void *bytes, size_t size) {
+    for (size_t done = 0; done < size; done += LONGEST_MESSAGE) {
+        MPI_Request request;
+        MPI_Ibcast((char *)bytes + done, (int)smaller(size - done, LONGEST_MESSAGE), MPI_BYTE, MASTER, MPI_COMM_WORLD,
+                   &request);
+        await(&request);
+    }
+}
+
+static uint64_t broadcast_number(uint64_t number) {
+    broadcast(&number, sizeof number);
+    return number;
+}
+
+static void send_text(const char *text, size_t size) {
+    broadcast((void *)text, broadcast_number(size));
+}
+
+static const char *receive_text(Arena *arena, size_t *size) {
+    *size = broadcast_number(0);
+    char *text = ARENA_NEW(arena, char, *size + 1);
+    broadcast(text, *size);
+    return text;
+}
+
+void team_brief(Team *team, const Study *study, const StudyOptions *options) {
+    team->briefed = true;
+    if (!team->launched)
+        return;
+    broadcast_number(study->file_count);
+    for (size_t i = 0; i < study->file_count; i++) {
+        send_text(study->files[i].name, strlen(study->files[i].name));
+        send_text(study->files[i].text, study->files[i].size);
+    }
+    broadcast_number(options->assignment_count);
+    for (size_t i = 0; i < options->assignment_count; i++)
+        send_text(options->assignments[i], strlen(options->assignments[i]));
+}
+
+Study *team_receive_study(Team *team) {
+    team->briefed = true;
+    size_t file_count = broadcast_number(0), ignored = 0;
+    if (file_count == 0)
+        return NULL;
+
+    Arena arena = {0};
+    SourceFile *files = ARENA_NEW(&arena, SourceFile, file_count);
+    for (size_t i = 0; i < file_count; i++) {
+        files[i].name = receive_text(&arena, &ignored);
+        files[i].text = receive_text(&arena, &files[i].size);
+    }
+    size_t count = broadcast_number(0);
+    const char **assignments = ARENA_NEW(&arena, const char *, count);
+    for (size_t i = 0; i < count; i++)
+        assignments[i] = receive_text(&arena, &ignored);
+
+    Error error = {0};
+    Study *study = study_from_files(files, file_count, &(StudyOptions){count, assignments, false}, &error);
+    arena_free(&arena);
+    if (!study) {
+        fprintf(stderr, "albatross: rank %d cannot read what the master could; is it another version?\n%s\n",
+                team->rank, error.message);
+        team_abort(team, ERROR_MACHINE);
+    }
+    return study;
+}
+
+void team_leave(Team *team) {
+    if (!team->launched)
+        return;
+    /* A study of no files tells the workers that there is nothing to do. */
+    if (!team->briefed)
+        broadcast_number(0);
+    fflush(stdout);
+    MPI_Finalize();
+}
+
+_Noreturn void team_abort(const Team *team, int exit_status) {
+    if (team->launched)
+        MPI_Abort(MPI_COMM_WORLD, exit_status);
+    exit(exit_status);
+}

@@ -1,0 +1,26 @@
+/* The ranks of a run. Rank 0 is the master. Every rank makes the collective calls, in the order given here. */
+#pragma once
+
+#include "kernels/kernels.h"
+#include "study/study.h"
+
+typedef struct {
+    int rank, size;
+    bool launched; /* by mpirun or srun; a lone process never starts MPI, which takes longer than many a study */
+    bool briefed;
+    KernelLevel kernel; /* the best that all ranks have */
+} Team;
+
+/* Collective. Fails, on every rank, if any of them cannot choose a kernel. Leave the team even so. */
+bool team_join(Team *team, Error *error);
+
+/* Collective, if the master has work to give: it sends the study's files, so workers need no file system. */
+void team_brief(Team *team, const Study *study, const StudyOptions *options);
+/* The workers' side. NULL if the master has left without giving work. */
+Study *team_receive_study(Team *team);
+
+/* Collective. */
+void team_leave(Team *team);
+
+/* Ends every rank at once. */
+_Noreturn void team_abort(const Team *team, int exit_status);

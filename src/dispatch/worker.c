@@ -1,0 +1,98 @@
+#include "dispatch/worker.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/signals.h"
+#include "dispatch/engine.h"
+#include "dispatch/messages.h"
+
+enum { MAX_SENDS = 4 };
+
+typedef struct {
+    Engine *engine;
+    size_t record_length;
+    Report *sent[MAX_SENDS]; /* NULL for a free slot */
+    MPI_Request *requests;
+    int send_count;
+    bool signalled, dismissed;
+    double last_event;
+} Worker;
+
+static void receive_orders(Worker *worker) {
+    MPI_Message message;
+    MPI_Status envelope;
+    while (!worker->dismissed && probe_message(MASTER, &message, &envelope)) {
+        Order order;
+        MPI_Mrecv(&order, sizeof order, MPI_BYTE, &message, MPI_STATUS_IGNORE);
+        worker->last_event = seconds_now();
+        worker->dismissed = envelope.MPI_TAG == TAG_DISMISSAL;
+        if (worker->dismissed)
+            engine_stop(worker->engine);
+        else
+            engine_order(worker->engine, order);
+    }
+}
+
+static void retire_sends(Worker *worker) {
+    for (int i = 0; i < MAX_SENDS; i++) {
+        if (worker->sent[i] && completed(&worker->requests[i])) {
+            free(worker->sent[i]);
+            worker->sent[i] = NULL;
+            worker->send_count--;
+        }
+    }
+}
+
+/* A synchronous send, so that reports cannot pile up in the master's memory. */
+static void send_report(Worker *worker, Report *report) {
+    int slot = 0;
+    while (worker->sent[slot])
+        slot++;
+    size_t words = report_words(report->capacity, report->finished.experiments.count, worker->record_length);
+    MPI_Issend(report, (int)words, MPI_UINT64_T, MASTER, TAG_REPORT, MPI_COMM_WORLD, &worker->requests[slot]);
+    worker->sent[slot] = report;
+    worker->send_count++;
+    worker->last_event = seconds_now();
+}
+
+/* Returns false when there is nothing more to do. */
+static bool tend(Worker *worker) {
+    receive_orders(worker);
+    if (stop_requested() && !worker->signalled) {
+        worker->signalled = true;
+        engine_stop(worker->engine);
+        send_word(MASTER, TAG_SIGNALLED);
+    }
+    retire_sends(worker);
+    if (worker->send_count == MAX_SENDS) {
+        sleep_for(pause_after(worker->last_event));
+        return true;
+    }
+    bool idle = worker->dismissed && worker->send_count == 0;
+    Report *report = engine_take(worker->engine, idle ? 0 : pause_after(worker->last_event));
+    if (report)
+        send_report(worker, report);
+    return report || !idle;
+}
+
+void worker_serve(Team *team) {
+    Study *study = team_receive_study(team);
+    if (!study)
+        return;
+    Error error = {0};
+    Worker worker = {.engine = engine_start(study, kernels_for(team->kernel), &error),
+                     .record_length = record_layout(study).total,
+                     .requests = NEW(MPI_Request, MAX_SENDS),
+                     .last_event = seconds_now()};
+    if (!worker.engine) {
+        fprintf(stderr, "%s\n", error.message);
+        team_abort(team, ERROR_MACHINE);
+    }
+    while (tend(&worker))
+        continue;
+    send_word(MASTER, TAG_FAREWELL);
+    engine_free(worker.engine);
+    free(worker.requests);
+    study_free(study);
+}

@@ -1,0 +1,210 @@
+#include "store/catalog.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "store/definition.h"
+
+const char *const label_names[LABEL_COUNT] = {"truth", "model", "design", "definition"};
+
+size_t names_find(const Names *names, const char *name, size_t guess) {
+    if (guess < names->count && strcmp(names->items[guess], name) == 0)
+        return guess;
+    for (size_t i = 0; i < names->count; i++)
+        if (strcmp(names->items[i], name) == 0)
+            return i;
+    return SIZE_MAX;
+}
+
+static const char *keep(Catalog *catalog, const char *text) {
+    return arena_copy(&catalog->arena, text, strlen(text) + 1, 1);
+}
+
+static void append_name(Catalog *catalog, Names *names, const char *name) {
+    names->items = reserve(names->items, &names->capacity, names->count + 1, sizeof *names->items);
+    names->items[names->count++] = keep(catalog, name);
+}
+
+void catalog_add_name(Catalog *catalog, Names *names, const char *name) {
+    if (names_find(names, name, 0) == SIZE_MAX)
+        append_name(catalog, names, name);
+}
+
+void catalog_add_condition(Catalog *catalog, const char *name, const Listing *listing) {
+    Entry *settings = ARENA_NEW(&catalog->arena, Entry, listing->setting_count);
+    for (size_t i = 0; i < listing->setting_count; i++) {
+        settings[i] = (Entry){keep(catalog, listing->settings[i].key), keep(catalog, listing->settings[i].value)};
+        catalog_add_name(catalog, &catalog->settings, settings[i].key);
+    }
+    size_t index = catalog->conditions.count;
+    append_name(catalog, &catalog->conditions, name);
+    catalog->listings = reserve(catalog->listings, &catalog->listing_capacity, index + 1, sizeof(Listing));
+    catalog->listings[index] = (Listing){.setting_count = listing->setting_count, .settings = settings};
+    for (int label = 0; label < LABEL_COUNT; label++)
+        catalog->listings[index].labels[label] = keep(catalog, listing->labels[label]);
+}
+
+void catalog_add_table(Catalog *catalog, const char *name, const char *text) {
+    for (size_t i = 0; i < catalog->table_count; i++)
+        if (strcmp(catalog->tables[i].name, name) == 0 && strcmp(catalog->tables[i].text, text) == 0)
+            return;
+    catalog->tables = reserve(catalog->tables, &catalog->table_capacity, catalog->table_count + 1, sizeof(SourceFile));
+    catalog->tables[catalog->table_count++] = (SourceFile){keep(catalog, name), keep(catalog, text), strlen(text)};
+}
+
+void catalog_free(Catalog *catalog) {
+    Names *lists[] = {&catalog->conditions, &catalog->inputs,  &catalog->parameters,
+                      &catalog->settings,   &catalog->studies, &catalog->history};
+    for (size_t i = 0; i < LENGTH(lists); i++)
+        free(lists[i]->items);
+    free(catalog->listings);
+    free(catalog->tables);
+    arena_free(&catalog->arena);
+    *catalog = (Catalog){0};
+}
+
+static void add_study_files(Catalog *catalog, const Study *study) {
+    for (size_t i = 0; i < study->file_count; i++) {
+        const SourceFile *file = &study->files[i];
+        char *text = memcpy(NEW(char, file->size + 1), file->text, file->size);
+        if (i == 0)
+            append_name(catalog, &catalog->studies, text);
+        else
+            catalog_add_table(catalog, file->name, text);
+        free(text);
+    }
+}
+
+Catalog catalog_of_study(const Study *study, const bool *wanted, uint64_t shard_index, uint64_t shard_count) {
+    Catalog catalog = {.seed = study->seed,
+                       .steps = study->steps,
+                       .experiments = study->experiments,
+                       .shard_index = shard_index,
+                       .shard_count = shard_count};
+    memcpy(catalog.recorded, study->recorded, sizeof catalog.recorded);
+    for (size_t i = 0; i < study->input_count; i++)
+        append_name(&catalog, &catalog.inputs, study->input_names[i]);
+    for (size_t i = 0; i < study->parameter_count; i++)
+        append_name(&catalog, &catalog.parameters, study->parameter_names[i]);
+    add_study_files(&catalog, study);
+
+    for (size_t i = 0; i < study->condition_count; i++) {
+        if (wanted && !wanted[i])
+            continue;
+        const Condition *condition = &study->conditions[i];
+        char *definition = definition_text(condition);
+        Listing listing = {
+            .labels = {condition->truth->name, condition->model->name, condition->design_name, definition},
+            .setting_count = condition->setting_count,
+            .settings = condition->settings,
+        };
+        catalog_add_condition(&catalog, condition->name, &listing);
+        free(definition);
+    }
+    return catalog;
+}
+
+static bool shard_covers(const Catalog *catalog, const Catalog *other) {
+    return other->shard_count % catalog->shard_count == 0 &&
+           other->shard_index % catalog->shard_count == catalog->shard_index;
+}
+
+static void absorb_experiments(Catalog *catalog, const Catalog *other) {
+    catalog->experiments = larger(catalog->experiments, other->experiments);
+    if (catalog->shard_count == 0 || shard_covers(other, catalog)) {
+        catalog->shard_index = other->shard_index;
+        catalog->shard_count = other->shard_count;
+    } else if (!shard_covers(catalog, other)) {
+        catalog->shard_index = 0;
+        catalog->shard_count = 1;
+    }
+}
+
+static void absorb_names(Catalog *catalog, Names *names, const Names *others) {
+    for (size_t i = 0; i < others->count; i++)
+        if (names_find(names, others->items[i], i) == SIZE_MAX)
+            append_name(catalog, names, others->items[i]);
+}
+
+void catalog_absorb(Catalog *catalog, const Catalog *other) {
+    catalog->seed = other->seed;
+    catalog->steps = other->steps;
+    absorb_experiments(catalog, other);
+    for (int variable = 0; variable < VARIABLE_COUNT; variable++)
+        catalog->recorded[variable] |= other->recorded[variable];
+    absorb_names(catalog, &catalog->inputs, &other->inputs);
+    absorb_names(catalog, &catalog->parameters, &other->parameters);
+    absorb_names(catalog, &catalog->studies, &other->studies);
+    absorb_names(catalog, &catalog->history, &other->history);
+    for (size_t i = 0; i < other->table_count; i++)
+        catalog_add_table(catalog, other->tables[i].name, other->tables[i].text);
+    for (size_t i = 0; i < other->conditions.count; i++)
+        if (names_find(&catalog->conditions, other->conditions.items[i], i) == SIZE_MAX)
+            catalog_add_condition(catalog, other->conditions.items[i], &other->listings[i]);
+}
+
+static bool names_cover(const Names *names, const Names *others) {
+    for (size_t i = 0; i < others->count; i++)
+        if (names_find(names, others->items[i], i) == SIZE_MAX)
+            return false;
+    return true;
+}
+
+bool catalog_covers(const Catalog *catalog, const Catalog *other) {
+    for (int variable = 0; variable < VARIABLE_COUNT; variable++)
+        if (other->recorded[variable] && !catalog->recorded[variable])
+            return false;
+    return catalog->experiments >= other->experiments && shard_covers(catalog, other) &&
+           names_cover(&catalog->conditions, &other->conditions) && names_cover(&catalog->inputs, &other->inputs) &&
+           names_cover(&catalog->parameters, &other->parameters);
+}
+
+Span catalog_span(const Catalog *catalog) {
+    return span_of_shard(catalog->shard_index, catalog->shard_count, catalog->experiments);
+}
+
+size_t catalog_axis_length(const Catalog *catalog, Axis axis) {
+    switch (axis) {
+    case AXIS_INPUT:
+        return catalog->inputs.count;
+    case AXIS_PARAMETER:
+        return catalog->parameters.count;
+    case AXIS_PROBE:
+        return PROBE_COUNT;
+    default:
+        return 1;
+    }
+}
+
+size_t catalog_row_length(const Catalog *catalog, Variable variable) {
+    return (variables[variable].per_step ? catalog->steps + 1 : 1) *
+           catalog_axis_length(catalog, variables[variable].axis);
+}
+
+bool catalog_has_probes(const Catalog *catalog) {
+    return catalog->recorded[VARIABLE_PREDICTIVE_MEAN] || catalog->recorded[VARIABLE_TRUE_MEAN];
+}
+
+static double text_bytes(const Catalog *catalog) {
+    enum { FIXED = 64 << 10, PER_TEXT = 64 };
+    double bytes = FIXED;
+    for (size_t i = 0; i < catalog->studies.count; i++)
+        bytes += (double)strlen(catalog->studies.items[i]);
+    for (size_t i = 0; i < catalog->table_count; i++)
+        bytes += (double)catalog->tables[i].size;
+    for (size_t i = 0; i < catalog->conditions.count; i++)
+        bytes += (double)(strlen(catalog->listings[i].labels[LABEL_DEFINITION]) +
+                          PER_TEXT * (catalog->settings.count + LABEL_COUNT));
+    return bytes;
+}
+
+double catalog_bytes(const Catalog *catalog) {
+    double row = sizeof(uint8_t);
+    for (int variable = 0; variable < VARIABLE_COUNT; variable++)
+        if (catalog->recorded[variable])
+            row += (double)(catalog_row_length(catalog, variable) * value_size(variable));
+    double experiments = (double)catalog_span(catalog).count;
+    double probes = catalog_has_probes(catalog) ? (double)(PROBE_COUNT * catalog->inputs.count * sizeof(double)) : 0;
+    double coordinates = (experiments + (double)catalog->steps) * sizeof(int64_t);
+    return (double)catalog->conditions.count * (experiments * row + probes) + coordinates + text_bytes(catalog);
+}

@@ -1,0 +1,68 @@
+/* All that a results file holds besides its numbers: which conditions, experiments and variables, and where from. */
+#pragma once
+
+#include "store/span.h"
+#include "study/study.h"
+
+enum { FORMAT_VERSION = 1 };
+
+/* Distinct texts, in order. */
+typedef struct {
+    size_t count, capacity;
+    const char **items;
+} Names;
+
+/* SIZE_MAX if it is absent. Looks at `guess` first, which saves the search where two lists run alike. */
+size_t names_find(const Names *names, const char *name, size_t guess);
+
+typedef enum { LABEL_TRUTH, LABEL_MODEL, LABEL_DESIGN, LABEL_DEFINITION, LABEL_COUNT } Label;
+extern const char *const label_names[LABEL_COUNT];
+
+typedef struct {
+    const char *labels[LABEL_COUNT]; /* the definition is the condition's meaning, as a JSON object */
+    size_t setting_count;
+    const Entry *settings;
+} Listing;
+
+/* Starts zeroed, and owns all its text. */
+typedef struct {
+    uint64_t seed, steps;
+    uint64_t experiments, shard_index, shard_count; /* it holds this shard of so many experiments */
+    bool recorded[VARIABLE_COUNT];
+    Names conditions, inputs, parameters, settings;
+    Listing *listings; /* one for each condition */
+    size_t listing_capacity;
+    Names studies; /* the latest text, then earlier ones */
+    Names history;
+    SourceFile *tables;
+    size_t table_count, table_capacity;
+    Arena arena;
+} Catalog;
+
+void catalog_free(Catalog *catalog);
+
+/* These copy what they are given. A name or table that is there already is not added again. */
+void catalog_add_name(Catalog *catalog, Names *names, const char *name);
+void catalog_add_condition(Catalog *catalog, const char *name, const Listing *listing);
+void catalog_add_table(Catalog *catalog, const char *name, const char *text);
+
+/* Lists the conditions for which `wanted` is set, or all of them if it is NULL. */
+Catalog catalog_of_study(const Study *study, const bool *wanted, uint64_t shard_index, uint64_t shard_count);
+
+/* Widens `catalog`, which may be empty, to hold all that `other` does. Two different shards widen to no shard. */
+void catalog_absorb(Catalog *catalog, const Catalog *other);
+
+/* Whether a file laid out as `catalog` has a place for every result that `other` lists. */
+bool catalog_covers(const Catalog *catalog, const Catalog *other);
+
+Span catalog_span(const Catalog *catalog);
+size_t catalog_axis_length(const Catalog *catalog, Axis axis);
+/* How many values a variable has for one experiment. */
+size_t catalog_row_length(const Catalog *catalog, Variable variable);
+bool catalog_has_probes(const Catalog *catalog);
+/* The size of the file, or a little more. */
+double catalog_bytes(const Catalog *catalog);
+
+static inline size_t value_size(Variable variable) {
+    return variables[variable].index ? sizeof(int32_t) : sizeof(double);
+}

@@ -1,0 +1,140 @@
+#include "store/committer.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/monitor.h"
+
+static const double COMMIT_SECONDS = 1;
+/* If a commit takes longer, results come faster than the disk takes them, and the producer is held back. */
+static const double PATIENCE_SECONDS = 2;
+
+typedef struct {
+    size_t first, count;
+} Run;
+
+/* Statuses, end to end, for runs of adjacent rows. */
+typedef struct {
+    Run *runs;
+    uint8_t *status;
+    size_t run_count, run_capacity, count, capacity;
+} Marks;
+
+struct Committer {
+    const Writer *writer;
+    Monitor monitor;
+    Marks waiting;
+    bool committing, hurried, finishing;
+    double began; /* the latest commit */
+    Error error;
+};
+
+static void add_mark(Marks *marks, size_t row, uint8_t status) {
+    marks->status = reserve(marks->status, &marks->capacity, marks->count + 1, 1);
+    marks->status[marks->count++] = status;
+    Run *last = marks->run_count > 0 ? &marks->runs[marks->run_count - 1] : NULL;
+    if (last && last->first + last->count == row) {
+        last->count++;
+        return;
+    }
+    marks->runs = reserve(marks->runs, &marks->run_capacity, marks->run_count + 1, sizeof(Run));
+    marks->runs[marks->run_count++] = (Run){row, 1};
+}
+
+static void free_marks(Marks *marks) {
+    free(marks->runs);
+    free(marks->status);
+}
+
+static bool write_marks(const Writer *writer, const Marks *marks, Error *error) {
+    if (!writer_sync(writer, error))
+        return false;
+    const uint8_t *status = marks->status;
+    for (size_t i = 0; i < marks->run_count; status += marks->runs[i++].count)
+        if (!writer_put_status(writer, marks->runs[i].first, marks->runs[i].count, status, error))
+            return false;
+    return writer_sync(writer, error);
+}
+
+/* Called, and returns, inside the monitor. */
+static void commit(Committer *committer) {
+    Marks marks = committer->waiting;
+    committer->waiting = (Marks){0};
+    committer->committing = true;
+    committer->began = seconds_now();
+    monitor_leave(&committer->monitor);
+
+    Error error = {0};
+    write_marks(committer->writer, &marks, &error);
+    free_marks(&marks);
+
+    monitor_enter(&committer->monitor);
+    committer->error = error;
+    committer->committing = false;
+    monitor_wake(&committer->monitor);
+}
+
+/* Stops for good at a failure: a later sync may succeed although the rows were lost. */
+static void *keep_committing(void *context) {
+    Committer *committer = context;
+    monitor_enter(&committer->monitor);
+    while (committer->error.kind == ERROR_NONE && (!committer->finishing || committer->waiting.count > 0)) {
+        double delay = committer->hurried ? 0 : committer->began + COMMIT_SECONDS - seconds_now();
+        if (committer->waiting.count == 0)
+            monitor_wait(&committer->monitor, COMMIT_SECONDS);
+        else if (delay > 0)
+            monitor_wait(&committer->monitor, delay);
+        else
+            commit(committer);
+    }
+    monitor_leave(&committer->monitor);
+    return NULL;
+}
+
+Committer *committer_start(const Writer *writer, Error *error) {
+    Committer *committer = NEW(Committer, 1);
+    committer->writer = writer;
+    if (monitor_start(&committer->monitor, keep_committing, committer, error))
+        return committer;
+    free(committer);
+    return NULL;
+}
+
+bool committer_add(Committer *committer, Rows rows, const uint8_t *status, Error *error) {
+    Span all = catalog_span(committer->writer->catalog), positions = span_positions(all, rows.experiments);
+    monitor_enter(&committer->monitor);
+    if (committer->waiting.count == 0)
+        monitor_wake(&committer->monitor);
+    for (size_t i = 0; i < positions.count; i++)
+        add_mark(&committer->waiting, rows.condition * all.count + span_at(positions, i), status[i]);
+    while (committer->committing && seconds_now() > committer->began + PATIENCE_SECONDS)
+        monitor_wait(&committer->monitor, PATIENCE_SECONDS);
+    bool sound = committer->error.kind == ERROR_NONE;
+    if (!sound)
+        *error = committer->error;
+    monitor_leave(&committer->monitor);
+    return sound;
+}
+
+void committer_hurry(Committer *committer) {
+    monitor_enter(&committer->monitor);
+    committer->hurried = true;
+    monitor_wake(&committer->monitor);
+    monitor_leave(&committer->monitor);
+}
+
+bool committer_finish(Committer *committer, Error *error) {
+    monitor_enter(&committer->monitor);
+    committer->hurried = committer->finishing = true;
+    monitor_wake(&committer->monitor);
+    monitor_leave(&committer->monitor);
+    monitor_join(&committer->monitor);
+
+    bool sound = committer->error.kind == ERROR_NONE;
+    if (!sound)
+        *error = committer->error;
+    free_marks(&committer->waiting);
+    free(committer);
+    return sound;
+}

@@ -1,0 +1,12 @@
+/* Whether results belong together: a condition's meaning as stored text, and what differs between two of them. */
+#pragma once
+
+#include "store/catalog.h"
+
+/* Release with free. */
+char *definition_text(const Condition *condition);
+
+/* Whether both have one seed, number of steps and record, and mean the same by each condition that they share. If not,
+ * appends to the error a line for each difference, calling the two sides by the given names. */
+bool definitions_agree(const Catalog *left, const char *left_name, const Catalog *right, const char *right_name,
+                       Error *error);

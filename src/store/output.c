@@ -1,0 +1,125 @@
+#include "store/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+enum { LOCK_ATTEMPTS = 16 };
+
+SizeText size_text(double bytes) {
+    static const char *const units[] = {"bytes", "kB", "MB", "GB", "TB", "PB"};
+    size_t unit = 0;
+    for (; bytes >= 999.5 && unit + 1 < LENGTH(units); unit++)
+        bytes /= 1000;
+    SizeText size;
+    snprintf(size.text, sizeof size.text, "%.3g %s", bytes, units[unit]);
+    return size;
+}
+
+bool output_locate(Output *output, const char *name, Error *error) {
+    *output = (Output){.name = name};
+    Arena *arena = &output->arena;
+    char *resolved = realpath(name, NULL);
+    output->path = resolved ? arena_adopt(arena, resolved) : name;
+    output->partial_path = arena_format(arena, "%s.partial", output->path);
+    output->lock_path = arena_format(arena, "%s.lock", output->path);
+    output->folder = dirname(arena_format(arena, "%s", output->partial_path));
+
+    struct stat facts;
+    output->exists = stat(output->path, &facts) == 0;
+    if (output->exists && !S_ISREG(facts.st_mode))
+        return fail_at(error, (Place){name, 0}, "the output must be an ordinary file, and this is %s",
+                       S_ISDIR(facts.st_mode) ? "a folder" : "not one");
+    if (stat(arena_format(arena, "%s/.", output->folder), &facts) != 0)
+        return fail_at(error, (Place){name, 0}, "cannot use the folder %s: %s", output->folder, strerror(errno));
+    return true;
+}
+
+static bool refuse_second_writer(const Output *output, Error *error) {
+    fail_at(error, (Place){output->name, 0}, "another albatross is writing to this file");
+    const char *tasks = getenv("SLURM_STEP_NUM_TASKS");
+    if (tasks && strcmp(tasks, "1") != 0)
+        error_append(error, "; if it is a task of the same srun, add --mpi=pmix so that the tasks work together");
+    return false;
+}
+
+/* Its last holder may have removed the lock file between our opening and locking it. */
+static bool lock_is_current(const Output *output) {
+    struct stat held, named;
+    return fstat(output->lock, &held) == 0 && stat(output->lock_path, &named) == 0 && held.st_ino == named.st_ino;
+}
+
+/* The lock is on a side file because, on NFS, any lock on the results would shut out their readers. */
+bool output_lock(Output *output, Error *error) {
+    for (int attempt = 0; attempt < LOCK_ATTEMPTS && !output->locked; attempt++) {
+        output->lock = open(output->lock_path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+        if (output->lock < 0)
+            return fail(error, ERROR_MACHINE, "%s: cannot write in the folder %s: %s", output->name, output->folder,
+                        strerror(errno));
+        /* Any other failure means a file system without locks, as some Lustre mounts are. It must still be usable. */
+        bool taken = flock(output->lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+        output->locked = !taken && lock_is_current(output);
+        if (!output->locked)
+            close(output->lock);
+        if (taken)
+            break;
+    }
+    if (!output->locked)
+        return refuse_second_writer(output, error);
+    unlink(output->partial_path);
+    output->exists = access(output->path, F_OK) == 0;
+    return true;
+}
+
+void output_release(Output *output) {
+    if (output->locked) {
+        unlink(output->partial_path);
+        unlink(output->lock_path);
+        close(output->lock);
+    }
+    arena_free(&output->arena);
+    *output = (Output){0};
+}
+
+bool output_has_room(const Output *output, double bytes, Error *error) {
+    struct statvfs disk;
+    if (statvfs(output->folder, &disk) == 0 && disk.f_blocks > 0) {
+        double available = (double)disk.f_bavail * (double)disk.f_frsize;
+        if (bytes > available)
+            return fail_at(error, (Place){output->name, 0},
+                           "the output needs %s%s, but the disk has only %s free; free some space, or ask for fewer "
+                           "experiments or a shorter `record`",
+                           size_text(bytes).text, output->exists ? " beside the present file" : "",
+                           size_text(available).text);
+    }
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY && bytes > (double)limit.rlim_cur)
+        return fail(error, ERROR_MACHINE, "%s: the output needs %s, but the file size limit (ulimit -f) is %s",
+                    output->name, size_text(bytes).text, size_text((double)limit.rlim_cur).text);
+    return true;
+}
+
+bool output_install(Output *output, Error *error) {
+    struct stat replaced;
+    if (stat(output->path, &replaced) == 0)
+        chmod(output->partial_path, replaced.st_mode & ACCESSPERMS);
+    if (rename(output->partial_path, output->path) != 0)
+        return fail(error, ERROR_MACHINE, "%s: cannot write: %s", output->name, strerror(errno));
+    output->exists = true;
+
+    /* So that the new name outlasts a power cut, where the file system offers that. */
+    int folder = open(output->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder >= 0) {
+        fsync(folder);
+        close(folder);
+    }
+    return true;
+}

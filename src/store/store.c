@@ -1,0 +1,206 @@
+#include "store/store.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "store/assemble.h"
+#include "store/committer.h"
+#include "store/definition.h"
+
+struct Store {
+    const Request *request;
+    Output output;
+    Catalog asked;     /* just what was requested */
+    Reader *reader;    /* NULL while there is no file to go on from */
+    size_t *positions; /* in the file, of each of the study's conditions; SIZE_MAX if it is not there */
+    RecordLayout layout;
+    Columns columns;
+    Writer writer;
+    Committer *committer; /* NULL if there is nothing to do */
+    Arena arena;
+};
+
+static bool check_not_the_study(const Request *request, Error *error) {
+    struct stat study, output;
+    if (stat(request->study->files[0].name, &study) == 0 && stat(request->output, &output) == 0 &&
+        study.st_dev == output.st_dev && study.st_ino == output.st_ino)
+        return fail_at(error, (Place){request->output, 0}, "this is the study itself; name another output with -o");
+    return true;
+}
+
+static bool begin(Store *store, const Request *request, Error *error) {
+    const Study *study = request->study;
+    *store = (Store){.request = request,
+                     .asked = catalog_of_study(study, request->chosen, request->shard_index, request->shard_count),
+                     .layout = record_layout(study)};
+    store->positions = ARENA_NEW(&store->arena, size_t, study->condition_count);
+    return output_locate(&store->output, request->output, error) && check_not_the_study(request, error);
+}
+
+static void drop_reader(Store *store) {
+    reader_close(store->reader);
+    store->reader = NULL;
+}
+
+static void end(Store *store) {
+    writer_close(&store->writer);
+    drop_reader(store);
+    output_release(&store->output);
+    catalog_free(&store->asked);
+    arena_free(&store->arena);
+}
+
+static bool open_reader(Store *store, Error *error) {
+    const Study *study = store->request->study;
+    store->reader = reader_open(store->output.name, error);
+    for (size_t i = 0; store->reader && i < study->condition_count; i++)
+        store->positions[i] = names_find(&reader_catalog(store->reader)->conditions, study->conditions[i].name, i);
+    return store->reader != NULL;
+}
+
+/* Every condition that the file and the study share counts, chosen or not. */
+static bool check_same_meaning(const Store *store, Error *error) {
+    Catalog whole = catalog_of_study(store->request->study, NULL, 0, 1);
+    Error differences = {0};
+    fail_at(&differences, (Place){store->output.name, 0}, "holds results of a study that differs from this one:");
+    bool same = definitions_agree(reader_catalog(store->reader), "the file", &whole, "the study", &differences);
+    catalog_free(&whole);
+    if (!same)
+        *error = differences;
+    return same;
+}
+
+static bool open_earlier_results(Store *store, Error *error) {
+    if (!store->output.exists || store->request->overwrite)
+        return true;
+    if (open_reader(store, error) && check_same_meaning(store, error))
+        return true;
+    drop_reader(store);
+    return error_append(error, "\nName another output with -o, or discard this one with --overwrite.");
+}
+
+/* What is asked for and what is there, in the study's order, so that a file comes out the same however it grew. */
+static Catalog widened_catalog(const Store *store) {
+    const Request *request = store->request;
+    bool *wanted = NEW(bool, request->study->condition_count);
+    for (size_t i = 0; i < request->study->condition_count; i++)
+        wanted[i] = request->chosen[i] || (store->reader && store->positions[i] != SIZE_MAX);
+    Catalog catalog = catalog_of_study(request->study, wanted, request->shard_index, request->shard_count);
+    free(wanted);
+    if (store->reader)
+        catalog_absorb(&catalog, reader_catalog(store->reader));
+    return catalog;
+}
+
+static uint64_t count_pending(const Store *store, size_t condition) {
+    const Request *request = store->request;
+    if (!request->chosen[condition])
+        return 0;
+    uint64_t pending = request_experiments(request).count;
+    if (!store->reader || store->positions[condition] == SIZE_MAX)
+        return pending;
+    Span held = catalog_span(reader_catalog(store->reader));
+    const uint8_t *status = reader_status(store->reader, store->positions[condition]);
+    for (uint64_t i = 0; i < held.count && span_at(held, i) < request->study->experiments; i++)
+        pending -= status[i] != STATUS_PENDING && span_at(held, i) % request->shard_count == request->shard_index;
+    return pending;
+}
+
+static bool has_work(const Store *store) {
+    for (size_t i = 0; i < store->request->study->condition_count; i++)
+        if (count_pending(store, i) > 0)
+            return true;
+    return false;
+}
+
+static bool has_places(const Store *store) {
+    Offsets offsets;
+    return store->reader && catalog_covers(reader_catalog(store->reader), &store->asked) &&
+           (reader_offsets(store->reader, &offsets) || !has_work(store));
+}
+
+bool store_forecast(const Request *request, Arena *arena, Forecast *forecast, Error *error) {
+    *forecast = (Forecast){.pending = ARENA_NEW(arena, uint64_t, request->study->condition_count)};
+    Store store;
+    bool possible = begin(&store, request, error);
+    if (possible) {
+        open_earlier_results(&store, &forecast->conflict);
+        forecast->resumes = store.reader != NULL;
+        for (size_t i = 0; i < request->study->condition_count; i++)
+            forecast->pending[i] = count_pending(&store, i);
+        Catalog catalog = widened_catalog(&store);
+        forecast->bytes = catalog_bytes(&catalog);
+        catalog_free(&catalog);
+        possible = has_places(&store) || output_has_room(&store.output, forecast->bytes, error);
+    }
+    end(&store);
+    return possible;
+}
+
+static bool rebuild(Store *store, const char *history, Error *error) {
+    Catalog catalog = widened_catalog(store);
+    catalog_add_name(&catalog, &catalog.history, history);
+    Assembly assembly = {&catalog, store->request->study, store->reader ? 1 : 0, &store->output.name};
+    drop_reader(store);
+    bool built = assemble(&store->output, &assembly, error) && open_reader(store, error);
+    catalog_free(&catalog);
+    return built;
+}
+
+/* No attribute is ever changed in place, so a new line of history takes a new file too. */
+static bool needs_rebuilding(const Store *store, const char *history) {
+    return !has_places(store) ||
+           (has_work(store) && names_find(&reader_catalog(store->reader)->history, history, 0) == SIZE_MAX);
+}
+
+static bool start_writing(Store *store, Error *error) {
+    store->columns = columns_match(reader_catalog(store->reader), &store->asked, &store->arena);
+    if (!writer_open(&store->writer, store->output.path, store->output.name, store->reader, error))
+        return false;
+    store->committer = committer_start(&store->writer, error);
+    return store->committer != NULL;
+}
+
+Store *store_open(const Request *request, const char *history, Error *error) {
+    Store *store = NEW(Store, 1);
+    if (begin(store, request, error) && output_lock(&store->output, error) && open_earlier_results(store, error) &&
+        (!needs_rebuilding(store, history) || rebuild(store, history, error)) &&
+        (!has_work(store) || start_writing(store, error)))
+        return store;
+    end(store);
+    free(store);
+    return NULL;
+}
+
+bool store_close(Store *store, Error *error) {
+    bool saved = !store->committer || committer_finish(store->committer, error);
+    end(store);
+    free(store);
+    return saved;
+}
+
+const Catalog *store_catalog(const Store *store) {
+    return reader_catalog(store->reader);
+}
+
+StatusView store_status(const Store *store, size_t condition) {
+    Span positions = span_positions(catalog_span(store_catalog(store)), request_experiments(store->request));
+    return (StatusView){reader_status(store->reader, store->positions[condition]) + positions.first, positions.stride};
+}
+
+bool store_put(Store *store, size_t condition, Span experiments, const uint8_t *status, const double *records,
+               Error *error) {
+    const RecordLayout *layout = &store->layout;
+    Rows rows = {store->positions[condition], experiments};
+    for (int variable = 0; variable < VARIABLE_COUNT; variable++)
+        if (layout->length[variable] > 0 &&
+            !writer_put(&store->writer, variable, rows, records + layout->offset[variable], layout->total,
+                        &store->columns, error))
+            return false;
+    return committer_add(store->committer, rows, status, error);
+}
+
+void store_hurry(Store *store) {
+    if (store->committer)
+        committer_hurry(store->committer);
+}

@@ -1,0 +1,54 @@
+/* The results file as a run sees it: created, resumed or extended, and then filled. */
+#pragma once
+
+#include "experiment/record.h"
+#include "store/output.h"
+#include "store/reader.h"
+
+/* The part of a study that a run is asked for, and where it goes. */
+typedef struct {
+    const Study *study;
+    const bool *chosen; /* for each of the study's conditions */
+    uint64_t shard_index, shard_count;
+    const char *output;
+    bool overwrite;
+} Request;
+
+static inline Span request_experiments(const Request *request) {
+    return span_of_shard(request->shard_index, request->shard_count, request->study->experiments);
+}
+
+/* What a run would find, and make. */
+typedef struct {
+    double bytes;      /* of the file */
+    bool resumes;      /* whether there are results to go on from */
+    uint64_t *pending; /* for each of the study's conditions: how many of the chosen experiments are still to do */
+    Error conflict;    /* why the file that is there would be refused, if it would; the rest is then as for a new one */
+} Forecast;
+
+/* Writes nothing. Fails if the file could not be made, as for lack of room. */
+bool store_forecast(const Request *request, Arena *arena, Forecast *forecast, Error *error);
+
+typedef struct Store Store;
+
+/* Locks the output, and makes sure that it has a place for all that is asked. `history` is this run's line. The request
+ * must outlive the store. */
+Store *store_open(const Request *request, const char *history, Error *error);
+/* Saves all that was put. Frees the store even if that fails. */
+bool store_close(Store *store, Error *error);
+
+/* As on opening. */
+const Catalog *store_catalog(const Store *store);
+
+/* The statuses that the requested experiments of a chosen condition had on opening: the i-th is status[i × pitch]. */
+typedef struct {
+    const uint8_t *status;
+    size_t pitch;
+} StatusView;
+StatusView store_status(const Store *store, size_t condition);
+
+/* `condition` is the study's index, and the records lie end to end. They are saved within a second or so. */
+bool store_put(Store *store, size_t condition, Span experiments, const uint8_t *status, const double *records,
+               Error *error);
+/* From now on, saves without delay. */
+void store_hurry(Store *store);
