@@ -64,7 +64,7 @@ const Space *inputs_in_scope(Loader *loader, Scope *scope, const Item *mapping) 
     const char *meanings[MAX_INPUTS];
     for (size_t i = 0; i < mapping->count; i++) {
         names[i] = mapping->pairs[i].key->text;
-        const Parsed *parsed = value_formula(loader, mapping->pairs[i].value, names[i]);
+        const Parsed *parsed = value_definition(loader, mapping->pairs[i].value, names[i]);
         if (!parsed || !spend(loader, (size_t)parsed->formula.count, sizeof(Node), mapping->place) ||
             !prior_read(loader, scope, &parsed->formula, true, &marginals[i]))
             return NULL;

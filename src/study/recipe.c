@@ -80,7 +80,7 @@ bool recipe_settle(Loader *loader, Recipe *recipe, Line *lines) {
             if (!value_is_scalar(loader, line->value, line->name))
                 return false;
         } else {
-            if (!(line->parsed = value_formula(loader, line->value, line->name)))
+            if (!(line->parsed = value_definition(loader, line->value, line->name)))
                 return false;
             recipe->size += (size_t)line->parsed->formula.count;
         }

@@ -31,6 +31,13 @@ const Parsed *value_formula(Loader *loader, const Item *item, const char *key) {
     return remember(loader, work, parsed);
 }
 
+const Parsed *value_definition(Loader *loader, const Item *item, const char *key) {
+    const Parsed *parsed = value_formula(loader, item, key);
+    if (item->kind == ITEM_LIST)
+        error_append(loader->error, "; write choice(v1, v2, ...) to draw one, or cross the list in a condition");
+    return parsed;
+}
+
 static bool compute_number(Loader *loader, const Item *item, const char *key, double *number) {
     const Parsed *parsed = value_formula(loader, item, key);
     if (!parsed)
@@ -98,16 +105,17 @@ static bool has_thousands_point(const char *text) {
 }
 
 bool value_whole(Loader *loader, const Item *item, const char *key, uint64_t least, uint64_t most, uint64_t *number) {
-    const uint64_t exact = (uint64_t)1 << 53;
-    if (most > exact && read_digits(item->text, number) && *number >= least && *number <= most)
+    if (read_digits(item->text, number) && *number >= least && *number <= most)
         return true;
     if (has_thousands_point(item->text))
         return fail_at(loader->error, item->place, "%s: '%s' is ambiguous; write a whole number with no point", key,
                        item->text);
     double value = 0;
-    if (!value_number(loader, item, key, &value) ||
-        !check_whole(loader, value, key, least, value > (double)most || most < exact ? most : exact, item->place))
+    if (!value_number(loader, item, key, &value) || !check_whole(loader, value, key, least, most, item->place))
         return false;
+    if (value > 0x1p53)
+        return fail_at(loader->error, item->place, "a %s this large must be in plain digits, and at most %" PRIu64, key,
+                       most);
     *number = (uint64_t)value;
     return true;
 }

@@ -12,6 +12,8 @@ typedef struct {
 } Parsed;
 
 const Parsed *value_formula(Loader *loader, const Item *item, const char *key);
+/* The same for a definition or an input, with advice about lists. */
+const Parsed *value_definition(Loader *loader, const Item *item, const char *key);
 
 /* A finite number, which may be written as a formula of numbers. */
 bool value_number(Loader *loader, const Item *item, const char *key, double *number);
