@@ -13,7 +13,7 @@ read_arguments() {
             if [[ $1 == -o || $1 == --output ]]; then output=$2; else options+=("$1=$2"); fi
             shift
             ;;
-        --output=*) output=${1#*=} ;;
+        --output=* | -o=*) output=${1#*=} ;;
         -o*) output=${1#-o} ;;
         --overwrite) overwrite=("$1") ;;
         --)

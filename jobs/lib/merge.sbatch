@@ -23,7 +23,6 @@ elif ((${#overwrite[@]})); then
     "$program" merge -o "$part.merged" "${parts[@]}"
     mv -f -- "$part.merged" "$output"
 else
-    [[ ! -e $output ]] || parts+=("$output")
     "$program" merge -o "$output" "${parts[@]}"
 fi
 ((${#unfinished[@]} == 0)) || fail 1 "$output is not whole, because $shortfall"
