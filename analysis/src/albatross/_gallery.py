@@ -52,7 +52,7 @@ def sections(results: xr.Dataset) -> list[Section]:
         Section(
             "Risk",
             "How badly the fitted model predicts new data from the target; lower is better. "
-            "The dotted line is the best that the model could do.",
+            "A dotted line is the best that the model could do.",
             gallery.each(["risk"], plots.risk),
         ),
         Section(

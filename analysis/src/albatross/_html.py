@@ -9,12 +9,14 @@ from html import escape
 import matplotlib.style
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ._gallery import Panel
 from ._wording import number
 
 MOST_ROWS_UNFOLDED = 24
+MOST_VECTOR_POINTS = 300
 PANEL_INCHES = (4.8, 3.2)
 LEGEND_LINE_INCHES = 0.185
 COARSE_COLUMNS = {"se": 2, "share_lower": 2, "coverage": 3}
@@ -65,6 +67,7 @@ def _svg(panel: Panel) -> bytes:
         canvas = Figure()
         ax = canvas.add_subplot()
         panel.draw(ax)
+        _rasterize_crowds(ax)
         # The legend goes below the axes, where it hides nothing. Fixed margins take half the time of a layout engine.
         lines = sum(label.count("\n") + 1 for label in ax.get_legend_handles_labels()[1])
         width, height = PANEL_INCHES[0], PANEL_INCHES[1] + LEGEND_LINE_INCHES * lines
@@ -72,5 +75,13 @@ def _svg(panel: Panel) -> bytes:
         canvas.subplots_adjust(left=0.16, right=0.97, top=1 - 0.2 / height, bottom=1 - 2.6 / height)
         ax.legend(loc="lower left", bbox_to_anchor=(0.02, 0), bbox_transform=canvas.transFigure, frameon=False)
         drawn = io.BytesIO()
-        canvas.savefig(drawn, format="svg", metadata={"Date": None, "Creator": None})
+        canvas.savefig(drawn, format="svg", dpi=160, metadata={"Date": None, "Creator": None})
     return drawn.getvalue()
+
+
+def _rasterize_crowds(ax: Axes) -> None:
+    """Thousands of dots, or the outline of a band over thousands of steps, would swell the page."""
+    for line in ax.lines:
+        line.set_rasterized(line.get_linestyle() == "None" and np.size(line.get_xdata()) > MOST_VECTOR_POINTS)
+    for band in ax.collections:
+        band.set_rasterized(sum(len(path) for path in band.get_paths()) > 10 * MOST_VECTOR_POINTS)

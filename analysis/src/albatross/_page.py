@@ -28,8 +28,8 @@ def page(results: xr.Dataset, title: str) -> str:
     parts = [
         ("Did adaptive design beat random sampling?", _verdicts(results, conditions)),
         ("Experiments", _progress(results, conditions)),
-        *_tables(results),
         *_plots(results),
+        *_tables(results),
         ("Study", _study(results)),
     ]
     links = "".join(f'<a href="#part{index}">{heading}</a>' for index, (heading, _) in enumerate(parts))
