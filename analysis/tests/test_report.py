@@ -1,0 +1,231 @@
+"""albatross-report on the program's own files, ordinary and awkward."""
+
+import base64
+import signal
+import subprocess
+import time
+import xml.etree.ElementTree as ElementTree
+from collections import defaultdict
+from html.parser import HTMLParser
+
+import albatross
+import harness
+import numpy as np
+import pytest
+from albatross import _page
+from albatross._report import main
+from made_up import RIVALS, dataset
+
+pytestmark = [pytest.mark.heavy, pytest.mark.filterwarnings("error")]
+
+LINE = """
+    experiments: 4
+    steps: 10
+    inference: exact
+    inputs:
+      x: uniform(0, 1)
+    truths:
+      bent:
+        slope: normal(0, 1)
+        bend: normal(5, 1)
+        y: normal(slope*x + bend*x^2, 0.1)
+    models:
+      line:
+        level: normal(0, 3)
+        slope: normal(0, 5)
+        sd: 0.1
+        y: normal(level + slope*x, sd)
+    conditions:
+"""
+RIVAL_DESIGNS = LINE + "      - design: [adaptive, random]\n"
+
+
+class Page(HTMLParser):
+    """A report's tags, and its text, table rows and the text of its pictures under each heading."""
+
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.tag, self.heading = set(), "", "top"
+        self.text, self.rows, self.pictures = defaultdict(str), defaultdict(list), defaultdict(list)
+        self.feed(path.read_text(encoding="utf-8"))
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.tag, links = tag, dict(attributes)
+        assert links.get("href", "#").startswith("#") and links.get("src", "data:").startswith("data:")
+        if tag == "tr":
+            self.rows[self.heading].append([])
+        if tag == "img":
+            picture = ElementTree.fromstring(base64.b64decode(links["src"].partition(",")[2]))
+            self.pictures[self.heading].append("".join(picture.itertext()))
+
+    def handle_endtag(self, tag):
+        self.tag = ""
+
+    def handle_data(self, data):
+        self.heading = data if self.tag == "h2" else self.heading
+        self.text[self.heading] += data
+        if self.tag in ("td", "th"):
+            self.rows[self.heading][-1].append(data)
+
+    @property
+    def verdicts(self):
+        return self.text["Did adaptive design beat random sampling?"]
+
+
+def report(results):
+    assert main([str(results)]) == 0
+    return Page(results.with_suffix(".html"))
+
+
+def report_on(study, folder, *options, **keywords):
+    harness.simulate(study, folder, *options, **keywords)
+    return report(folder / "out.h5")
+
+
+def test_the_verdicts_of_figure_1_and_the_plots_that_apply(tmp_path, capsys):
+    only = [f"--only={model}-{design}" for model in ("linear", "quadratic") for design in ("adaptive", "random")]
+    options = ["--experiments", 150, "--set", "inference=exact", "--set", "steps=10", *only]
+    results = harness.simulate(harness.STUDIES / "active-learning-bias.yaml", tmp_path, *options)
+    page = report(tmp_path / "out.h5")
+    assert capsys.readouterr().out == f"{tmp_path / 'out.html'}\n"
+
+    risk = results.risk.sel(step=10)
+    loss = float((risk.sel(condition="linear-adaptive") - risk.sel(condition="linear-random")).mean())
+    assert f"model linearAdaptive design lost to random sampling. At step 10 its risk is higher by {loss:#.3g}" in (
+        page.verdicts
+    )
+    assert "model quadraticAdaptive design beat random sampling." in page.verdicts
+    assert {heading: len(pictures) for heading, pictures in page.pictures.items()} == {
+        "Risk": 2,
+        "Excess risk": 2,
+        "Bias against misspecification": 1,
+        "Where each design sampled": 2,
+        "Fitted curves": 2,
+        "Parameter recovery": 5,
+        "Regret": 2,
+        "Squared risk": 2,
+    }
+    assert ["quadratic-adaptive"] in [row[:1] for row in page.rows["Steps to match random sampling"]]
+    assert results.attrs["study"] in page.text["Study"]
+
+
+def test_one_condition(tmp_path):
+    page = report_on(RIVAL_DESIGNS, tmp_path, "--only", "adaptive", "--experiments", 1)
+    assert "No verdict: no condition samples at random" in page.verdicts
+    assert "adaptive (n = 1)" in page.pictures["Risk"][0] and "Paired differences" not in page.text
+
+
+def test_fifty_conditions(tmp_path):
+    study = RIVAL_DESIGNS + f"        model.sd: {[level / 10 for level in range(1, 26)]}\n"
+    page = report_on(study, tmp_path, "--set", "record=[risk]")
+    assert page.verdicts.count("Adaptive design ") == 25
+    assert len(page.rows["Experiments"]) == len(page.rows["Means at the last step"]) == 1 + 50
+    assert len(page.pictures["Risk"]) == _page.MOST_PANELS and "These are the first" in page.text["Risk"]
+    assert "model.sd" in page.pictures["Swept settings"][0]
+
+
+@pytest.mark.parametrize(
+    ("record", "verdict", "plotted"),
+    [
+        ("[risk]", "its risk is", {"Risk", "Where each design sampled"}),
+        ("[y]", "did not record a risk", {"Where each design sampled"}),
+    ],
+)
+def test_little_recorded(tmp_path, record, verdict, plotted):
+    page = report_on(RIVAL_DESIGNS, tmp_path, "--set", f"record={record}")
+    assert verdict in page.verdicts and set(page.pictures) == plotted
+
+
+def test_nothing_done_yet(tmp_path):
+    path, study = tmp_path / "out.h5", harness.write_study(tmp_path, RIVAL_DESIGNS)
+    slow = ["--set", "inference=particles", "--set", "steps=20000", "--experiments", 1, "--quiet"]
+    with subprocess.Popen(harness.command("run", study, "-o", path, *slow), env=harness.environment()) as job:
+        while job.poll() is None and not path.exists():
+            time.sleep(0.02)
+        job.send_signal(signal.SIGKILL)
+    page = report(path)
+    assert "0 done, 2 pending, 0 failed" in page.text["top"]
+    assert "No verdict" in page.verdicts and not page.pictures
+
+    results = albatross.open(path)
+    assert albatross.tables.steps_to_target(results, 1)["steps"].isna().all()
+    assert (albatross.tables.recovery(results)["pending"] == 1).all()
+
+
+def test_failed_experiments_are_counted_everywhere_and_explained(tmp_path):
+    study = """
+        experiments: 20
+        steps: 3
+        inference: grid
+        inputs: {x: "grid(0, 1, 3)"}
+        truths:
+          coin: {y: bernoulli(0.2)}
+        models:
+          certain: {heads: "choice(0, 1)", y: bernoulli(heads)}
+        conditions:
+          - design: [adaptive, random]
+    """
+    status = harness.simulate(study, tmp_path, status=3).status.sel(condition="adaptive")
+    failed, page = int((status > 1).sum()), report(tmp_path / "out.h5")
+    assert 0 < failed < 19
+    assert f"Pairs left out: {failed} failed" in page.verdicts
+    assert ["adaptive", "impossible observation", str(failed), str(np.argmax(status.values > 1))] in page.rows[
+        "Experiments"
+    ]
+    assert page.rows["Means at the last step"][1][-1] == str(failed)
+    assert all(f"{failed} failed" in page.pictures[heading][0] for heading in ("Risk", "Squared risk"))
+
+
+def test_names_and_comments_stay_text(tmp_path):
+    names = ["=1+1", "$(touch x)", "$x$", "<script>alert(1)</script>", '"><b>&amp;', "_条件"]
+    study = LINE + "".join(f"      - name: '{name}' # </pre><iframe>\n" for name in names)
+    harness.simulate(study, tmp_path, "--set", "record=[risk]", name="<b>.h5")
+    page = report(tmp_path / "<b>.h5")
+    assert not page.tags & {"script", "b", "iframe"}
+    assert [row[0] for row in page.rows["Experiments"][1:]] == names
+    assert all(f"{name} (n = 4)" in page.pictures["Risk"][0] for name in names)
+
+
+def test_a_shard_is_reported_by_its_own_indices(tmp_path):
+    record = ["--set", "record=[risk, predictive_mean, true_mean]", "--experiments", 9]
+    whole = harness.simulate(RIVAL_DESIGNS, tmp_path, *record, name="whole.h5")
+    page = report_on(RIVAL_DESIGNS, tmp_path, *record, "--shard", "2/3")
+    assert "shard" in page.text["top"] and "experiment 2" in page.pictures["Fitted curves"][0]
+    expected = albatross.tables.differences(whole.sel(experiment=[2, 5, 8]))
+    assert albatross.tables.differences(albatross.open(tmp_path / "out.h5")).equals(expected)
+
+
+@pytest.mark.parametrize(
+    ("study", "record", "plotted"),
+    [
+        ("safebayes", "selected, learning_rate, regret", {"Selected order or member", "Learning rate", "Regret"}),
+        ("retention", "posterior_mean", {"Probability of each member", "Parameter recovery"}),
+        ("location-finding", "predictive_mean, true_mean", {"Fitted curves"}),
+    ],
+)
+def test_other_kinds_of_study_get_their_own_plots(tmp_path, study, record, plotted):
+    options = ["--experiments", 2, "--set", "steps=4", "--set", f"record=[{record}]"]
+    page = report_on(harness.STUDIES / f"{study}.yaml", tmp_path, *options)
+    assert set(page.pictures) == {"Where each design sampled", *plotted}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "cause"),
+    [
+        (["absent.h5"], 2, "absent.h5: No such file"),
+        (["study.yaml"], 2, "study.yaml: not an albatross results file"),
+        (["out.h5", "-o", "out.h5"], 2, "out.h5: is an HDF5 file"),
+        (["out.h5", "-o", "."], 2, "is a folder"),
+        (["out.h5", "-o", "absent/page.html"], 2, "its folder does not exist"),
+        (["out.h5", "-o", "/dev/full"], 1, "No space left"),
+    ],
+)
+def test_bad_commands_harm_nothing(tmp_path, monkeypatch, capsys, arguments, status, cause):
+    monkeypatch.chdir(tmp_path)
+    dataset(RIVALS, risk=np.ones((2, 1, 2)), status=[[0], [0]]).to_netcdf("out.h5")
+    harness.write_study(tmp_path, RIVAL_DESIGNS)
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    assert main(arguments) == status
+    assert cause in capsys.readouterr().err
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
