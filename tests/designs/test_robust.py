@@ -1,0 +1,134 @@
+"""What the robust design promises: the safety of random sampling, and much of adaptive design's lead."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from harness import STUDIES, simulate
+
+BENCH = Path(__file__).resolve().parent.parent / "bench"
+COMPARE = ["--set", "design=[random, adaptive, robust]", "--set", "record=[risk, best_risk]"]
+
+
+def triples(results):
+    """For each problem: its name, and the excess risks of the three designs, as experiments by steps."""
+    excess = (results.risk - results.best_risk).values
+    where = [np.flatnonzero(results.design.values == design) for design in ("random", "adaptive", "robust")]
+    for random, adaptive, robust in zip(*where, strict=True):
+        yield str(results.condition.values[robust]), excess[random], excess[adaptive], excess[robust]
+
+
+def not_above_zero(values):
+    return values.mean() <= 2 * values.std(ddof=1) / np.sqrt(len(values))
+
+
+def check_promise(results, steps):
+    """Returns how often adaptive design was clearly better than random, and how often clearly worse."""
+    better = worse = 0
+    for name, *risks in triples(results):
+        for step in steps:
+            random, adaptive, robust = (risk[:, step] for risk in risks)
+            assert not_above_zero(robust - 1.1 * random), f"{name} is unsafe at step {step}"
+            if adaptive.mean() < random.mean():
+                assert not_above_zero(robust - (random + adaptive) / 2), f"{name} loses the lead at step {step}"
+            better += not not_above_zero(random - adaptive)
+            worse += not not_above_zero(adaptive - 1.1 * random)
+    return better, worse
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("study", ["active-learning-bias.yaml", "cubic-truth.yaml"])
+def test_the_papers_regressions(tmp_path, study):
+    results = simulate(STUDIES / study, tmp_path, *COMPARE, "--set", "inference=exact")
+    assert min(check_promise(results, [10, 20, 50, 100])) > 0
+
+
+@pytest.mark.heavy
+def test_preference(tmp_path):
+    results = simulate(STUDIES / "preference.yaml", tmp_path, *COMPARE, "--experiments", 150)
+    assert min(check_promise(results, [100])) > 0
+
+
+@pytest.mark.heavy
+def test_a_kink_a_wave_a_jump_and_a_skewed_target(tmp_path):
+    names = [
+        f"{truth}-line-{design}"
+        for truth in ("kink", "wave", "jump", "skewed")
+        for design in ("random", "adaptive", "robust")
+    ]
+    only = [word for name in names for word in ("--only", name)]
+    results = simulate(BENCH / "designs_held_out.yaml", tmp_path, *COMPARE, *only, "--experiments", 400)
+    assert check_promise(results, [10, 100]) == (0, 8)
+
+
+LINE = """
+    experiments: 20
+    steps: 100
+    design: robust
+    record: [candidate]
+    inputs: {x: 'uniform(-1, 1)'}
+    truths:
+      curve: {bend: 0, y: 'normal(1 + x + bend * x^2, 1)'}
+    models:
+      line: {b0: 'normal(0, 3)', b1: 'normal(0, 3)', y: 'normal(b0 + b1*x, 1)'}
+    conditions:
+      - truth.bend: [0, 6]
+"""
+
+
+@pytest.mark.parametrize("inference", ["exact", "particles"])
+def test_inputs_spread_like_the_target_only_when_the_model_is_wrong(tmp_path, inference):
+    results = simulate(LINE, tmp_path, "--set", f"inference={inference}", "--set", "particles=500")
+    right, wrong = (results.x[:, :, 1:, 0] ** 2).mean(["experiment", "step"]).values
+    # The mean of x² is 1/3 under the target and 1 at the ends. A half of the lead in variance takes 1/2.
+    assert right > 0.5
+    assert wrong == pytest.approx(1 / 3, abs=0.02)
+
+
+def test_units_do_not_matter(tmp_path):
+    rescaled = (
+        LINE.replace("uniform(-1, 1)", "uniform(3000, 5000)")
+        .replace("curve: {", "curve: {u: (x - 4000) / 1000, ")
+        .replace("normal(1 + x + bend * x^2, 1)", "normal(1e-6 * (1 + u + bend * u^2), 1e-6)")
+        .replace("normal(b0 + b1*x, 1)", "normal(1e-6 * (b0 + b1 * (x - 4000) / 1000), 1e-6)")
+    )
+    options = ["--set", "inference=exact", "--set", "steps=30", "--set", "candidates={x: 'CANDIDATES'}"]
+    chosen = [
+        simulate(study, tmp_path, *(option.replace("CANDIDATES", grid) for option in options)).candidate.values
+        for study, grid in ((LINE, "grid(-1, 0.9, 20)"), (rescaled, "grid(3000, 4900, 20)"))
+    ]
+    np.testing.assert_array_equal(*chosen)
+
+
+def test_a_weighted_table_is_matched(tmp_path):
+    """A constant fitted to three unlike groups is biased unless each is seen in proportion to its weight."""
+    (tmp_path / "groups.csv").write_text("x,target_weight\n0,6\n1,3\n2,1\n3,0\n")
+    study = """
+        experiments: 3
+        steps: 200
+        inference: exact
+        design: robust
+        record: [candidate]
+        inputs: groups.csv
+        truths: {groups: {y: 'normal(4 * cos(2*x), 1)'}}
+        models: {constant: {level: 'normal(0, 10)', y: 'normal(level, 1)'}}
+        conditions: [{}]
+    """
+    for chosen in simulate(study, tmp_path).candidate.values[0, :, 1:]:
+        np.testing.assert_allclose(np.bincount(chosen.astype(int), minlength=4), [120, 60, 20, 0], atol=4)
+
+
+def test_a_posterior_on_one_point_samples_the_target_evenly(tmp_path):
+    study = """
+        experiments: 1
+        steps: 60
+        inference: grid
+        design: robust
+        record: [candidate]
+        inputs: {x: 'uniform(0, 1)'}
+        truths: {slope: {y: 'normal(100 + 5*x, 1)'}}
+        models: {either: {level: 'choice(0, 100)', y: 'normal(level, 1)'}}
+        conditions: [{}]
+    """
+    x = simulate(study, tmp_path).x.values[0, 0, 1:, 0]
+    np.testing.assert_allclose(np.histogram(x, 4, (0, 1))[0], 15, atol=2)
