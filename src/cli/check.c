@@ -8,9 +8,7 @@
 #include "cli/table.h"
 #include "cli/trial.h"
 
-/* The program, MPI and the reports on their way, beside what a condition needs. */
-static const double BASE_BYTES = 40e6;
-/* A record is held once as it is computed, again in reports, and again as it is written. */
+/* Beyond those in a plan: the copies of a record that wait for the disk or the network, when one is large. */
 static const double RECORD_COPIES = 4;
 
 typedef struct {
@@ -23,13 +21,21 @@ static bool has_cost(const Trial *trial) {
     return trial->kind == TRIAL_SCALED || trial->kind == TRIAL_MEASURED;
 }
 
-static double typical_cost(const Study *study, const Trial *trials) {
-    double sum = 0, count = 0;
-    for (size_t i = 0; i < study->condition_count; i++) {
-        sum += has_cost(&trials[i]) ? trials[i].seconds : 0;
-        count += has_cost(&trials[i]);
+static Trial typical_trial(const Study *study, const Trial *trials) {
+    double seconds = 0, setup_seconds = 0, count = 0;
+    for (const Trial *trial = trials; trial < trials + study->condition_count; trial++) {
+        if (!has_cost(trial))
+            continue;
+        seconds += trial->seconds;
+        setup_seconds += trial->setup_seconds;
+        count++;
     }
-    return count > 0 ? sum / count : NAN;
+    return count > 0 ? (Trial){.seconds = seconds / count, .setup_seconds = setup_seconds / count}
+                     : (Trial){.seconds = NAN};
+}
+
+static double seconds_for(const Trial *trial, uint64_t experiments) {
+    return experiments > 0 ? trial->setup_seconds + (double)experiments * trial->seconds : 0;
 }
 
 static void add_cost(TextTable *table, const Trial *trial) {
@@ -49,8 +55,8 @@ static Totals print_conditions(const Job *job, const Forecast *forecast, const T
         text_table_add(&table, headings[i]);
 
     Totals totals = {0};
-    double typical = typical_cost(study, trials);
-    double overhead = BASE_BYTES + RECORD_COPIES * (double)(record_layout(study).total * sizeof(double));
+    Trial typical = typical_trial(study, trials);
+    double overhead = forecast->memory + RECORD_COPIES * (double)(record_layout(study).total * sizeof(double));
     for (size_t i = 0; i < study->condition_count; i++) {
         if (!job->request.chosen[i])
             continue;
@@ -66,7 +72,7 @@ static Totals print_conditions(const Job *job, const Forecast *forecast, const T
         add_cost(&table, &trials[i]);
 
         totals.pending += forecast->pending[i];
-        totals.seconds += (double)forecast->pending[i] * (has_cost(&trials[i]) ? trials[i].seconds : typical);
+        totals.seconds += seconds_for(has_cost(&trials[i]) ? &trials[i] : &typical, forecast->pending[i]);
         totals.bytes = fmax(totals.bytes, plan->bytes + overhead);
         totals.scaled += trials[i].kind == TRIAL_SCALED;
         totals.unknown += !has_cost(&trials[i]);
@@ -81,7 +87,12 @@ static void print_estimate(const Job *job, const Totals *totals) {
         return;
     }
     double hours = totals->seconds / 3600;
-    printf(hours < 100 ? "Estimate:         %.2g" : "Estimate:         %.0f", hours);
+    printf("Estimate:         %.*f",
+           hours < 0.1  ? 3
+           : hours < 1  ? 2
+           : hours < 10 ? 1
+                        : 0,
+           fmax(hours, totals->pending > 0 ? 0.001 : 0));
     printf(" core-hours (%s on one core), from a short trial with the %s kernel\n", duration_text(totals->seconds).text,
            kernels_for(job->team.kernel)->name);
     if (totals->scaled > 0)

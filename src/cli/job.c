@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/signals.h"
 #include "dispatch/worker.h"
 
 enum { OUTPUT, EXPERIMENTS, SEED, SET, ONLY, SHARD, OVERWRITE, QUIET };
@@ -68,7 +69,8 @@ static bool plan_conditions(Job *job, Error *error) {
     const Study *study = job->study;
     job->plans = ARENA_NEW(&job->arena, Plan, study->condition_count);
     for (size_t i = 0; i < study->condition_count; i++)
-        if (job->request.chosen[i] && !plan_condition(study, &study->conditions[i], &job->arena, &job->plans[i], error))
+        if (job->request.chosen[i] &&
+            (!keep_going(error) || !plan_condition(study, &study->conditions[i], &job->arena, &job->plans[i], error)))
             return false;
     return true;
 }

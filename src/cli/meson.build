@@ -7,6 +7,7 @@ sources += files(
   'merge.c',
   'options.c',
   'progress.c',
+  'rounding.c',
   'run.c',
   'summary.c',
   'table.c',

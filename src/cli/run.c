@@ -42,12 +42,15 @@ static void announce(const Run *run) {
     if (other && pending > 0)
         fprintf(stderr, "%s: has results from the %s kernel, and goes on with %s; they may differ in the last digits\n",
                 job->request.output, other, run->kernel);
+    if (store_omits_history(run->store))
+        fprintf(stderr, "%s: cannot be copied to add this command to its history, and goes on without that line\n",
+                job->request.output);
     if (job->quiet)
         return;
     job_print_warnings(job);
     if (pending == 0) {
-        fprintf(stderr, "%s: nothing to run, with all %" PRIu64 " experiments finished\n", job->request.output,
-                headway.total);
+        fprintf(stderr, "%s: nothing to run, since %s\n", job->request.output,
+                headway.total > 0 ? "all that was asked for is finished" : "this shard has no experiments");
         return;
     }
     fprintf(stderr, "%s: %" PRIu64 " experiment%s to run on %d rank%s with the %s kernel", job->request.output, pending,

@@ -7,6 +7,7 @@
 
 #include "cli/commands.h"
 #include "cli/options.h"
+#include "cli/rounding.h"
 #include "cli/table.h"
 #include "cli/tally.h"
 
@@ -66,7 +67,9 @@ static void print_table(const Summary *summary) {
     TextTable table = {.columns = COUNT_COLUMNS + COLUMNS_PER_MEASURE * summary->measure_count, .text_columns = 1};
     for (size_t i = 0; i < COUNT_COLUMNS; i++)
         text_table_add(&table, headings[i]);
+    int decimals[MAX_MEASURES];
     for (size_t i = 0; i < summary->measure_count; i++) {
+        decimals[i] = shared_decimals(summary->tallies, summary->catalog->conditions.count, i);
         text_table_add(&table, summary->measures[i].name);
         text_table_add(&table, "se");
         text_table_add(&table, "n");
@@ -78,8 +81,9 @@ static void print_table(const Summary *summary) {
         text_table_count(&table, tally->failed);
         text_table_count(&table, tally->counts[STATUS_PENDING]);
         for (size_t j = 0; j < summary->measure_count; j++) {
-            text_table_number(&table, tally->means[j].mean, 4);
-            text_table_number(&table, tally->means[j].standard_error, 2);
+            MeanText text = mean_text(&tally->means[j], decimals[j]);
+            text_table_add(&table, text.mean);
+            text_table_add(&table, text.standard_error);
             text_table_count(&table, tally->means[j].count);
         }
     }

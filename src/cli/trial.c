@@ -1,6 +1,7 @@
 #include "cli/trial.h"
 
 #include <errno.h>
+#include <gsl/gsl_randist.h>
 #include <math.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -11,9 +12,11 @@
 #include <time.h>
 #include <unistd.h>
 
-/* In processor time: all the trials aim at the first, and are cut off at the second. */
-static const double BUDGET_SECONDS = 2;
-enum { CUT_OFF_SECONDS = 5 };
+#include "stats/stream.h"
+
+/* In processor time. All the trials aim at the first, none begins after the second, and the third cuts them off. */
+static const double BUDGET_SECONDS = 2, LAST_START_SECONDS = 4;
+enum { CUT_OFF_SECONDS = 6 };
 /* A condition is tried for this long if its experiments are short, and for up to its share of the budget if not. */
 static const double ENOUGH_SECONDS = 0.05;
 enum { ENOUGH_EXPERIMENTS = 50 };
@@ -42,11 +45,13 @@ static bool beat(void *context) {
 
 static void try_condition(const Study *study, size_t condition, const Kernels *kernels, double share, Trial *trial) {
     trial->kind = TRIAL_UNFINISHED;
+    double entered = processor_seconds();
     Simulator *simulator = simulator_new(study, &study->conditions[condition], kernels);
     double *record = NEW(double, record_layout(study).total);
-    double began = processor_seconds();
+    double began = processor_seconds(), first = 0;
+    trial->setup_seconds = began - entered;
     Stopwatch watch = {.trial = trial, .steps = (double)study->steps, .began = began, .deadline = began + share};
-    for (uint64_t count = 0; count < ENOUGH_EXPERIMENTS && count < study->experiments;) {
+    for (uint64_t count = 0; count < ENOUGH_EXPERIMENTS && count < study->experiments; count++) {
         Error why = {0};
         Status status = simulator_run(simulator, count, record, count == 0 ? beat : NULL, &watch, &why);
         if (status == STATUS_PENDING)
@@ -55,24 +60,35 @@ static void try_condition(const Study *study, size_t condition, const Kernels *k
             trial->why = why;
             trial->failure = status;
         }
+        /* The first experiment also fills the tables that later ones use. */
         double spent = processor_seconds() - began;
-        trial->seconds = spent / (double)++count;
+        first = count == 0 ? spent : first;
+        trial->seconds = count == 0 ? first : (spent - first) / (double)count;
+        trial->setup_seconds = began - entered + fmax(0, first - trial->seconds);
         trial->kind = TRIAL_MEASURED;
-        if (spent + trial->seconds > fmin(share, ENOUGH_SECONDS))
+        if (spent + trial->seconds > share || spent - first > ENOUGH_SECONDS)
             break;
     }
     free(record);
     simulator_free(simulator);
 }
 
+/* In a shuffled order, so that if there is not time for all, those that were tried can stand for the rest. */
 static void try_all(const Request *request, const Kernels *kernels, Trial *trials) {
     const Study *study = request->study;
-    double chosen = 0;
-    for (size_t i = 0; i < study->condition_count; i++)
-        chosen += request->chosen[i];
+    size_t *order = NEW(size_t, study->condition_count), count = 0;
     for (size_t i = 0; i < study->condition_count; i++)
         if (request->chosen[i])
-            try_condition(study, i, kernels, BUDGET_SECONDS / chosen, &trials[i]);
+            order[count++] = i;
+    Stream stream;
+    stream_open(&stream, (StreamKey){0, 0}, "trial", NULL);
+    gsl_rng generator = stream_generator(&stream);
+    gsl_ran_shuffle(&generator, order, count, sizeof *order);
+
+    double share = fmax(ENOUGH_SECONDS, BUDGET_SECONDS / (double)count), began = processor_seconds();
+    for (size_t i = 0; i < count && processor_seconds() < began + LAST_START_SECONDS; i++)
+        try_condition(study, order[i], kernels, share, &trials[order[i]]);
+    free(order);
 }
 
 /* In a child process, which a timer can end in the middle of a step that would take minutes. */

@@ -13,8 +13,9 @@ typedef enum {
 
 typedef struct {
     TrialKind kind;
-    double seconds; /* of processor time, for an experiment */
-    Status failure; /* of the first experiment that failed, or STATUS_PENDING */
+    double seconds;       /* of processor time, for an experiment */
+    double setup_seconds; /* and once for the condition */
+    Status failure;       /* of the first experiment that failed, or STATUS_PENDING */
     Error why;
 } Trial;
 

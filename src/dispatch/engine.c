@@ -7,11 +7,9 @@
 #include "base/monitor.h"
 #include "experiment/simulator.h"
 
-enum {
-    REPORT_BYTES = 1 << 20,
-    MAX_REPORTS = 16, /* untaken; beyond these the engine waits, so that a slow disk cannot fill the memory */
-};
-static const double LINGER_SECONDS = 0.25, IDLE_SECONDS = 60;
+/* Untaken; beyond these the engine waits, so that a slow disk cannot fill the memory. */
+enum { MAX_REPORTS = 16 };
+static const double LINGER_SECONDS = 0.25, IDLE_SECONDS = 60, ENDING_SECONDS = 1;
 
 struct Engine {
     const Study *study;
@@ -26,6 +24,7 @@ struct Engine {
     size_t report_count;
     bool filling;  /* whether the last report may still grow */
     double opened; /* when it was begun */
+    bool ended;
 
     /* The computing thread's own. */
     Simulator *simulator;
@@ -38,7 +37,7 @@ static bool carry_on(void *context) {
 }
 
 static Report *open_report(Engine *engine, Order rest) {
-    size_t capacity = smaller(rest.experiments.count, larger(1, REPORT_BYTES / sizeof(double) / engine->record_length));
+    size_t capacity = smaller(rest.experiments.count, report_capacity(engine->record_length));
     Report *report = report_allocate(report_words(capacity, capacity, engine->record_length));
     memset(report, 0, report_words(capacity, 0, 0) * sizeof(double));
     report->finished = rest;
@@ -54,7 +53,7 @@ static Report *report_for(Engine *engine, Order rest, Status status) {
     if (last && (status == STATUS_DONE || last->example.status == STATUS_PENDING || last->example.status == status))
         return last;
     engine->filling = false;
-    while (engine->report_count == MAX_REPORTS && carry_on(engine))
+    while (engine->report_count >= report_allowance(MAX_REPORTS, engine->record_length) && carry_on(engine))
         monitor_wait(&engine->monitor, IDLE_SECONDS);
     return engine->report_count < MAX_REPORTS ? open_report(engine, rest) : NULL;
 }
@@ -118,6 +117,10 @@ static void *compute(void *context) {
     if (engine->simulator)
         simulator_free(engine->simulator);
     free(engine->record);
+    monitor_enter(&engine->monitor);
+    engine->ended = true;
+    monitor_wake(&engine->monitor);
+    monitor_leave(&engine->monitor);
     return NULL;
 }
 
@@ -168,12 +171,22 @@ void engine_stop(Engine *engine) {
     monitor_leave(&engine->monitor);
 }
 
-void engine_free(Engine *engine) {
-    if (!engine)
-        return;
+static bool await_end(Engine *engine) {
+    monitor_enter(&engine->monitor);
+    for (double deadline = seconds_now() + ENDING_SECONDS; !engine->ended && seconds_now() < deadline;)
+        monitor_wait(&engine->monitor, deadline - seconds_now());
+    bool ended = engine->ended;
+    monitor_leave(&engine->monitor);
+    return ended;
+}
+
+bool engine_free(Engine *engine) {
     engine_stop(engine);
+    if (!await_end(engine))
+        return false;
     monitor_join(&engine->monitor);
     for (size_t i = 0; i < engine->report_count; i++)
         free(engine->reports[i]);
     free(engine);
+    return true;
 }

@@ -11,7 +11,8 @@ enum { MAX_ORDERS = 3 };
 typedef struct Engine Engine;
 
 Engine *engine_start(const Study *study, const Kernels *kernels, Error *error);
-void engine_free(Engine *engine);
+/* False if the thread is deep in a step, which can take hours. It still uses the study then: end the process. */
+bool engine_free(Engine *engine);
 
 void engine_order(Engine *engine, Order order);
 

@@ -21,11 +21,12 @@ typedef struct {
 } Receive;
 
 struct Master {
-    const Team *team;
+    Team *team;
     Schedule *schedule;
     Engine *engine; /* NULL if the master does not compute */
     Receive receives[MAX_RECEIVES];
-    int receive_count, workers; /* that have not said farewell */
+    size_t receive_count, most_receives;
+    int workers; /* that have not said farewell */
     size_t turn;
     bool dismissed, stopping, drained;
     double last_event, deadline;
@@ -49,8 +50,12 @@ Master *master_start(Team *team, const Study *study, const StudyOptions *options
         return NULL;
     team_brief(team, study, options);
     Master *master = NEW(Master, 1);
-    *master = (Master){
-        .team = team, .schedule = schedule, .engine = engine, .workers = team->size - 1, .last_event = seconds_now()};
+    *master = (Master){.team = team,
+                       .schedule = schedule,
+                       .engine = engine,
+                       .most_receives = report_allowance(MAX_RECEIVES, record_layout(study).total),
+                       .workers = team->size - 1,
+                       .last_event = seconds_now()};
     for (int round = 0; round < MAX_ORDERS; round++)
         for (int rank = 0; rank < team->size; rank++)
             deal(master, rank);
@@ -101,7 +106,7 @@ static void begin_receive(Master *master, MPI_Message *message, const MPI_Status
 static void accept_messages(Master *master) {
     MPI_Message message;
     MPI_Status envelope;
-    while (master->workers > 0 && master->receive_count < MAX_RECEIVES &&
+    while (master->workers > 0 && master->receive_count < master->most_receives &&
            probe_message(MPI_ANY_SOURCE, &message, &envelope)) {
         master->last_event = seconds_now();
         if (envelope.MPI_TAG == TAG_REPORT) {
@@ -174,6 +179,7 @@ void master_finish(Master *master, int exit_status) {
             team_abort(master->team, exit_status);
         free(master_next(master));
     }
-    engine_free(master->engine);
+    if (master->engine && !engine_free(master->engine))
+        team_exit(master->team, exit_status);
     free(master);
 }

@@ -18,6 +18,6 @@ Report *master_next(Master *master);
 void master_stop(Master *master);
 bool master_stopping(const Master *master);
 
-/* Waits for the workers to leave, which a dead one never does: save the results first. If they do not, ends all ranks
- * with this exit status. */
+/* Waits for the workers to leave, which a dead one never does: save the results first. If they do not, or if the
+ * master's own step will not end, ends the process with this exit status. */
 void master_finish(Master *master, int exit_status);

@@ -4,6 +4,8 @@
 #include "experiment/record.h"
 #include "store/span.h"
 
+enum { REPORT_WORDS = (1 << 20) / sizeof(double) };
+
 typedef struct {
     uint64_t condition; /* the study's index */
     Span experiments;
@@ -41,6 +43,16 @@ static inline double *report_records(Report *report) {
 /* The size, in doubles, of a report that has room for `capacity` records and holds `count`. */
 static inline size_t report_words(size_t capacity, size_t count, size_t record_length) {
     return sizeof(Report) / sizeof(double) + report_status_words(capacity) + count * record_length;
+}
+
+/* How many records go into one report, at most. */
+static inline size_t report_capacity(size_t record_length) {
+    return larger(1, REPORT_WORDS / record_length);
+}
+
+/* How many reports a queue with `slots` places may hold: fewer if one record alone outgrows the usual report. */
+static inline size_t report_allowance(size_t slots, size_t record_length) {
+    return larger(2, slots * REPORT_WORDS / larger(REPORT_WORDS, record_length));
 }
 
 /* Not zeroed, which would cost as much as filling it. */

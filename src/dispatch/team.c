@@ -9,8 +9,7 @@
 enum { LONGEST_MESSAGE = 1 << 30 };
 
 static bool has_launcher(void) {
-    const char *ranks = getenv("OMPI_COMM_WORLD_SIZE");
-    return ranks ? strcmp(ranks, "1") != 0 : getenv("PMIX_RANK") || getenv("PMI_RANK");
+    return getenv("OMPI_COMM_WORLD_SIZE") || getenv("PMIX_RANK") || getenv("PMI_RANK");
 }
 
 static void await(MPI_Request *request) {
@@ -116,6 +115,12 @@ void team_leave(Team *team) {
         broadcast_number(0);
     fflush(stdout);
     MPI_Finalize();
+}
+
+_Noreturn void team_exit(Team *team, int exit_status) {
+    team_leave(team);
+    fflush(stdout);
+    _Exit(exit_status);
 }
 
 _Noreturn void team_abort(const Team *team, int exit_status) {

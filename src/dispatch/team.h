@@ -22,5 +22,8 @@ Study *team_receive_study(Team *team);
 /* Collective. */
 void team_leave(Team *team);
 
+/* Leaves the team and ends this process, whatever its other threads are doing. */
+_Noreturn void team_exit(Team *team, int exit_status);
+
 /* Ends every rank at once. */
 _Noreturn void team_abort(const Team *team, int exit_status);

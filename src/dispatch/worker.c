@@ -14,7 +14,7 @@ typedef struct {
     size_t record_length;
     Report *sent[MAX_SENDS]; /* NULL for a free slot */
     MPI_Request *requests;
-    int send_count;
+    size_t send_count;
     bool signalled, dismissed;
     double last_event;
 } Worker;
@@ -65,7 +65,7 @@ static bool tend(Worker *worker) {
         send_word(MASTER, TAG_SIGNALLED);
     }
     retire_sends(worker);
-    if (worker->send_count == MAX_SENDS) {
+    if (worker->send_count == report_allowance(MAX_SENDS, worker->record_length)) {
         sleep_for(pause_after(worker->last_event));
         return true;
     }
@@ -92,7 +92,8 @@ void worker_serve(Team *team) {
     while (tend(&worker))
         continue;
     send_word(MASTER, TAG_FAREWELL);
-    engine_free(worker.engine);
+    if (!engine_free(worker.engine))
+        team_exit(team, 0);
     free(worker.requests);
     study_free(study);
 }

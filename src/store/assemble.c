@@ -144,13 +144,9 @@ static bool fill(Draft *draft, const Assembly *assembly, Error *error) {
            (assembly->part_count == 0 || writer_sync(&draft->writer, error));
 }
 
-bool assemble(Output *output, const Assembly *assembly, Error *error) {
-    if (output->exists && access(output->path, W_OK) != 0)
-        return fail(error, ERROR_MACHINE, "%s: cannot write: %s", output->name, strerror(errno));
-    if (!output_has_room(output, catalog_bytes(assembly->catalog), error) ||
-        !skeleton_create(output->partial_path, output->name, assembly->catalog, error))
+static bool build(const Output *output, const Assembly *assembly, Error *error) {
+    if (!skeleton_create(output->partial_path, output->name, assembly->catalog, error))
         return false;
-
     Draft draft = {.reader = reader_open(output->partial_path, error)};
     draft.has_probes = ARENA_NEW(&draft.arena, bool, assembly->catalog->conditions.count);
     bool filled = draft.reader && writer_open(&draft.writer, output->partial_path, output->name, draft.reader, error) &&
@@ -158,5 +154,15 @@ bool assemble(Output *output, const Assembly *assembly, Error *error) {
     writer_close(&draft.writer);
     reader_close(draft.reader);
     arena_free(&draft.arena);
-    return filled && output_install(output, error);
+    return filled;
+}
+
+bool assemble(Output *output, const Assembly *assembly, Error *error) {
+    if (output->exists && access(output->path, W_OK) != 0)
+        return fail(error, ERROR_MACHINE, "%s: cannot write: %s", output->name, strerror(errno));
+    if (output_has_room(output, catalog_bytes(assembly->catalog), error) && build(output, assembly, error) &&
+        output_install(output, error))
+        return true;
+    unlink(output->partial_path);
+    return false;
 }

@@ -16,8 +16,16 @@ size_t names_find(const Names *names, const char *name, size_t guess) {
     return SIZE_MAX;
 }
 
+/* Texts are packed, because a large study has some 300,000 short ones. */
 static const char *keep(Catalog *catalog, const char *text) {
-    return arena_copy(&catalog->arena, text, strlen(text) + 1, 1);
+    enum { SHELF_BYTES = 1 << 14 };
+    size_t size = strlen(text) + 1;
+    if (size > catalog->shelf_room) {
+        catalog->shelf_room = larger(size, SHELF_BYTES);
+        catalog->shelf = ARENA_NEW(&catalog->arena, char, catalog->shelf_room);
+    }
+    catalog->shelf_room -= size;
+    return memcpy(catalog->shelf + catalog->shelf_room, text, size);
 }
 
 static void append_name(Catalog *catalog, Names *names, const char *name) {
@@ -207,4 +215,11 @@ double catalog_bytes(const Catalog *catalog) {
     double probes = catalog_has_probes(catalog) ? (double)(PROBE_COUNT * catalog->inputs.count * sizeof(double)) : 0;
     double coordinates = (experiments + (double)catalog->steps) * sizeof(int64_t);
     return (double)catalog->conditions.count * (experiments * row + probes) + coordinates + text_bytes(catalog);
+}
+
+/* The study, HDF5 and the catalogs of the old file and the new one each hold the texts. Both files have statuses. */
+double catalog_memory(const Catalog *catalog) {
+    enum { TEXT_COPIES = 12, STATUS_COPIES = 2 };
+    return TEXT_COPIES * text_bytes(catalog) +
+           STATUS_COPIES * (double)catalog->conditions.count * (double)catalog_span(catalog).count;
 }

@@ -36,6 +36,8 @@ typedef struct {
     Names history;
     SourceFile *tables;
     size_t table_count, table_capacity;
+    char *shelf; /* the block that the next text goes into */
+    size_t shelf_room;
     Arena arena;
 } Catalog;
 
@@ -62,6 +64,8 @@ size_t catalog_row_length(const Catalog *catalog, Variable variable);
 bool catalog_has_probes(const Catalog *catalog);
 /* The size of the file, or a little more. */
 double catalog_bytes(const Catalog *catalog);
+/* The memory that it takes to extend such a file, or a little more. */
+double catalog_memory(const Catalog *catalog);
 
 static inline size_t value_size(Variable variable) {
     return variables[variable].index ? sizeof(int32_t) : sizeof(double);

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,7 +13,11 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-enum { LOCK_ATTEMPTS = 16 };
+#include "base/monitor.h"
+
+enum { MOST_LINKS = 40 };
+/* Ranks outlive a killed mpirun by a second, and the command that resumes their work may come at once. */
+static const double LOCK_PATIENCE_SECONDS = 1.5, LOCK_PAUSE_SECONDS = 0.05;
 
 SizeText size_text(double bytes) {
     static const char *const units[] = {"bytes", "kB", "MB", "GB", "TB", "PB"};
@@ -24,11 +29,22 @@ SizeText size_text(double bytes) {
     return size;
 }
 
+/* Also to a file that does not exist yet, as when a link sends the results to a scratch disk. */
+static const char *follow_links(const char *path, Arena *arena) {
+    char target[PATH_MAX];
+    ssize_t length = 0;
+    for (int hop = 0; hop < MOST_LINKS && (length = readlink(path, target, sizeof target)) > 0; hop++) {
+        const char *slash = strrchr(path, '/');
+        int folder_length = slash && target[0] != '/' ? (int)(slash + 1 - path) : 0;
+        path = arena_format(arena, "%.*s%.*s", folder_length, path, (int)length, target);
+    }
+    return path;
+}
+
 bool output_locate(Output *output, const char *name, Error *error) {
     *output = (Output){.name = name};
     Arena *arena = &output->arena;
-    char *resolved = realpath(name, NULL);
-    output->path = resolved ? arena_adopt(arena, resolved) : name;
+    output->path = follow_links(name, arena);
     output->partial_path = arena_format(arena, "%s.partial", output->path);
     output->lock_path = arena_format(arena, "%s.lock", output->path);
     output->folder = dirname(arena_format(arena, "%s", output->partial_path));
@@ -59,21 +75,20 @@ static bool lock_is_current(const Output *output) {
 
 /* The lock is on a side file because, on NFS, any lock on the results would shut out their readers. */
 bool output_lock(Output *output, Error *error) {
-    for (int attempt = 0; attempt < LOCK_ATTEMPTS && !output->locked; attempt++) {
+    for (double deadline = seconds_now() + LOCK_PATIENCE_SECONDS;; sleep_for(LOCK_PAUSE_SECONDS)) {
         output->lock = open(output->lock_path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
         if (output->lock < 0)
             return fail(error, ERROR_MACHINE, "%s: cannot write in the folder %s: %s", output->name, output->folder,
                         strerror(errno));
         /* Any other failure means a file system without locks, as some Lustre mounts are. It must still be usable. */
         bool taken = flock(output->lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-        output->locked = !taken && lock_is_current(output);
-        if (!output->locked)
-            close(output->lock);
-        if (taken)
+        if (!taken && lock_is_current(output))
             break;
+        close(output->lock);
+        if (seconds_now() > deadline)
+            return refuse_second_writer(output, error);
     }
-    if (!output->locked)
-        return refuse_second_writer(output, error);
+    output->locked = true;
     unlink(output->partial_path);
     output->exists = access(output->path, F_OK) == 0;
     return true;
@@ -81,7 +96,6 @@ bool output_lock(Output *output, Error *error) {
 
 void output_release(Output *output) {
     if (output->locked) {
-        unlink(output->partial_path);
         unlink(output->lock_path);
         close(output->lock);
     }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "base/signals.h"
 #include "store/assemble.h"
 #include "store/committer.h"
 #include "store/definition.h"
@@ -17,6 +18,7 @@ struct Store {
     Columns columns;
     Writer writer;
     Committer *committer; /* NULL if there is nothing to do */
+    bool omits_history;
     Arena arena;
 };
 
@@ -130,6 +132,7 @@ bool store_forecast(const Request *request, Arena *arena, Forecast *forecast, Er
             forecast->pending[i] = count_pending(&store, i);
         Catalog catalog = widened_catalog(&store);
         forecast->bytes = catalog_bytes(&catalog);
+        forecast->memory = catalog_memory(&catalog);
         catalog_free(&catalog);
         possible = has_places(&store) || output_has_room(&store.output, forecast->bytes, error);
     }
@@ -147,10 +150,14 @@ static bool rebuild(Store *store, const char *history, Error *error) {
     return built;
 }
 
-/* No attribute is ever changed in place, so a new line of history takes a new file too. */
-static bool needs_rebuilding(const Store *store, const char *history) {
-    return !has_places(store) ||
-           (has_work(store) && names_find(&reader_catalog(store->reader)->history, history, 0) == SIZE_MAX);
+/* No attribute is ever changed in place, so a new line of history takes a new file. It is not worth stopping for: on a
+ * full disk, the work goes on in the file that is there. */
+static bool note_history(Store *store, const char *history, Error *error) {
+    if (!has_work(store) || names_find(&store_catalog(store)->history, history, 0) != SIZE_MAX ||
+        rebuild(store, history, &(Error){0}))
+        return true;
+    store->omits_history = true;
+    return keep_going(error) && open_reader(store, error);
 }
 
 static bool start_writing(Store *store, Error *error) {
@@ -164,7 +171,7 @@ static bool start_writing(Store *store, Error *error) {
 Store *store_open(const Request *request, const char *history, Error *error) {
     Store *store = NEW(Store, 1);
     if (begin(store, request, error) && output_lock(&store->output, error) && open_earlier_results(store, error) &&
-        (!needs_rebuilding(store, history) || rebuild(store, history, error)) &&
+        (has_places(store) ? note_history(store, history, error) : rebuild(store, history, error)) &&
         (!has_work(store) || start_writing(store, error)))
         return store;
     end(store);
@@ -181,6 +188,10 @@ bool store_close(Store *store, Error *error) {
 
 const Catalog *store_catalog(const Store *store) {
     return reader_catalog(store->reader);
+}
+
+bool store_omits_history(const Store *store) {
+    return store->omits_history;
 }
 
 StatusView store_status(const Store *store, size_t condition) {

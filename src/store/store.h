@@ -21,6 +21,7 @@ static inline Span request_experiments(const Request *request) {
 /* What a run would find, and make. */
 typedef struct {
     double bytes;      /* of the file */
+    double memory;     /* that keeping it takes, at most */
     bool resumes;      /* whether there are results to go on from */
     uint64_t *pending; /* for each of the study's conditions: how many of the chosen experiments are still to do */
     Error conflict;    /* why the file that is there would be refused, if it would; the rest is then as for a new one */
@@ -39,6 +40,8 @@ bool store_close(Store *store, Error *error);
 
 /* As on opening. */
 const Catalog *store_catalog(const Store *store);
+/* Whether this run's line is missing from the history, since the file could not be rewritten. */
+bool store_omits_history(const Store *store);
 
 /* The statuses that the requested experiments of a chosen condition had on opening: the i-th is status[i × pitch]. */
 typedef struct {
