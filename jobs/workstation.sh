@@ -24,12 +24,17 @@ build build
 
 # On one machine, ob1 spares Open MPI its search for network hardware.
 export OMPI_MCA_pml=${OMPI_MCA_pml:-ob1}
-launch mpirun -q -n "$(count_cores)" --oversubscribe --bind-to none \
+# mpirun would bury the program's messages under its own, and Open MPI 5 has no --quiet.
+export OMPI_MCA_orte_execute_quiet=${OMPI_MCA_orte_execute_quiet:-1}
+launch mpirun -n "$(count_cores)" --oversubscribe --bind-to none \
     "$root/build/albatross" run "$study" -o "$output" "${overwrite[@]}" "${options[@]}"
-if [[ -n $signalled ]] && ! ran_to_the_end; then
-    fail 75 "stopped; the same command${overwrite[*]:+, without --overwrite,} resumes"
+if ! ran_to_the_end; then
+    resume="the same command${overwrite[*]:+, without --overwrite,} resumes"
+    [[ -z $signalled ]] || fail 75 "stopped; $resume"
+    ((status != 2 && status != 75)) || exit "$status"
+    ((status <= 128)) || fail 1 "a rank was ended by signal $((status - 128)); $resume"
+    fail 1 "the run failed; if no cause is given above, OMPI_MCA_orte_execute_quiet=0 lets mpirun give it"
 fi
-ran_to_the_end || exit "$status"
 
 report=${output%.h5}.html
 albatross-report "$output" -o "$report" >/dev/null

@@ -35,7 +35,7 @@ count_finished() {
 # run_or_requeue FILE [OPTION]...: runs the study into FILE. Returns, with status set, unless it requeues the job.
 run_or_requeue() {
     local file=$1 launcher before=0 after
-    read -ra launcher <<<"${ALBATROSS_LAUNCHER:-mpirun -q --bind-to none}"
+    read -ra launcher <<<"${ALBATROSS_LAUNCHER:-mpirun --bind-to none}"
     # A requeued job has the same arguments, and must not throw away what it has done.
     ((${SLURM_RESTART_COUNT:-0} == 0)) || overwrite=()
     ((${#overwrite[@]})) || before=$(count_finished "$file")

@@ -60,7 +60,8 @@ def test_hostile_names_stay_text(tmp_path):
 
 def test_a_bad_study_gives_one_message_and_no_file(tmp_path):
     write_study(tmp_path, STUDY.replace("steps", "stesp"))
-    assert workstation(tmp_path, "study.yaml", status=2).stderr.count("study.yaml:3:") == 1
+    (message,) = workstation(tmp_path, "study.yaml", status=2).stderr.splitlines()
+    assert message.startswith("study.yaml:3:")
     assert [path.name for path in tmp_path.iterdir()] == ["study.yaml"]
 
 
