@@ -184,7 +184,7 @@ static void print_rates(const Belief *belief) {
     static const char *const headings[] = {"rate", "randomized loss", "predictive loss", "in force"};
     TextTable table = start_table(headings, LENGTH(headings), 1);
     for (const RateTrial *trial = belief->trials; trial < belief->trials + belief->trial_count; trial++) {
-        text_table_number(&table, trial->posterior->rate, DIGITS);
+        text_table_add(&table, arena_format(&table.arena, "%.*g", DIGITS, trial->posterior->rate));
         text_table_number(&table, trial->randomized_loss, DIGITS);
         text_table_number(&table, trial->predictive_loss, DIGITS);
         text_table_add(&table, trial->posterior == belief->in_force ? "*" : "");

@@ -44,6 +44,24 @@ static const Callee callees[] = {
     {"fourier", "u", 1, 1, .role = ROLE_BASIS},
 };
 
+/* Names from other languages, for which the nearest spelling would be bad advice. */
+static const struct {
+    const char *name, *instead;
+} strangers[] = {
+    {"ln", "log(a)"},
+    {"pow", "a^b"},
+    {"ifelse", "if(condition, a, b)"},
+    {"sigmoid", "logistic(z)"},
+    {"expit", "logistic(z)"},
+    {"plogis", "logistic(z)"},
+    {"logit", "log(p / (1 - p)), or logistic(z) for its inverse"},
+    {"pnorm", "Phi(z)"},
+    {"N", "normal(mean, sd)"},
+    {"gaussian", "normal(mean, sd)"},
+    {"cauchy", "student_t(1, centre, scale)"},
+    {"half_normal", "z: normal(0, sd), and use abs(z)"},
+};
+
 static bool spelt(const char *known, const char *name, size_t length) {
     return strncmp(known, name, length) == 0 && known[length] == '\0';
 }
@@ -55,10 +73,16 @@ const Callee *callee_find(const char *name, size_t length, Place place, Error *e
         if (spelt(callees[i].name, name, length))
             return &callees[i];
     Nearest nearest = nearest_to(name, length);
+    fail_at(error, place, "unknown function or distribution '%s'", nearest.word.text);
+    for (size_t i = 0; i < LENGTH(strangers); i++) {
+        if (spelt(strangers[i].name, name, length)) {
+            error_append(error, "; write %s", strangers[i].instead);
+            return NULL;
+        }
+    }
     for (size_t i = 0; i < LENGTH(callees); i++)
         nearest_consider(&nearest, callees[i].name);
     nearest_consider(&nearest, "inv_logit");
-    fail_at(error, place, "unknown function or distribution '%s'", nearest.word.text);
     nearest_suggest(&nearest, error);
     return NULL;
 }

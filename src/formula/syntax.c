@@ -39,6 +39,9 @@ static const char *advice(const Parser *parser, bool after_value) {
     if (token->kind == TOKEN_COMMA && token->start > parser->text && is_digit(token->start[-1]) &&
         is_digit(token->start[1]))
         return "; write a number with no comma, as in 1000 or 0.5";
+    if (*token->start == '&' || *token->start == '|' || starts_with(token->start, "and ") ||
+        starts_with(token->start, "or "))
+        return "; join conditions with * for 'and', or with max() for 'or'";
     if (after_value && (token->kind == TOKEN_NAME || token->kind == TOKEN_OPEN || token->kind == TOKEN_NUMBER))
         return "; an operator such as * is missing, or a number has a space in it";
     if (token->kind != TOKEN_STRAY)
@@ -47,10 +50,11 @@ static const char *advice(const Parser *parser, bool after_value) {
         return "; this character is not ASCII, and may have been pasted: type it again";
     switch (*token->start) {
     case '=':
-        return "; write == to compare";
-    case '&':
-    case '|':
-        return "; join conditions with * for 'and', or with max() for 'or'";
+        return "; write == to compare, and give arguments in order, without their names";
+    case '[':
+        return "; a formula has round brackets only";
+    case '%':
+        return "; write 50% as 0.5";
     case '#':
         return "; a comment needs a space before the #";
     case ':':

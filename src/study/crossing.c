@@ -111,9 +111,16 @@ static bool expand(Loader *loader, const Cross *cross, Condition *conditions, In
     return done;
 }
 
+/* A mapping is one condition, unless it is written like `models`, with a name over each. */
+static bool is_keyed_by_name(const Item *conditions) {
+    Pair first = conditions->pairs[0];
+    return first.key && first.value->kind == ITEM_MAPPING && !equal(first.key->text, "candidates") &&
+           !override_name(first.key->text);
+}
+
 bool crossing_expand(Loader *loader, Fields top_level, Fields assignments, Place top_place) {
     const Item *list = fields_get(top_level, "conditions");
-    if (list && (list->kind == ITEM_LIST ? list->count == 0 : list->kind == ITEM_SCALAR))
+    if (list && (list->count == 0 || is_keyed_by_name(list)))
         return fail_at(loader->error, list->place, "'conditions' must be a list, with a '-' before each condition");
     size_t count = list ? list_length(list) : 1, total = 0;
     Cross *crosses = ARENA_NEW(&loader->scratch, Cross, count);

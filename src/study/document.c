@@ -16,14 +16,19 @@ typedef struct {
     size_t expanded_size;
 } Reader;
 
+typedef struct {
+    bool merged;     /* the key came from `<<`, and has its place from there */
+    size_t replaced; /* 0, or how many pairs there were when one that is written out took that place */
+} Origin;
+
 /* A list or mapping that is being read. */
 typedef struct {
     Item *item;
     bool flow;
     int depth;
     Pair *pairs;
-    bool *merged; /* for each pair: it came from `<<`, and gives way to one that is written out */
-    size_t pair_capacity, merged_capacity;
+    Origin *origins;
+    size_t pair_capacity, origin_capacity;
     Index keys;
 } Collection;
 
@@ -86,13 +91,13 @@ static bool read_scalar(Reader *reader, Item *item, bool flow, bool *joined) {
     return done;
 }
 
-static void set_pair(Collection *collection, size_t number, Pair pair, bool merged) {
+static void set_pair(Collection *collection, size_t number, Pair pair, Origin origin) {
     Item *item = collection->item;
     item->count = larger(item->count, number + 1);
     collection->pairs = reserve(collection->pairs, &collection->pair_capacity, item->count, sizeof pair);
-    collection->merged = reserve(collection->merged, &collection->merged_capacity, item->count, sizeof merged);
+    collection->origins = reserve(collection->origins, &collection->origin_capacity, item->count, sizeof origin);
     collection->pairs[number] = pair;
-    collection->merged[number] = merged;
+    collection->origins[number] = origin;
     item->weight += pair.value->weight + (pair.key ? pair.key->weight : 0);
     if (pair.value->height >= item->height)
         item->height = pair.value->height + 1;
@@ -107,7 +112,7 @@ static bool merge(Reader *reader, Collection *collection, const Item *source, Pl
             if (!merge(reader, collection, pair.value, place))
                 return false;
         } else if (index_add_new(&collection->keys, pair.key->text)) {
-            set_pair(collection, collection->item->count, pair, true);
+            set_pair(collection, collection->item->count, pair, (Origin){.merged = true});
         }
     }
     return true;
@@ -123,13 +128,30 @@ static bool add_pair(Reader *reader, Collection *collection, Pair pair) {
     if (equal(key->text, "<<"))
         return merge(reader, collection, pair.value, key->place);
     size_t number = index_add(&collection->keys, key->text, strlen(key->text));
-    if (number < collection->item->count && !collection->merged[number]) {
+    size_t count = collection->item->count;
+    if (number < count && (!collection->origins[number].merged || collection->origins[number].replaced > 0)) {
         fail_at(reader->error, key->place, "the key '%s' is repeated", excerpt(key->text).text);
         int first = collection->pairs[number].key->place.line;
         return first > 0 ? error_append(reader->error, "; it is also on line %d", first) : false;
     }
-    set_pair(collection, number, pair, false);
+    set_pair(collection, number, pair, number < count ? (Origin){true, count} : (Origin){0});
     return true;
+}
+
+/* A definition may use those written above it, so new keys move up in front of a replacement that they stood above. */
+static void keep_written_order(Collection *collection) {
+    size_t count = collection->item->count, used = 0, next_written = 0;
+    Pair *ordered = NEW(Pair, count);
+    for (size_t i = 0; i < count; i++) {
+        Origin origin = collection->origins[i];
+        for (; next_written < larger(i + 1, origin.replaced); next_written++)
+            if (!collection->origins[next_written].merged)
+                ordered[used++] = collection->pairs[next_written];
+        if (origin.merged)
+            ordered[used++] = collection->pairs[i];
+    }
+    free(collection->pairs);
+    collection->pairs = ordered;
 }
 
 static bool read_member(Reader *reader, Collection *collection) {
@@ -140,7 +162,7 @@ static bool read_member(Reader *reader, Collection *collection) {
     if (!(pair.value = read_item(reader, collection->depth, collection->flow, &joined)))
         return false;
     if (!keyed) {
-        set_pair(collection, collection->item->count, pair, false);
+        set_pair(collection, collection->item->count, pair, (Origin){0});
         return true;
     }
     if (joined) {
@@ -171,8 +193,9 @@ static bool read_collection(Reader *reader, Item *item, int depth) {
     bool done = check_depth(reader, collection.depth, item->place) && events_advance(&reader->events);
     while (done && event->type != YAML_SEQUENCE_END_EVENT && event->type != YAML_MAPPING_END_EVENT)
         done = read_member(reader, &collection);
+    keep_written_order(&collection);
     item->pairs = arena_adopt(reader->arena, collection.pairs);
-    free(collection.merged);
+    free(collection.origins);
     index_free(&collection.keys);
     return done && events_advance(&reader->events);
 }
@@ -206,6 +229,12 @@ static const Item *read_item(Reader *reader, int depth, bool flow, bool *joined)
         return read_alias(reader, depth);
     Item *item = ARENA_NEW(reader->arena, Item, 1);
     *item = (Item){.kind = ITEM_SCALAR, .place = events_place(&reader->events), .text = ""};
+    /* YAML would drop the ! of `! (x > 1)` without a word. */
+    const char *tag = event->type == YAML_SCALAR_EVENT ? (const char *)event->data.scalar.tag : NULL;
+    if (tag && *tag == '!') {
+        fail_at(reader->error, item->place, "a value cannot start with '!'; for 'not a', write a == 0");
+        return NULL;
+    }
     const char *anchor = anchor_of(event) ? arena_format(reader->arena, "%s", anchor_of(event)) : NULL;
     if (!(event->type == YAML_SCALAR_EVENT ? read_scalar(reader, item, flow, joined)
                                            : read_collection(reader, item, depth)))

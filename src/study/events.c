@@ -23,6 +23,8 @@ static const char *advice(const Events *events) {
     line += strspn(line, " ");
     if (*line == '\t')
         return "; this line is indented with a tab, and YAML allows only spaces";
+    if (starts_with(line, "```"))
+        return "; remove this Markdown code fence";
     const char *above = line_start(events->text, larger(parser->problem_mark.line, 1) - 1);
     const char *no_break = strstr(above, "\u00A0");
     if (no_break && no_break < line + strcspn(line, "\r\n"))

@@ -73,6 +73,8 @@ static bool check_all_used(const Patch *patch, const Recipe *base) {
         consider_lines(&nearest, base);
         fail_at(patch->loader->error, override->place, "%s.%s: the %s '%s' has no definition '%s'", what,
                 nearest.word.text, what, excerpt(base->name).text, nearest.word.text);
+        if (base->is_truth && equal(override->name, "inputs"))
+            return error_append(patch->loader->error, "; give it inputs of its own, which this can then replace");
         return nearest_suggest(&nearest, patch->loader->error);
     }
     return true;

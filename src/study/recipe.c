@@ -232,8 +232,11 @@ bool cookbook_read(Loader *loader, const Item *mapping, bool are_truths, Cookboo
 }
 
 const Recipe *cookbook_find(Loader *loader, const Cookbook *cookbook, const Item *name, const char *what) {
-    if (!value_is_scalar(loader, name, what))
+    if (!value_is_scalar(loader, name, what)) {
+        if (name->kind == ITEM_MAPPING)
+            error_append(loader->error, "; define a %s under a name of its own in '%ss'", what, what);
         return NULL;
+    }
     size_t number = index_find_name(&cookbook->index, name->text);
     if (number != NOT_FOUND)
         return &cookbook->recipes[number];

@@ -99,7 +99,9 @@ static bool is_count(const Item *value) {
 
 static bool read_candidates(Loader *loader, const Item *value, Condition *condition) {
     condition->candidate_count = 0;
-    return !is_count(value) || read_size(loader, value, "candidates", 2, MAX_ROWS, &condition->candidate_count);
+    if (!is_count(value) || read_size(loader, value, "candidates", 2, MAX_ROWS, &condition->candidate_count))
+        return true;
+    return error_append(loader->error, "; a number here is a count, and values are listed as in {x: choice(0, 5)}");
 }
 
 static bool read_learning_rate(Loader *loader, const Item *value, Condition *condition) {

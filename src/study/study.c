@@ -50,6 +50,8 @@ static const char *record_meaning(Loader *loader) {
 
 static bool read_record(Loader *loader, const Item *list) {
     bool *recorded = loader->study->recorded;
+    if (list && equal(list->text, "all"))
+        list = NULL;
     const char *names[VARIABLE_COUNT + 1] = {[VARIABLE_COUNT] = "status"};
     for (int i = 0; i < VARIABLE_COUNT; i++) {
         names[i] = variables[i].name;

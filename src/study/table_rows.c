@@ -42,6 +42,8 @@ static bool read_cell(const Reader *reader, size_t row, size_t column, double *v
     if (kind == CELL_NUMBER || (kind == CELL_GROUPED && reader->mark_line > 0))
         return true;
     Error *error = reader->error;
+    if (starts_with(csv_cell(&reader->record, 0), "```"))
+        return fail_at(error, row_place(reader), "this line is a Markdown code fence, not a row; remove it");
     fail_at(error, row_place(reader), "row %zu, column '%s': ", row + 1,
             excerpt(reader->table->header.names[column]).text);
     if (!*cell)

@@ -33,6 +33,9 @@ def families():
         return lambda y: sum((y == k) * chances[k] for k in range(len(z)))
 
     def binomial(n, p):
+        # A best fit can lie on the edge of the valid region, where rounding decides the side.
+        p = np.where(abs(p - np.clip(p, 0, 1)) < 1e-13, np.clip(p, 0, 1), p)
+
         def log_density(y):
             ways = special.gammaln(n + 1) - special.gammaln(y + 1) - special.gammaln(n - y + 1)
             value = ways + special.xlogy(y, p) + special.xlog1py(n - y, -p)

@@ -143,7 +143,8 @@ def polynomial_study(degree, settings):
     priors = "".join(f"    b{k}: normal(0, 1)\n" for k in range(degree + 1))
     mean = " + ".join(f"b{k}*x^{k}" for k in range(degree + 1))
     return (
-        f"experiments: 1\ninference: exact\nrecord: [posterior_mean, posterior_sd, information_gain]\n{settings}\n"
+        f"experiments: 1\ninference: exact\n"
+        f"record: [posterior_mean, posterior_sd, information_gain, candidate]\n{settings}\n"
         "inputs:\n  x: uniform(0, 100)\ntruths:\n  wave:\n    y: normal(10*sin(x/20), 1)\n"
         f"models:\n  polynomial:\n{priors}    y: normal({mean}, 1)\n"
     )

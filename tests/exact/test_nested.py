@@ -222,7 +222,7 @@ def test_a_prior_as_vague_as_people_write(tmp_path):
 @pytest.mark.parametrize("basis", ["legendre", "fourier"])
 def test_no_drift_after_10_000_steps_at_order_50(basis, tmp_path):
     model, (x, y) = Model(basis, 50), data(10000)
-    y += 0.05 * model.features(x)[:, 47]
+    y += 0.5 * model.features(x)[:, 47]
     report, posterior = fit(model, x, y, tmp_path), Posterior(model, x, y)
     assert report["selected"] >= 47
     np.testing.assert_allclose([m["probability"] for m in report["members"]], posterior.weights, rtol=1e-6, atol=1e-100)

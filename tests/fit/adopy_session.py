@@ -39,7 +39,7 @@ def main():
                 "information": engine.mutual_info.tolist(),
                 "mean": engine.post_mean.to_dict(),
                 "sd": engine.post_sd.to_dict(),
-                "design": design,
+                "design": {name: float(value) for name, value in design.items()},
                 "answer": answer,
             }
         )

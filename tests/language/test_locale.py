@@ -11,7 +11,7 @@ from harness import PROGRAM, environment, write_study
 HOST = """
 import ctypes, locale, sys
 
-locale.setlocale(locale.LC_ALL, "turkish")
+locale.setlocale(locale.LC_ALL, "built_here")
 assert locale.localeconv()["decimal_point"] == ","
 library = ctypes.CDLL(sys.argv[1])
 study, learner, error = ctypes.c_void_p(), ctypes.c_void_p(), ctypes.create_string_buffer(1024)
@@ -30,7 +30,7 @@ print(x.value, summary[0], summary[1])
 )
 def test_a_study_reads_the_same_in_turkish(tmp_path):
     # Turkish has a decimal comma, and its capital I is not the capital of i.
-    subprocess.run(["localedef", "-i", "tr_TR", "-f", "ISO-8859-9", tmp_path / "turkish"], check=True)
+    subprocess.run(["localedef", "-i", "tr_TR", "-f", "ISO-8859-9", tmp_path / "built_here"], check=True)
     (tmp_path / "rows.csv").write_text("TIME\n0.25\n2.5\n")
     write_study(
         tmp_path,

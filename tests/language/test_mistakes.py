@@ -44,6 +44,12 @@ MISTAKES = [
     (NOISE, "sigma: gamma(slope, 1)", 12, "depends on a parameter"),
     ("uniform(0, 100)", "mixture(1, 0, 1)", 4, "a weight before each"),
     (RESPONSE, "slope*x", 13, "y must be a distribution"),
+    # Habits from other languages.
+    (NOISE, "sigma: ! (x > 1)", 12, "write a == 0"),
+    (NOISE, "sigma: logit(0.9)", 12, "log(p / (1 - p))"),
+    (NOISE, "sigma: if(x > 1 and x < 2, 1, 2)", 12, "join conditions with *"),
+    (PRIOR, "normal(mean=0, sd=1)", 11, "without their names"),
+    (PRIOR, "uniform[0, 1]", 11, "round brackets"),
     # Names.
     (RESPONSE, "normal(slpoe*x, sigma)", 13, "did you mean 'slope'"),
     (RESPONSE, "normal(slope*X, sigma)", 13, "did you mean 'x'"),
@@ -77,11 +83,16 @@ MISTAKES = [
     (DESIGN, "refine: maybe", 15, "true or false"),
     (DESIGN, "candidates: 1", 15, "2 or more"),
     (DESIGN, "candidates: {z: choice(1)}", 15, "unknown input 'z'"),
+    (DESIGN, "candidates: [0, 50, 100]", 15, "{x: choice(0, 5)}"),
+    (DESIGN, "model: {y: normal(0, 1)}", 15, "under a name of its own in 'models'"),
+    (DESIGN, "truth.inputs: {x: 1}", 15, "give it inputs of its own"),
+    (f"- {DESIGN}", f"first:\n    {DESIGN}", 15, "'conditions' must be a list"),
     # YAML.
     ("  x: uniform", "\tx: uniform", 4, "tab"),
     ("  x: uniform", "\u00a0\u00a0x: uniform", 4, "no-break"),
     ("    sigma: 2", "   sigma: 2", 12, "indentation"),
     ("inputs:\n  x: uniform(0, 100)", "inputs: {x: uniform(0, 100, z: 1}", 3, "closing bracket"),
+    ("experiments: 2", "```yaml\nexperiments: 2", 1, "Markdown"),
     ("conditions:", "---\nconditions:", 15, "second YAML document"),
     # Parts that do not go together.
     (RESPONSE, "normal(exp(slope)*x, sigma)", 16, "not linear in the parameters"),
@@ -139,16 +150,30 @@ def test_check_finds_invalid_arguments(tmp_path, changes, words):
 
 
 def test_other_spellings_give_the_same_results(tmp_path):
-    clean = simulate(STUDY.replace("experiments: 2", "experiments: 10"), tmp_path)
+    clean = simulate(STUDY.replace("experiments: 2", "experiments: 10").replace("(0, 100)", "(-5, 100)"), tmp_path)
     typed = (
         STUDY.replace("experiments: 2", "experiments: 1e1  # a comment")
-        .replace("\n  x: uniform(0, 100)", " {x: uniform(−0, 1_00)}")
+        .replace("\n  x: uniform(0, 100)", " {x: uniform(−5, 1_00)}")
         .replace(RESPONSE, ">\n      normal(slope * x,\n      sigma)")
         .replace(PRIOR, '"normal( 0,10. )"')
     )
     path = tmp_path / "typed.yaml"
     path.write_bytes(("---\n" + typed + "...\n").replace("\n", "\r\n").encode("utf-8-sig"))
     assert simulate(path, tmp_path, name="typed.h5").equals(clean)
+
+
+def test_a_model_written_as_a_change_to_another(tmp_path):
+    changed = "  wider:\n    <<: *guess\n    sigma: 3\n    level: normal(0, 1)\n    y: normal(level + slope*x, sigma)\n"
+    whole = f"  wider: {{slope: {PRIOR}, sigma: 3, level: normal(0, 1), y: normal(level + slope*x, sigma)}}\n"
+    merged, written = (
+        simulate(STUDY.replace("guess:", "guess: &guess").replace(*added_model(model)), tmp_path)
+        for model in (changed, whole)
+    )
+    assert merged.equals(written)
+
+
+def test_record_all_undoes_a_list(tmp_path):
+    assert "risk" in simulate(STUDY + "record: []\n", tmp_path, "--set", "record=all")
 
 
 def test_lists_are_crossed_and_names_stay_text(tmp_path):

@@ -62,6 +62,7 @@ def test_however_a_table_is_saved_it_gives_its_numbers(tmp_path, table):
         (b"gain,loss\n1,2\n3,\n", "rows.csv:3: row 2, column 'loss': the cell is empty"),
         (b"gain,loss\n1,2\nten,4\n", "rows.csv:3: row 2, column 'gain': 'ten' is not a number"),
         ("gain,loss\n1,2\n".encode("utf-16"), "UTF-16"),
+        (b"```csv\ngain,loss\n1,2\n```\n", "rows.csv:4: this line is a Markdown code fence"),
         (b"gain,loss\n", "no rows"),
         (b"gain,los\n1,2\n", "study.yaml:8: unknown name 'loss'"),
         (b"gain,loss,target_weight\n1,2,1\n1,2,-1\n", "rows.csv:3: row 2, column 'target_weight': -1 is negative"),
