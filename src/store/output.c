@@ -51,6 +51,8 @@ bool output_locate(Output *output, const char *name, Error *error) {
 
     struct stat facts;
     output->exists = stat(output->path, &facts) == 0;
+    if (!output->exists && errno != ENOENT)
+        return fail_at(error, (Place){name, 0}, "cannot use this name: %s", strerror(errno));
     if (output->exists && !S_ISREG(facts.st_mode))
         return fail_at(error, (Place){name, 0}, "the output must be an ordinary file, and this is %s",
                        S_ISDIR(facts.st_mode) ? "a folder" : "not one");
