@@ -65,6 +65,12 @@ def test_the_learning_rate_is_a_geometric_mean(ax):
     assert ax.lines[0].get_ydata() == approx([1, 1 / 4]) and ax.get_yscale() == "log"
 
 
+def test_a_fixed_learning_rate_is_drawn_though_the_file_leaves_it_blank(ax):
+    results = dataset({"slow": {"learning_rate": "0.5"}}, learning_rate=np.full((1, 2, 2), NAN), status=[[1, 0]])
+    plots.trajectory(results, "learning_rate", ax=ax)
+    assert ax.lines[0].get_ydata().tolist() == [0.5, 0.5] and legend(ax) == ["slow (n = 1; 1 pending)"]
+
+
 def test_a_variable_with_no_value_at_step_zero_loses_no_experiment(ax):
     plots.trajectory(dataset(ONE, information_gain=[[[NAN, 1], [NAN, 2]]]), "information_gain", ax=ax)
     assert legend(ax) == ["only (n = 2)"]
@@ -93,7 +99,8 @@ def test_sampling_against_a_flat_target(ax):
 
 def test_sampling_a_few_values_gives_each_a_bin(ax):
     design, target = (patch.get_data() for patch in plots.sampling(sampled([[1, 1]], [1, 2, 2, 8]), ax=ax).patches)
-    assert design.edges.tolist() == [0.5, 1.5, 5, 11]
+    assert design.edges.tolist() == [-0.5, 0.5, 1.5, 2.5]
+    assert [label.get_text() for label in ax.get_xticklabels()] == ["1", "2", "8"]
     assert (design.values.tolist(), target.values.tolist()) == ([100, 0, 0], [25, 50, 25])
 
 

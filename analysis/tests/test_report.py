@@ -102,7 +102,8 @@ def test_the_verdicts_of_figure_1_and_the_plots_that_apply(tmp_path, capsys):
         "Bias against misspecification": 1,
         "Where each design sampled": 2,
         "Fitted curves": 2,
-        "Parameter recovery": 5,
+        "Recovery of the truth": 5,
+        "Recovery of the best fit": 2,
         "Regret": 2,
         "Squared risk": 2,
     }
@@ -123,6 +124,7 @@ def test_fifty_conditions(tmp_path):
     assert len(page.rows["Experiments"]) == len(page.rows["Means at the last step"]) == 1 + 50
     assert len(page.pictures["Risk"]) == _page.MOST_PANELS and "These are the first" in page.text["Risk"]
     assert "model.sd" in page.pictures["Swept settings"][0]
+    assert ["random-model.sd=2.5", "10", "random-model.sd=0.1"] in [row[:3] for row in page.rows["Paired differences"]]
 
 
 @pytest.mark.parametrize(
@@ -200,8 +202,8 @@ def test_a_shard_is_reported_by_its_own_indices(tmp_path):
     ("study", "record", "plotted"),
     [
         ("safebayes", "selected, learning_rate, regret", {"Selected order or member", "Learning rate", "Regret"}),
-        ("retention", "posterior_mean", {"Probability of each member", "Parameter recovery"}),
-        ("location-finding", "predictive_mean, true_mean", {"Fitted curves"}),
+        ("retention", "posterior_mean", {"Probability of each member", "Recovery of the truth"}),
+        ("delay-discounting", "predictive_mean, true_mean", {"Fitted curves"}),
     ],
 )
 def test_other_kinds_of_study_get_their_own_plots(tmp_path, study, record, plotted):

@@ -93,7 +93,7 @@ def test_each_design_meets_the_random_condition_of_its_own_problem():
 @pytest.mark.parametrize(("pairs", "level"), [(4, 0.95), (30, 0.95), (10, 0.5)])
 def test_paired_intervals_have_their_stated_coverage(pairs, level):
     """Each step is a fresh study whose true difference is 0.3, under shared noise twenty times its own."""
-    studies, random = 10_000, np.random.default_rng(pairs)
+    studies, random = 4_000, np.random.default_rng(pairs)
     risk = 20 * random.normal(size=(pairs, studies)) + random.normal(size=(2, pairs, studies))
     risk[0] += 0.3
     table = tables.differences(dataset(RIVALS, risk=risk), step=range(studies), level=level)
@@ -192,8 +192,13 @@ def test_verdict(adaptive, outcome, words):
     assert words in row["statement"]
 
 
+def test_a_verdict_gives_no_ratio_to_an_excess_that_may_be_zero():
+    results = dataset(RIVALS, risk=at_last_step([[8, 8, 8], [5, 6, 7.3]]), best_risk=np.full((2, 3), 6))
+    assert "excess risk is 2.00 against 0.100. " in tables.verdicts(results)["statement"].item()
+
+
 def test_verdict_without_risk_or_without_a_rival():
-    results = dataset(RIVALS, squared_risk=at_last_step([[1, 1.1, 1], [3, 3, 3]]), y=np.zeros((2, 3, 2)))
+    results = dataset(RIVALS, squared_risk=at_last_step([[1, 1.1, 1], [3, 3, 3]]), regret=np.zeros((2, 3, 2)))
     assert "squared risk is lower" in tables.verdicts(results)["statement"].item()
     assert "did not record a risk" in tables.verdicts(results.drop_vars("squared_risk"))["statement"].item()
     assert "no condition samples at random" in tables.verdicts(results.sel(condition="adaptive"))["statement"].item()

@@ -111,7 +111,7 @@ class Reader:
             **dict.fromkeys(NOT_RUN, CHECK_PATHS),
             "albatross": FEW_EXPERIMENTS,
             "albatross-report": f'exec "$PYTHON" -c "{report}" "$@"',
-            "mpirun": 'export PATH=$COMMANDS:$PATH; exec "$MPIRUN" -q --oversubscribe --bind-to none "$@"',
+            "mpirun": 'export PATH=$COMMANDS:$PATH; exec "$MPIRUN" --oversubscribe --bind-to none "$@"',
             "python": PYTHON,
             "python3": PYTHON,
         }

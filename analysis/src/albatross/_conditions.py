@@ -52,6 +52,9 @@ class Condition:
         return count(self.status)
 
     def probes(self) -> Floats:
+        """The inputs that stand for the target; none if they were not recorded."""
+        if "probe_x" not in self.results:
+            return np.empty((0, self.results.sizes.get("input", 1)))
         return np.asarray(self._variable("probe_x").values, dtype=np.float64)
 
     def values(self, name: str, step: Steps = None, rows: slice = slice(None)) -> Floats:
@@ -79,6 +82,9 @@ class Condition:
             dimension for dimension in ("experiment", *dimensions(self.results, name)) if dimension in variable.dims
         ]
         values = np.array(variable.values, dtype=np.float64).transpose(variable.get_axis_num(order))
+        # The file holds a rate only where it was learnt, and that is no reason to count the others as missing.
+        if name == "learning_rate" and self.settings.get(name, "safebayes") != "safebayes":
+            values[...] = float(self.settings[name])
         values[self.status[rows] != DONE] = np.nan
         return values
 
@@ -93,6 +99,10 @@ def conditions_of(results: xr.Dataset) -> list[Condition]:
     if results.sizes.get("condition") == 0:
         raise ValueError("the selection holds no conditions")
     return [Condition(results, position) for position in range(results.sizes.get("condition", 1))]
+
+
+def selection(conditions: Sequence[Condition]) -> xr.Dataset:
+    return conditions[0].results.isel(condition=[condition.position for condition in conditions])
 
 
 def count(status: NDArray[Any]) -> dict[str, int]:

@@ -11,9 +11,10 @@ from matplotlib.axes import Axes
 from numpy.typing import NDArray
 
 from . import plots
-from ._conditions import DESIGN_SETTINGS, Condition, Item, conditions_of, describe, group, has, labels
-from ._recovery import REFERENCE_VARIABLES, Reference, by_parameter
-from ._style import COLOURS, literal
+from ._conditions import DESIGN_SETTINGS, Condition, Item, conditions_of, describe, group, has, labels, selection
+from ._recovery import REFERENCE_VARIABLES, Reference, by_parameter, reference_values
+from ._statistics import estimate
+from ._style import COLOURS, literal, plain_log_labels
 from ._sweeps import series_along, swept_settings
 from ._verdicts import measure_of
 from ._wording import members
@@ -33,8 +34,7 @@ class Panel:
     drawing: Drawing
 
     def draw(self, ax: Axes) -> None:
-        positions = [condition.position for condition in self.conditions]
-        self.drawing(self.conditions[0].results.isel(condition=positions), ax=ax)
+        self.drawing(selection(self.conditions), ax=ax)
 
 
 @dataclass(frozen=True)
@@ -52,13 +52,14 @@ def sections(results: xr.Dataset) -> list[Section]:
         Section(
             "Risk",
             "How badly the fitted model predicts new data from the target; lower is better. "
-            "A dotted line is the best that the model could do.",
+            "A dotted line is the risk of θ*, the model's best parameters.",
             gallery.each(["risk"], plots.risk),
         ),
         Section(
             "Excess risk",
-            "Risk above the model's best. A curve that levels off is a bias that more data will not remove.",
-            gallery.each(["excess_risk"], _excess_risk),
+            "Risk above that of θ*. A curve that levels off is a bias that more data will not remove. "
+            "Below zero, the posterior's mixture predicts better than any single set of parameters.",
+            gallery.each(["excess_risk"], partial(_wide_trajectory, variable="excess_risk")),
         ),
         Section("Swept settings", "Each line joins conditions that differ in one setting.", gallery.sweeps()),
         Section(
@@ -70,9 +71,18 @@ def sections(results: xr.Dataset) -> list[Section]:
         Section(
             "Fitted curves",
             "One experiment after its last step.",
-            gallery.each(["predictive_mean", "true_mean", "probe_x"], plots.fits),
+            gallery.each(["predictive_mean", "true_mean"], plots.fits),
         ),
-        Section("Parameter recovery", "A perfect estimate lies on the dotted line.", gallery.recovery()),
+        Section(
+            "Recovery of the truth",
+            "Each estimate against the truth's parameter of the same name. A perfect one lies on the dotted line.",
+            gallery.recovery("truth"),
+        ),
+        Section(
+            "Recovery of the best fit",
+            "A wrong model predicts best at θ*, which is not the truth's parameters, so this is the fairer test of it.",
+            gallery.recovery("best_fit"),
+        ),
         Section("Probability of each member", "The mean posterior probability.", gallery.member_probabilities()),
         Section(
             "Selected order or member",
@@ -86,10 +96,15 @@ def sections(results: xr.Dataset) -> list[Section]:
         ),
         Section(
             "Regret",
-            "Total log loss so far, less that of the best fit θ* on the same observations.",
+            "Total log loss so far, less that of θ* on the same observations. It does not rank designs: "
+            "one that samples narrowly can predict its own inputs well and the target badly.",
             gallery.trajectories("regret"),
         ),
-        Section("Squared risk", "The squared error of the predictive mean.", gallery.trajectories("squared_risk")),
+        Section(
+            "Squared risk",
+            "The squared error of the predictive mean.",
+            gallery.each(["squared_risk"], partial(_wide_trajectory, variable="squared_risk")),
+        ),
         Section(
             "Randomized risk",
             "The risk of a single draw from the posterior.",
@@ -134,18 +149,13 @@ class _Gallery:
                     if _any_done(shown := [condition for line in lines for condition in line]):
                         yield Panel(title, shown, partial(plots.sweep, setting=setting, variable=measure))
 
-    def recovery(self) -> Iterator[Panel]:
-        if not has(self.results, "posterior_mean"):
+    def recovery(self, against: Reference) -> Iterator[Panel]:
+        if not has(self.results, "posterior_mean", REFERENCE_VARIABLES[against]):
             return
         for title, rivals in self.groups:
-            estimated = _finite_columns(rivals, "posterior_mean")
-            references: list[Reference] = ["truth", "best_fit"]
-            for against in references:
-                if has(self.results, variable := REFERENCE_VARIABLES[against]):
-                    comparable = estimated & _finite_columns(rivals, variable)
-                    for name in self.results["parameter"].values[comparable]:
-                        yield Panel(title, rivals, partial(plots.recovery, parameter=str(name), against=against))
-                    estimated &= ~comparable
+            worth_showing = np.any([_worth_a_scatter(condition, against) for condition in rivals], axis=0)
+            for name in self.results["parameter"].values[worth_showing]:
+                yield Panel(title, rivals, partial(plots.recovery, parameter=str(name), against=against))
 
 
 def _panel_groups(conditions: list[Condition]) -> list[tuple[str, list[Condition]]]:
@@ -167,9 +177,15 @@ def _any_done(conditions: list[Condition]) -> bool:
     return any(condition.counts["done"] for condition in conditions)
 
 
-def _finite_columns(conditions: list[Condition], variable: str) -> NDArray[np.bool_]:
-    finite = [np.isfinite(by_parameter(condition, variable, None)).any(axis=0) for condition in conditions]
-    return np.asarray(np.any(finite, axis=0))
+def _worth_a_scatter(condition: Condition, against: Reference) -> NDArray[np.bool_]:
+    """The parameters whose reference varies among experiments and, if it is θ*, is not just the truth again."""
+    reference = reference_values(condition, against)
+    error = by_parameter(condition, "posterior_mean", None) - reference
+    negligible = estimate(np.abs(error)).mean / 100
+    worth = estimate(np.abs(reference - estimate(reference).mean)).mean > negligible
+    if against == "best_fit":
+        worth &= ~(estimate(np.abs(reference - reference_values(condition, "truth"))).mean <= negligible)
+    return np.asarray(worth)
 
 
 def _has_input(condition: Condition, column: int) -> bool:
@@ -177,7 +193,7 @@ def _has_input(condition: Condition, column: int) -> bool:
 
 
 def _is_estimated(condition: Condition, column: int) -> bool:
-    return bool(_finite_columns([condition], "posterior_mean")[column])
+    return bool(np.isfinite(by_parameter(condition, "posterior_mean", None)[:, column]).any())
 
 
 def _misspecification_varies(condition: Condition) -> bool:
@@ -186,11 +202,12 @@ def _misspecification_varies(condition: Condition) -> bool:
     return usable.size > 0 and bool(np.ptp(usable) > MISSPECIFICATION_NOISE)
 
 
-def _excess_risk(results: xr.Dataset, *, ax: Axes) -> Axes:
-    plots.trajectory(results, "excess_risk", ax=ax)
+def _wide_trajectory(results: xr.Dataset, *, variable: str, ax: Axes) -> Axes:
+    """On a logarithmic axis where the first steps would otherwise flatten the rest."""
+    plots.trajectory(results, variable, ax=ax)
     if 0 < 10 * ax.dataLim.y0 < ax.dataLim.y1:
         ax.set_yscale("log")
-        ax.yaxis.set_major_formatter("{x:g}")
+        plain_log_labels(ax.yaxis)
     return ax
 
 

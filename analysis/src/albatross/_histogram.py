@@ -38,6 +38,10 @@ class Bins:
         else:
             middles = (seen[:-1] + seen[1:]) / 2
             self.edges = np.concatenate([[2 * seen[0] - middles[0]], middles, [2 * seen[-1] - middles[-1]]])
+        # Values such as 1, 10, 100 get a bar each of one width, or the wide bars would look like the common ones.
+        widths = np.diff(self.edges)
+        self.uneven_values = seen if np.ptp(widths) > widths.mean() / 10 else np.empty(0)
+        self.drawn_edges = np.arange(len(self.edges)) - 0.5 if self.uneven_values.size else self.edges
 
     def tally(self, values: Floats) -> Floats:
         if self.discrete:

@@ -19,6 +19,7 @@ MOST_ROWS_UNFOLDED = 24
 MOST_VECTOR_POINTS = 300
 PANEL_INCHES = (4.8, 3.2)
 LEGEND_LINE_INCHES = 0.185
+DIGIT_INCHES = 0.08
 COARSE_COLUMNS = {"se": 2, "share_lower": 2, "coverage": 3}
 
 
@@ -72,11 +73,17 @@ def _svg(panel: Panel) -> bytes:
         lines = sum(label.count("\n") + 1 for label in ax.get_legend_handles_labels()[1])
         width, height = PANEL_INCHES[0], PANEL_INCHES[1] + LEGEND_LINE_INCHES * lines
         canvas.set_size_inches(width, height)
-        canvas.subplots_adjust(left=0.16, right=0.97, top=1 - 0.2 / height, bottom=1 - 2.6 / height)
+        canvas.subplots_adjust(left=_left_margin(ax), right=0.97, top=1 - 0.2 / height, bottom=1 - 2.6 / height)
         ax.legend(loc="lower left", bbox_to_anchor=(0.02, 0), bbox_transform=canvas.transFigure, frameon=False)
         drawn = io.BytesIO()
         canvas.savefig(drawn, format="svg", dpi=160, metadata={"Date": None, "Creator": None})
     return drawn.getvalue()
+
+
+def _left_margin(ax: Axes) -> float:
+    """Room for the axis label and the longest number, as a share of the panel's width."""
+    longest = max(map(len, ax.yaxis.get_major_formatter().format_ticks(list(ax.get_yticks()))), default=0)
+    return (0.4 + DIGIT_INCHES * max(longest, 4)) / PANEL_INCHES[0]
 
 
 def _rasterize_crowds(ax: Axes) -> None:

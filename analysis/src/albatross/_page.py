@@ -9,16 +9,29 @@ import pandas as pd
 import xarray as xr
 
 from . import tables
-from ._conditions import DESIGN_SETTINGS, IDENTITY, Condition, conditions_of, count, describe, group, has, labels
+from ._conditions import (
+    DESIGN_SETTINGS,
+    IDENTITY,
+    Condition,
+    conditions_of,
+    count,
+    describe,
+    group,
+    has,
+    labels,
+    selection,
+)
 from ._file import DONE
 from ._gallery import sections
 from ._html import element, figure, folded, table
+from ._sweeps import series_along, swept_settings
 from ._verdicts import measure_of
 from ._wording import axis_label, number, quantity
 
 MOST_PANELS = 12
 FINAL_MEANS = ("risk", "randomized_risk", "squared_risk", "misspecification", "alb", "regret")
 COUNTS_NOTE = "n is the number of finite values behind a row; se is a standard error."
+ONLY_RANDOM = "No verdict: only random sampling was run."
 
 Part = tuple[str, str]
 
@@ -62,6 +75,8 @@ def _overview(results: xr.Dataset) -> str:
 
 
 def _verdicts(results: xr.Dataset, conditions: list[Condition]) -> str:
+    if all(condition.design == "random" for condition in conditions):
+        return element("p", ONLY_RANDOM, "verdict unknown")
     verdicts = tables.verdicts(results).to_dict("index")
     problems = group(conditions, lambda condition: condition.problem)
     titles = describe([rivals[0] for rivals in problems], always=["truth", "model"], never=DESIGN_SETTINGS)
@@ -70,7 +85,7 @@ def _verdicts(results: xr.Dataset, conditions: list[Condition]) -> str:
         judged = [(one.name, verdicts[one.name]) for one in rivals if one.name in verdicts]
         content = [_verdict(name, row["outcome"], row["statement"]) for name, row in judged]
         if not judged:
-            content = [_verdict(rivals[0].name, "unknown", "No verdict: only random sampling was run.")]
+            content = [_verdict(rivals[0].name, "unknown", ONLY_RANDOM)]
         cards.append(f"<article>{element('h3', title)}{''.join(content)}</article>")
     return f'<div class="grid">{"".join(cards)}</div>'
 
@@ -127,27 +142,32 @@ def _final_means(results: xr.Dataset, recorded: list[str]) -> str:
 
 
 def _differences(results: xr.Dataset, measure: str) -> Iterator[Part]:
-    last = labels(results, "step")[-1]
-    differences = tables.differences(results, measure, step=sorted({max(1, last // 10), last}))
-    if not differences.empty:
+    last, conditions = labels(results, "step")[-1], conditions_of(results)
+    steps = sorted({max(1, last // 10), last})
+    found = {"against random sampling": [tables.differences(results, measure, step=steps)]}
+    for setting in swept_settings(conditions):
+        found[f"against the first value of {setting}"] = [
+            tables.differences(selection(series), measure, baseline=series[0].name, step=steps)
+            for series in series_along(conditions, setting)
+        ]
+    filled = {name: [frame for frame in frames if not frame.empty] for name, frames in found.items()}
+    if shown := [element("h3", name) + table(pd.concat(frames)) for name, frames in filled.items() if frames]:
         note = (
             f"Condition minus baseline in {axis_label(results, measure)}, early and at the last step, with a 95% "
             "interval from low to high. Below zero, the condition is the better. The counts are of pairs."
         )
-        yield "Paired differences", element("p", note, "note") + table(differences)
+        yield "Paired differences", element("p", note, "note") + "".join(shown)
 
 
 def _sample_sizes(results: xr.Dataset, measure: str) -> Iterator[Part]:
     """The target is where random sampling ends up, since the file does not say what its reader needs."""
-    if measure == "regret":
-        return
     variable, found = "excess_risk" if has(results, "excess_risk") else measure, []
     for rivals in group(conditions_of(results), lambda condition: condition.problem):
         randoms = [condition for condition in rivals if condition.design == "random"]
         if randoms and len(rivals) > len(randoms):
-            target = tables.means(results.isel(condition=randoms[0].position), variable)["mean"].iloc[0]
+            target = tables.means(selection(randoms[:1]), variable)["mean"].iloc[0]
             if np.isfinite(target):
-                others = results.isel(condition=[one.position for one in rivals if one not in randoms])
+                others = selection([one for one in rivals if one not in randoms])
                 found.append(tables.steps_to_target(others, target, variable))
                 found[-1].insert(0, "target", target)
     if found:

@@ -6,17 +6,20 @@ from dataclasses import dataclass
 from typing import Any
 
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.ticker import LogLocator, NullFormatter
 
 from ._conditions import Condition, group
 
 # Okabe and Ito's palette, less its yellow, which is too faint on white. Adaptive and random are green and orange, as
 # in Sloman et al.
 COLOURS = ("#009E73", "#E69F00", "#0072B2", "#CC79A7", "#D55E00", "#56B4E9", "#000000")
-DESIGNS = ("adaptive", "random", "robust", "predictive", "discriminate", "representative", "fixed")
+DESIGNS = ("adaptive", "random", "robust", "discriminate", "representative", "predictive", "fixed")
 DASHES = ("solid", (0, (5, 1.5)), (0, (5, 1.5, 1, 1.5)), (0, (2.5, 1)), (0, (8, 1.5, 1, 1.5, 1, 1.5)))
 MARKERS = "os^Dv"
 REFERENCE_LINE: dict[str, Any] = {"color": "#444444", "linestyle": (0, (1, 1.5)), "linewidth": 1.2}
 LEGEND_WIDTH = 56
+FEW_DOTS = 200
 
 
 @dataclass(frozen=True)
@@ -32,9 +35,10 @@ class Style:
     def marker(self) -> str:
         return MARKERS[self.variant % len(MARKERS)]
 
-    @property
-    def dots(self) -> dict[str, Any]:
-        return {"color": self.colour, "marker": self.marker, "markersize": 3, "markeredgewidth": 0, "linestyle": "none"}
+    def dots(self, count: int) -> dict[str, Any]:
+        """The more there are, the smaller and fainter."""
+        size, alpha = (4.5, 0.75) if count <= FEW_DOTS else (3, 0.5)
+        return {"color": self.colour, "alpha": alpha, "marker": self.marker, "markersize": size, "mew": 0, "ls": "none"}
 
 
 def styles(conditions: Sequence[Condition]) -> list[Style]:
@@ -76,6 +80,15 @@ def axes(ax: Axes | None) -> Axes:
     from matplotlib import pyplot
 
     return pyplot.subplots(figsize=(5.5, 3.8), layout="constrained")[1]
+
+
+def plain_log_labels(axis: Axis) -> None:
+    """0.2 rather than 2 × 10⁻¹, and labels between the powers of ten only where there is room."""
+    axis.set_major_formatter("{x:g}")
+    low, high = axis.get_view_interval()
+    if high < 300 * low:
+        axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 50 * low else (1, 3)))
+    axis.set_minor_formatter(NullFormatter())
 
 
 def finish(ax: Axes, across: str, up: str) -> Axes:

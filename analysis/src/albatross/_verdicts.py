@@ -9,7 +9,8 @@ from ._conditions import Condition, count_pairs, has, labels
 from ._statistics import Floats, estimate, jointly_finite
 from ._wording import left_out, number, quantity
 
-MEASURES = ("risk", "randomized_risk", "squared_risk", "regret")
+# Regret is no such measure: it is scored at the inputs that a design chose, which flatters a biased design.
+MEASURES = ("risk", "randomized_risk", "squared_risk")
 # Differences in risk are skewed, and with fewer pairs than this the t interval covers clearly less than it states.
 FEW_PAIRS = 100
 
@@ -59,11 +60,15 @@ def _compare(
 
 
 def _excess(own: Floats, theirs: Floats) -> list[str]:
-    own_mean, their_mean = (float(estimate(values).mean) for values in jointly_finite(own, theirs))
-    if not (own_mean > 0 and their_mean > 0):
+    found = [estimate(values) for values in jointly_finite(own, theirs)]
+    own_mean, their_mean = (float(one.mean) for one in found)
+    if np.isnan(own_mean):
         return []
-    ratio = number(own_mean / their_mean, 2)
-    return [f"Its excess risk is {number(own_mean)} against {number(their_mean)}, or {ratio} times as much."]
+    sentence = f"Its excess risk is {number(own_mean)} against {number(their_mean)}"
+    # A mixture can predict better than θ*, so an excess may be near zero or below it, and then a ratio says nothing.
+    if all(one.mean > 2 * one.se for one in found):
+        sentence += f", or {number(own_mean / their_mean, 2)} times as much"
+    return [f"{sentence}."]
 
 
 def _cautions(n: int, counts: dict[str, int]) -> list[str]:

@@ -8,7 +8,7 @@ or not finite.
 import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
-from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
+from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from . import _conditions, _histogram, _recovery, _statistics, _style, _sweeps, _wording
 from ._conditions import Condition
@@ -77,14 +77,16 @@ def sampling(results: xr.Dataset, input: str | None = None, *, bins: int = 25, a
     for condition, style in zip(conditions, _style.styles(conditions), strict=True):
         tally = np.sum([binning.tally(values) for values in _histogram.chosen_inputs(condition, column)], axis=0)
         label = _entry(condition, condition.counts["done"] if tally.any() else 0)
-        ax.stairs(100 * tally / max(tally.sum(), 1), binning.edges, label=label, **style.line)
-    if _conditions.has(results, "probe_x"):
-        targets = _conditions.group(conditions, lambda one: _histogram.target_inputs(one, column).tobytes())
-        for first, *_ in targets:
-            if (probes := _histogram.target_inputs(first, column)).size:
-                label = "target" if len(targets) == 1 else _style.entry(first.settings["truth"], "target")
-                shares = 100 * binning.target_shares(probes)
-                ax.stairs(shares, binning.edges, fill=True, color="black", alpha=0.13, linewidth=0, label=label)
+        ax.stairs(100 * tally / max(tally.sum(), 1), binning.drawn_edges, label=label, **style.line)
+    targets = _conditions.group(conditions, lambda one: _histogram.target_inputs(one, column).tobytes())
+    for first, *_ in targets:
+        if (probes := _histogram.target_inputs(first, column)).size:
+            label = "target" if len(targets) == 1 else _style.entry(first.settings["truth"], "target")
+            shares = 100 * binning.target_shares(probes)
+            ax.stairs(shares, binning.drawn_edges, fill=True, color="black", alpha=0.13, linewidth=0, label=label)
+    if binning.uneven_values.size:
+        places = range(0, binning.uneven_values.size, 1 + binning.uneven_values.size // 10)
+        ax.set_xticks(places, [f"{value:.3g}" for value in binning.uneven_values[places]])
     return _style.finish(ax, f"input {names[column]}", "share of observations (%)")
 
 
@@ -136,8 +138,7 @@ def sweep(
     elif 0 < 20 * min(places.values()) <= max(places.values()):
         ax.update_datalim([(place, 0) for place in places.values()], updatey=False)
         ax.set_xscale("log")
-        ax.xaxis.set_major_formatter("{x:g}")
-        ax.xaxis.set_minor_formatter(NullFormatter())
+        _style.plain_log_labels(ax.xaxis)
     moment = "final" if step is None else f"step {step}:"
     return _style.finish(ax, setting, f"{moment} {_wording.axis_label(results, variable)}")
 
@@ -198,7 +199,7 @@ def _finite_pairs(across: Floats, up: Floats) -> tuple[Floats, Floats]:
 
 def _dots(ax: Axes, across: Floats, up: Floats, style: _style.Style, label: str) -> None:
     # Experiments are independent, so the first few are a fair sample of all.
-    ax.plot(across[:_MOST_DOTS], up[:_MOST_DOTS], alpha=0.55, label=label, **style.dots)
+    ax.plot(across[:_MOST_DOTS], up[:_MOST_DOTS], label=label, **style.dots(len(across)))
 
 
 def _diagonal(ax: Axes) -> None:
@@ -225,7 +226,7 @@ def _fitted_curves(ax: Axes, conditions: list[Condition], rows: slice, column: i
         order = np.argsort(probes, kind="stable")
         true, fitted = (condition.values(name, rows=rows)[0][order] for name in ("true_mean", "predictive_mean"))
         x, y = (condition.histories(name, rows)[0] for name in ("x", "y"))
-        ax.plot(np.column_stack([x])[:, column], y, alpha=0.35, **style.dots)
+        ax.plot(np.column_stack([x])[:, column], y, **style.dots(_MOST_DOTS))
         ax.plot(probes[order], fitted, label=_fit_entry(condition, rows), zorder=3, **style.line)
         if np.isfinite(true).any():
             truths[probes.tobytes(), true.tobytes()] = probes[order], true

@@ -141,7 +141,7 @@ def verdicts(results: xr.Dataset, *, step: int | None = None, level: float = 0.9
 
     `outcome` is "better" or "worse" if the paired interval leaves out zero, "unclear" if it does not, and "unknown" if
     nothing can be compared. `statement` says so in plain words, with the size of the difference. The measure is the
-    first that was recorded of risk, randomized_risk, squared_risk and regret.
+    first that was recorded of risk, randomized_risk and squared_risk.
     """
     rows = {
         condition.name: _verdicts.judge(condition, baseline, step, level)
