@@ -140,6 +140,18 @@ void descend(Objective *objective, const Box *box, const double *scales, int mos
     }
 }
 
+Point approach_edge(Objective *objective, const Box *box, const double *scales, Point inside) {
+    /* In a convex problem, the last minimum is within twice the last barrier of the true one. */
+    for (int decade = 2; decade <= 9; decade++) {
+        objective->barrier = pow(10, -decade);
+        inside.risk = objective_risk(objective, inside.values);
+        descend(objective, box, scales, 40, &inside);
+    }
+    objective->barrier = 0;
+    inside.risk = objective_risk(objective, inside.values);
+    return inside;
+}
+
 typedef struct {
     Objective *objective;
     const Box *box;

@@ -1,4 +1,4 @@
-/* Local minimisers of the risk within a box. Neither ever makes a point worse. */
+/* Local minimisers of the risk within a box. */
 #pragma once
 
 #include "measure/best_fit_objective.h"
@@ -16,6 +16,10 @@ typedef struct {
 
 /* Fisher scoring, damped as by Levenberg and Marquardt. `scales` are rough sizes of the parameters. */
 void descend(Objective *objective, const Box *box, const double *scales, int most_iterations, Point *point);
+
+/* An interior-point path from `inside`, for a minimum on the edge of the region where the model is valid: a descent
+ * that meets that edge sticks to it. The point at its end may be worse than `inside`. */
+Point approach_edge(Objective *objective, const Box *box, const double *scales, Point inside);
 
 /* Nelder and Mead's simplex, for kinks, jumps and the edges of the region where the model is valid. */
 void crawl(Objective *objective, const Box *box, const double *scales, Point *point);

@@ -124,16 +124,22 @@ static inline const Tally *tally_at(const LossBlock *block, size_t i, double tri
     return &block->tallies[i];
 }
 
+/* A chance or rate that is exactly 0, as that of a*x is at x = 0, is no edge that a parameter could keep off. */
+static double with_barrier(const LossBlock *block, double count, double chance) {
+    return chance != 0 ? count + block->barrier : count;
+}
+
 /* Serves the Bernoulli family too, whose one argument is the probability. */
 static double binomial_sum(const LossBlock *block) {
     int last = block->response.argument_count - 1;
+    const double *p = argument(block, last), *q = argument(block, last + 1);
     double log_yes[BLOCK], log_no[BLOCK], sum = 0;
-    block->response.kernels->log(block->response.count, argument(block, last), log_yes);
-    block->response.kernels->log(block->response.count, argument(block, last + 1), log_no);
+    block->response.kernels->log(block->response.count, p, log_yes);
+    block->response.kernels->log(block->response.count, q, log_no);
     for (size_t i = 0; i < block->response.count; i++) {
         const Tally *tally = tally_at(block, i, last > 0 ? argument(block, 0)[i] : 1);
-        sum +=
-            block->weights[i] * (tally->constant - weighted(tally->yes, log_yes[i]) - weighted(tally->no, log_no[i]));
+        double yes = with_barrier(block, tally->yes, p[i]), no = with_barrier(block, tally->no, q[i]);
+        sum += block->weights[i] * (tally->constant - weighted(yes, log_yes[i]) - weighted(no, log_no[i]));
     }
     return sum;
 }
@@ -143,8 +149,12 @@ static void binomial_slopes(const LossBlock *block, double *gradient, double *cu
     for (size_t i = 0; i < block->response.count; i++) {
         const Tally *tally = tally_at(block, i, count > 1 ? argument(block, 0)[i] : 1);
         double p = argument(block, count - 1)[i], q = argument(block, count)[i];
-        column(gradient, count - 1)[i] = weighted(tally->no, 1 / q) - weighted(tally->yes, 1 / p);
-        column(curvature, count * count - 1)[i] = tally->trials / at_least(p * q, LEAST_VARIANCE);
+        double yes = weighted(with_barrier(block, tally->yes, p), 1 / p);
+        double no = weighted(with_barrier(block, tally->no, q), 1 / q);
+        column(gradient, count - 1)[i] = no - yes;
+        column(curvature, count * count - 1)[i] =
+            block->barrier > 0 ? yes / at_least(p, LEAST_VARIANCE) + no / at_least(q, LEAST_VARIANCE)
+                               : tally->trials / at_least(p * q, LEAST_VARIANCE);
     }
 }
 
@@ -186,7 +196,8 @@ static double poisson_sum(const LossBlock *block) {
     block->response.kernels->log(block->response.count, rate, logs);
     for (size_t i = 0; i < block->response.count; i++) {
         const Tally *tally = tally_at(block, i, INFINITY);
-        sum += block->weights[i] * (tally->constant + rate[i] - weighted(tally->yes, logs[i]));
+        sum += block->weights[i] *
+               (tally->constant + rate[i] - weighted(with_barrier(block, tally->yes, rate[i]), logs[i]));
     }
     return sum;
 }
@@ -194,8 +205,9 @@ static double poisson_sum(const LossBlock *block) {
 static void poisson_slopes(const LossBlock *block, double *gradient, double *curvature) {
     const double *rate = argument(block, 0);
     for (size_t i = 0; i < block->response.count; i++) {
-        gradient[i] = 1 - weighted(tally_at(block, i, INFINITY)->yes, 1 / rate[i]);
-        curvature[i] = 1 / at_least(rate[i], LEAST_VARIANCE);
+        double ratio = weighted(with_barrier(block, tally_at(block, i, INFINITY)->yes, rate[i]), 1 / rate[i]);
+        gradient[i] = 1 - ratio;
+        curvature[i] = (block->barrier > 0 ? ratio : 1) / at_least(rate[i], LEAST_VARIANCE);
     }
 }
 
@@ -251,13 +263,13 @@ static void categorical_slopes(const LossBlock *block, double *gradient, double 
 
 const Loss *loss_of(FamilyKind kind) {
     static const Loss losses[] = {
-        [FAMILY_NORMAL] = {normal_sum, normal_slopes, true},
-        [FAMILY_STUDENT_T] = {student_sum, student_slopes, false},
-        [FAMILY_BERNOULLI] = {binomial_sum, binomial_slopes, true},
-        [FAMILY_BERNOULLI_LOGIT] = {logit_sum, logit_slopes, true},
-        [FAMILY_BINOMIAL] = {binomial_sum, binomial_slopes, true},
-        [FAMILY_POISSON] = {poisson_sum, poisson_slopes, true},
-        [FAMILY_CATEGORICAL_LOGIT] = {categorical_sum, categorical_slopes, true},
+        [FAMILY_NORMAL] = {normal_sum, normal_slopes, .convex = true},
+        [FAMILY_STUDENT_T] = {student_sum, student_slopes, .convex = false},
+        [FAMILY_BERNOULLI] = {binomial_sum, binomial_slopes, .convex = true, .has_edge = true},
+        [FAMILY_BERNOULLI_LOGIT] = {logit_sum, logit_slopes, .convex = true},
+        [FAMILY_BINOMIAL] = {binomial_sum, binomial_slopes, .convex = true, .has_edge = true},
+        [FAMILY_POISSON] = {poisson_sum, poisson_slopes, .convex = true, .has_edge = true},
+        [FAMILY_CATEGORICAL_LOGIT] = {categorical_sum, categorical_slopes, .convex = true},
     };
     _Static_assert(LENGTH(losses) == FAMILY_COUNT, "every family needs a loss");
     return &losses[kind];

@@ -14,6 +14,7 @@ typedef struct {
     const Outcomes *outcomes;
     const double *weights;
     Tally *tallies;
+    double barrier; /* a count added to the truth's at every site, which keeps a descent off the edge */
 } LossBlock;
 
 typedef struct {
@@ -25,6 +26,8 @@ typedef struct {
     void (*slopes)(const LossBlock *block, double *gradient, double *curvature);
     /* Whether the loss is convex in the arguments; for a normal response, in the mean. */
     bool convex;
+    /* Whether the loss can stay finite up to where an argument turns invalid, as a probability does at 0. */
+    bool has_edge;
 } Loss;
 
 const Loss *loss_of(FamilyKind kind);

@@ -63,6 +63,7 @@ static LossBlock run_block(Objective *objective, SurveyProgram *compiled, size_t
         .outcomes = survey->outcomes + first,
         .weights = survey->site_weights + first,
         .tallies = objective->tallies + first,
+        .barrier = objective->barrier,
     };
 }
 

@@ -17,6 +17,7 @@ typedef struct {
     bool convex; /* in the parameters, so that a local minimum is the least */
 
     const Survey *survey;
+    double barrier; /* see LossBlock; the risk is the true one only while this is 0 */
     SurveyProgram values, slopes;
     Tally *tallies;
     size_t tally_capacity;

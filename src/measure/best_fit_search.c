@@ -11,6 +11,7 @@ enum {
     MOST_STARTS = 96,
     MOST_COSTLY_STARTS = 32, /* on more than MANY_SITES */
     MANY_SITES = 2000,
+    FEW_MINIMA = 4,
     MOST_BRANCHES = 400,
     MOST_ROUNDS = 8,
     TRIAL_ITERATIONS = 40,
@@ -244,9 +245,24 @@ static void run_starts(Search *search) {
     }
 }
 
+/* The path starts a little way from the best point towards the medians, where the model is valid. */
+static void try_edge(Search *search) {
+    if (!loss_of(search->objective->process->family)->has_edge || at_floor(search))
+        return;
+    Point inside = search->best;
+    Box box = box_about(search, &inside, true);
+    for (int p = 0; p < search->size; p++)
+        if (box.lower[p] < box.upper[p])
+            inside.values[p] += 0.01 * (search->support->medians[p] - inside.values[p]);
+    Point point = approach_edge(search->objective, &box, search->support->scales, inside);
+    branch_from(search, &box, &point);
+}
+
 /* Scans from the best point, and converges, for as long as that finds better. */
 static void finish(Search *search) {
     Point *best = &search->best;
+    /* Among many minima, a better one may show only once the other parameters have followed the one that is scanned. */
+    bool rugged = search->minimum_count > FEW_MINIMA && search->objective->survey->sites.count <= MANY_SITES;
     for (int round = 0; round < MOST_ROUNDS; round++) {
         Box box = box_about(search, best, false);
         descend_in(search, &box, FINAL_ITERATIONS, best);
@@ -257,7 +273,7 @@ static void finish(Search *search) {
 
         double before = best->risk;
         for (int p = 0; p < search->size; p++)
-            scan(search, p, needs_scan(search, p), best);
+            scan(search, p, rugged || needs_scan(search, p), best);
         if (!(best->risk < before - SAME_MINIMUM))
             return;
         Point relaxed = *best;
@@ -283,10 +299,13 @@ Point search_run(Search *search, const double *start, double floor) {
     double work = search->support->node_count * (double)search->objective->survey->sites.count;
     if (work <= ENUMERATED_WORK || search->size == 0) {
         enumerate(search);
-    } else if (!first_descent(search, start)) {
+        return search->best;
+    }
+    if (!first_descent(search, start)) {
         if (!at_floor(search))
             run_starts(search);
         finish(search);
     }
+    try_edge(search);
     return search->best;
 }

@@ -155,6 +155,12 @@ CASES = {
         "w: uniform(1, 9); y: normal(sign(sin(w*x + 1)) + 0.1*x, 0.5)",
         "a: normal(0, 1); w: uniform(0, 10); f: uniform(-pi, pi); y: normal(a*cos(w*x + f), 0.5)",
     ),
+    "two waves": Case(
+        (0, 10, 81),
+        "w: uniform(1, 9); y: normal(sin(w*x) + 0.8*sin(2.3*x) + 0.5*sin(11*x), 0.3)",
+        "a: normal(0, 1); w: uniform(0, 12); b: normal(0, 1); v: uniform(0, 12); "
+        "y: normal(a*sin(w*x) + b*sin(v*x), 0.3)",
+    ),
     "two bumps, one fitted": Case(
         (-10, 10, 61),
         "c: uniform(2, 9); y: normal(exp(-(x - c)^2) + 0.7*exp(-(x + 5)^2/2), 0.1)",
@@ -273,6 +279,31 @@ def test_the_best_fit_has_its_risk_and_scipy_finds_no_better(name, tmp_path):
     for mismatch, excess in shortfalls(CASES[name], tmp_path, 3):
         assert abs(mismatch) < 1e-4
         assert excess < 1e-4
+
+
+@pytest.mark.parametrize(
+    ("family", "truth", "powers"),
+    [("bernoulli", "x > t", range(5)), ("bernoulli", "x > t", range(1, 5)), ("poisson", "20*max(x - t, 0)", range(4))],
+)
+def test_a_best_fit_on_the_edge_of_the_valid_region(family, truth, powers, tmp_path):
+    priors = "".join(f"b{k}: normal({0.4 * (k == powers[0])}, 0.001); " for k in powers)
+    polynomial = " + ".join(f"b{k}*x^{k}" for k in powers)
+    case = Case((0, 1, 41), f"t: uniform(0.2, 0.8); y: {family}({truth})", f"{priors}y: {family}({polynomial})", 70)
+    results = simulate(case.study(3), tmp_path).isel(condition=0)
+    basis = np.linspace(*case.x)[:, None] ** np.array(powers)
+    inner = basis[basis.any(axis=1)]
+    valid = optimize.LinearConstraint(inner, 1e-9, 1 - 1e-9 if family == "bernoulli" else np.inf)
+    for t, best_risk in zip(results.true_value.sel(parameter="t").values, results.best_risk.values, strict=True):
+        mean = evaluate(f"1.0 * ({truth})", x=np.linspace(*case.x), t=t)
+
+        def loss(b, mean=mean):
+            fitted = np.maximum(basis @ b, 1e-12)
+            rest = fitted if family == "poisson" else -special.xlogy(1 - mean, np.maximum(1 - fitted, 1e-12))
+            return np.mean(rest - special.xlogy(mean, fitted))
+
+        start = 0.4 * np.identity(len(powers))[0]
+        least = optimize.minimize(loss, start, method="SLSQP", constraints=valid, tol=1e-12, options={"maxiter": 500})
+        assert best_risk == pytest.approx(risk_function(case, {"t": t})(least.x).item(), abs=1e-4)
 
 
 def best(text, folder):
