@@ -9,7 +9,7 @@ read_arguments() {
     while (($#)); do
         case $1 in
         -o | --output | --experiments | --seed | --set | --only | --shard)
-            (($# > 1)) || fail 2 "$1 needs a value"
+            [[ -n ${2:-} && $2 != --* ]] || fail 2 "$1 needs a value"
             if [[ $1 == -o || $1 == --output ]]; then output=$2; else options+=("$1=$2"); fi
             shift
             ;;

@@ -30,7 +30,8 @@ STUDY = """
       - {name: ":", design: random}
       - {name: left out, design: fixed}
 """.replace("NAME", json.dumps(HOSTILE))
-ONLY = ["--only", HOSTILE, "--only", ":"]
+# sbatch drops a lone ":", and mpirun takes one for its own.
+ONLY = ["--only", HOSTILE, "--only=:"]
 WORK_SECONDS = 3
 
 
@@ -114,7 +115,7 @@ def test_a_job_that_finishes_nothing_in_its_turn_is_not_requeued(slurm, output, 
     """The file already holds finished experiments, so progress has to be told from those."""
     slow = "      - {name: slow, particles: 1000000, candidates: 100000}\n"
     study = write_study(tmp_path, STUDY + slow)
-    albatross("run", study, "-o", output, "--experiments", 2, "--only", ":")
+    albatross("run", study, "-o", output, "--experiments", 2, "--only=:")
     job = slurm.submit(MPI, study, "-o", output, "--experiments", 2, "--only", "slow", cwd=tmp_path)
     with slurm.network.frozen_until_signalled(output, after_cpu_seconds=0.5):
         slurm.run("scancel", "--batch", "--signal=USR1", job)
@@ -156,7 +157,7 @@ def test_the_merge_of_a_cut_short_array_fails_and_the_same_array_completes_it(sl
 
 def test_an_array_replaces_another_study_only_with_overwrite(slurm, output, tmp_path):
     study = write_study(tmp_path, STUDY)
-    arguments = [study, "-o", output, "--experiments", 2, "--only", ":"]
+    arguments = [study, "-o", output, "--experiments", 2, "--only=:"]
     albatross("run", *arguments, "--seed", 2)
     earlier = output.read_bytes()
     assert slurm.wait_for_merge(slurm.submit("--array=0-2", ARRAY, *arguments, cwd=tmp_path)) == "FAILED"
@@ -164,7 +165,7 @@ def test_an_array_replaces_another_study_only_with_overwrite(slurm, output, tmp_
 
     array = slurm.submit("--array=0-2", ARRAY, *arguments, "--overwrite", cwd=tmp_path)
     assert slurm.wait_for_merge(array) == "COMPLETED"
-    albatross("run", study, "-o", tmp_path / "plain.h5", "--experiments", 2, "--only", ":")
+    albatross("run", study, "-o", tmp_path / "plain.h5", "--experiments", 2, "--only=:")
     assert_same_bits(output, xr.load_dataset(tmp_path / "plain.h5"))
 
 
