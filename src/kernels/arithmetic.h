@@ -75,7 +75,8 @@ static void narrow(size_t count, const double *a, double shift, float *out) {
         out[i] = (float)(a[i] - shift);
 }
 
-#define ARITHMETIC_KERNELS                                                                                             \
-    .add = add, .subtract = subtract, .multiply = multiply, .divide = divide, .sqrt = square_root,                     \
-    .multiply_add = multiply_add, .scale_shift = scale_shift, .scale_add = scale_add, .accumulate = accumulate,        \
-    .parabola = parabola, .add_parabola = add_parabola, .narrow = narrow
+static void widen(size_t count, const float *a, double *out) {
+#pragma omp simd
+    for (size_t i = 0; i < count; i++)
+        out[i] = a[i];
+}

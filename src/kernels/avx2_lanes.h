@@ -12,10 +12,11 @@ __m256d log4(__m256d) __asm__("_ZGVdN4v_log");
 __m256d sin4(__m256d) __asm__("_ZGVdN4v_sin");
 __m256d cos4(__m256d) __asm__("_ZGVdN4v_cos");
 __m256d pow4(__m256d, __m256d) __asm__("_ZGVdN4vv_pow");
-__m256 exp8(__m256) __asm__("_ZGVdN8v_expf");
-__m256 log8(__m256) __asm__("_ZGVdN8v_logf");
 __m256 sin8(__m256) __asm__("_ZGVdN8v_sinf");
 __m256 cos8(__m256) __asm__("_ZGVdN8v_cosf");
+
+/* Single-precision sums pass into double after this many terms. */
+enum { SINGLE_RUN = 2048 };
 
 static inline __m256d all4(double value) {
     return _mm256_set1_pd(value);

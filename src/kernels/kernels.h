@@ -26,6 +26,35 @@ typedef struct {
 #define TABLE_LOG_FLOOR (-60.0F)
 #define TABLE_FLOOR 8.8e-27
 
+enum { GRAIN = 16 };
+
+/* Some stretches of GRAIN items, by where they start, in rising order. The end of the array may cut the last short. */
+typedef struct {
+    uint32_t *starts;
+    size_t count;
+} Grains;
+
+/* The weights that a sum takes in: those of `count` that lie in the grains. */
+typedef struct {
+    size_t count;
+    const float *values;
+    Grains grains;
+} Masses;
+
+/* One pass over log weights. The weights become exp(log - shift), or 0 where that exponent is under `cutoff`. */
+typedef struct {
+    size_t count;
+    const double *logs, *gains;
+    double power, shift;
+    float cutoff, heavy;
+
+    double *new_logs; /* logs + power × gains */
+    float *weights;
+    Grains live, core; /* those that hold an exponent of at least `cutoff`, and of at least `heavy` */
+    Sums sums;         /* Σw and Σw² */
+    Range exponents;   /* in single precision */
+} Weighing;
+
 typedef struct {
     const char *name;
 
@@ -51,15 +80,26 @@ typedef struct {
     /* Σ weight × (a - a_centre) × (b - b_centre) */
     double (*co_deviation)(size_t count, const double *weights, const double *a, double a_centre, const double *b,
                            double b_centre);
-    /* Σ weight where a < limit */
-    double (*mass_below)(size_t count, const double *weights, const double *a, double limit);
-    /* weights = exp(log_weights - peak), or 0 where that exponent is under `cutoff`. Returns Σw and Σw². */
-    Sums (*weigh)(size_t count, const double *log_weights, double peak, double cutoff, double *weights, float *single);
 
+    /* For exponents up to about 0, and no NaN. */
+    void (*weigh)(Weighing *weighing);
+    /* Σ weight × a */
+    double (*weighted_sum)(Masses masses, const double *a);
+    /* Σ weight × (a - a_centre) × (b - b_centre) */
+    double (*weighted_product)(Masses masses, const double *a, double a_centre, const double *b, double b_centre);
+    /* Σ weight where a < low, plus Σ weight where a < high */
+    double (*mass_below)(Masses masses, const double *a, double low, double high);
+    double (*weighted_single)(Masses masses, const float *a);
+    /* Σ weight × a and Σ weight × a² */
+    Sums (*moments_single)(Masses masses, const float *a);
+
+    void (*widen)(size_t count, const float *a, double *out);
     /* out = a - shift */
     void (*narrow)(size_t count, const double *a, double shift, float *out);
     /* out = exp(a - shift), for a up to shift */
     void (*exp_single)(size_t count, const double *a, double shift, float *out);
+    /* out = exp(scale × (a - centre)² - shift), for an exponent up to 0 */
+    void (*bell_single)(size_t count, const double *a, double centre, double scale, double shift, float *out);
     /* out = σ(sign × z) / exp(shift), where shift is the lesser of 0 and the greatest sign × z */
     void (*logistic_single)(size_t count, const double *z, double sign, double shift, float *out);
     /* sums -= p log p */
@@ -67,8 +107,6 @@ typedef struct {
     /* out = the entropy of a coin with chance scale × p */
     void (*coin_entropy_single)(size_t count, const float *p, float scale, float *out);
     double (*dot_single)(size_t count, const float *a, const float *b);
-    /* Σ weight × a and Σ weight × a² */
-    Sums (*moments_single)(size_t count, const float *weights, const float *a);
 
     /* A standard normal number, good to single precision, for each random word. `count` is a multiple of 16. */
     void (*normals)(size_t count, const uint32_t *words, double *out);

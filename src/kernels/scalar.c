@@ -73,21 +73,69 @@ static double co_deviation(size_t count, const double *weights, const double *a,
     return sum;
 }
 
-static double mass_below(size_t count, const double *weights, const double *a, double limit) {
+static size_t grain_end(size_t start, size_t count) {
+    return count - start < GRAIN ? count : start + GRAIN;
+}
+
+static void weigh(Weighing *job) {
+    job->sums = (Sums){0, 0};
+    job->exponents = (Range){INFINITY, -INFINITY};
+    job->live.count = job->core.count = 0;
+    for (size_t start = 0; start < job->count; start += GRAIN) {
+        float top = -INFINITY;
+        for (size_t i = start; i < grain_end(start, job->count); i++) {
+            job->new_logs[i] = job->logs[i] + job->power * job->gains[i];
+            float exponent = (float)(job->new_logs[i] - job->shift);
+            double weight = job->weights[i] = exponent >= job->cutoff ? expf(exponent) : 0;
+            job->sums = (Sums){job->sums.first + weight, job->sums.second + weight * weight};
+            job->exponents.least = exponent < job->exponents.least ? exponent : job->exponents.least;
+            top = exponent > top ? exponent : top;
+        }
+        job->exponents.greatest = top > job->exponents.greatest ? top : job->exponents.greatest;
+        if (top >= job->cutoff)
+            job->live.starts[job->live.count++] = (uint32_t)start;
+        if (top >= job->heavy)
+            job->core.starts[job->core.count++] = (uint32_t)start;
+    }
+}
+
+#define FOR_EACH_MASS(i, masses)                                                                                       \
+    for (size_t grain = 0; grain < (masses).grains.count; grain++)                                                     \
+        for (size_t i = (masses).grains.starts[grain], end = grain_end(i, (masses).count); (i) < end; (i)++)
+
+static double weighted_sum(Masses masses, const double *a) {
     double sum = 0;
-    for (size_t i = 0; i < count; i++)
-        sum += a[i] < limit ? weights[i] : 0;
+    FOR_EACH_MASS (i, masses)
+        sum += masses.values[i] * a[i];
     return sum;
 }
 
-static Sums weigh(size_t count, const double *log_weights, double peak, double cutoff, double *weights, float *single) {
+static double weighted_product(Masses masses, const double *a, double a_centre, const double *b, double b_centre) {
+    double sum = 0;
+    FOR_EACH_MASS (i, masses)
+        sum += masses.values[i] * (a[i] - a_centre) * (b[i] - b_centre);
+    return sum;
+}
+
+static double mass_below(Masses masses, const double *a, double low, double high) {
+    double sum = 0;
+    FOR_EACH_MASS (i, masses)
+        sum += (double)masses.values[i] * ((a[i] < low) + (a[i] < high));
+    return sum;
+}
+
+static double weighted_single(Masses masses, const float *a) {
+    double sum = 0;
+    FOR_EACH_MASS (i, masses)
+        sum += (double)masses.values[i] * a[i];
+    return sum;
+}
+
+static Sums moments_single(Masses masses, const float *a) {
     Sums sums = {0, 0};
-    for (size_t i = 0; i < count; i++) {
-        double exponent = log_weights[i] - peak;
-        weights[i] = exponent >= cutoff ? exp(exponent) : 0;
-        single[i] = (float)weights[i];
-        sums.first += weights[i];
-        sums.second += weights[i] * weights[i];
+    FOR_EACH_MASS (i, masses) {
+        sums.first += (double)masses.values[i] * a[i];
+        sums.second += (double)masses.values[i] * a[i] * a[i];
     }
     return sums;
 }
@@ -99,6 +147,11 @@ static float floored_exp(float exponent) {
 static void exp_single(size_t count, const double *a, double shift, float *out) {
     for (size_t i = 0; i < count; i++)
         out[i] = floored_exp((float)(a[i] - shift));
+}
+
+static void bell_single(size_t count, const double *a, double centre, double scale, double shift, float *out) {
+    for (size_t i = 0; i < count; i++)
+        out[i] = floored_exp((float)(scale * (a[i] - centre) * (a[i] - centre) - shift));
 }
 
 static void logistic_single(size_t count, const double *z, double sign, double shift, float *out) {
@@ -133,15 +186,6 @@ static double dot_single(size_t count, const float *a, const float *b) {
     return sum;
 }
 
-static Sums moments_single(size_t count, const float *weights, const float *a) {
-    Sums sums = {0, 0};
-    for (size_t i = 0; i < count; i++) {
-        sums.first += (double)weights[i] * a[i];
-        sums.second += (double)weights[i] * a[i] * a[i];
-    }
-    return sums;
-}
-
 static float uniform_of(uint32_t word) {
     return ((float)(word >> 1) + 0.5F) * 0x1p-31F;
 }
@@ -163,28 +207,4 @@ static void log_uniforms(size_t count, const uint32_t *words, double *out) {
         out[i] = logf(uniform_of(words[i]));
 }
 
-const Kernels scalar_kernels = {
-    .name = "scalar",
-    ARITHMETIC_KERNELS,
-    .exp = exponential,
-    .log = logarithm,
-    .log1p = logarithm_1p,
-    .sin = sine,
-    .cos = cosine,
-    .logistic = logistic,
-    .power = power,
-    .add_log_logistic = add_log_logistic,
-    .range = range,
-    .dot = dot,
-    .co_deviation = co_deviation,
-    .mass_below = mass_below,
-    .weigh = weigh,
-    .exp_single = exp_single,
-    .logistic_single = logistic_single,
-    .add_entropy_single = add_entropy_single,
-    .coin_entropy_single = coin_entropy_single,
-    .dot_single = dot_single,
-    .moments_single = moments_single,
-    .normals = normals,
-    .log_uniforms = log_uniforms,
-};
+const Kernels scalar_kernels = KERNEL_TABLE("scalar");

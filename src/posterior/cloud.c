@@ -46,6 +46,7 @@ void cloud_start_afresh(Cloud *cloud) {
     weights_make_equal(&cloud->weights);
     cloud->epoch = cloud->version = ++cloud->work->likelihood.stamps;
     cloud->ceiling = 0;
+    cloud->leader = 0;
 }
 
 Assessment cloud_assess(Cloud *cloud, const double *log_densities, Range range) {
@@ -55,7 +56,7 @@ Assessment cloud_assess(Cloud *cloud, const double *log_densities, Range range) 
         assessment.expected_log_likelihood = weights_mean_log(weights, log_densities, isfinite(range.least));
     if (cloud->posterior.rate != 1) {
         double log_before = weights->log_total;
-        weights_try(weights, log_densities, 1);
+        weights_try(weights, log_densities, range.greatest, 1);
         assessment.log_predictive = weights->log_total - log_before;
     }
     return assessment;

@@ -11,9 +11,9 @@ typedef struct Affine Affine;
 /* What the clouds of one model share, at whatever rate. */
 typedef struct {
     Likelihood likelihood;
-    double *densities, *terms; /* scratch, a value for each item */
-    double *chances;           /* scratch for block_probabilities */
-    const void *logits_owner;  /* the table whose logits `terms` holds, if any */
+    double *densities, *terms;   /* scratch, a value for each item */
+    double *chances;             /* scratch for block_probabilities */
+    const void *locations_owner; /* the table whose logits or means `terms` holds, if any */
     Condenser *condenser;
     Mixture mixture;
     Tables *candidate_tables, *survey_tables; /* made when first needed; they may be the same */
@@ -34,6 +34,7 @@ typedef struct {
 
     double *bounds; /* on each candidate's information, if bounds_epoch is current */
     uint64_t bounds_epoch;
+    size_t leader; /* the candidate that last looked best */
 
     const Survey *survey;
     double *fits; /* each item's expected log likelihood over the survey, if fits_epoch is current */

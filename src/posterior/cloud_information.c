@@ -16,15 +16,17 @@ static double coin_entropy(double chance) {
 /* In double precision, with no table. Returns the mean entropy of the items. */
 static double listed_predictive(Cloud *cloud, const double *x, int listed, double *chances) {
     Workspace *work = cloud->work;
-    const Weights *weights = &cloud->weights;
+    Weights *weights = &cloud->weights;
     const Kernels *kernels = weights->kernels;
-    double logs[BLOCK], entropy = 0;
+    double logs[BLOCK], mass[BLOCK], entropy = 0;
     memset(chances, 0, (size_t)listed * sizeof *chances);
-    for (Sweep sweep = sweep_begin(&work->likelihood, cloud->positions, weights->live, x); sweep_next(&sweep);) {
+    for (Sweep sweep = sweep_begin(&work->likelihood, cloud->positions, weights_live(weights), x);
+         sweep_next(&sweep);) {
         size_t count = sweep.block.count;
+        weights_widened(weights, sweep.start, count, mass);
         work->likelihood.family->block_probabilities(&sweep.block, work->chances);
         for (size_t k = 0; k < (size_t)listed; k++) {
-            const double *row = work->chances + k * BLOCK, *mass = weights->values + sweep.start;
+            const double *row = work->chances + k * BLOCK;
             kernels->scale_shift(count, row, 1, 1e-300, logs);
             kernels->log(count, logs, logs);
             chances[k] += kernels->dot(count, mass, row) / weights->total;
@@ -36,8 +38,8 @@ static double listed_predictive(Cloud *cloud, const double *x, int listed, doubl
 
 static void condense(Cloud *cloud, const double *x, Mixture *mixture) {
     Workspace *work = cloud->work;
-    const Weights *weights = &cloud->weights;
-    for (Sweep sweep = sweep_begin(&work->likelihood, cloud->positions, weights->live, x); sweep_next(&sweep);)
+    Weights *weights = &cloud->weights;
+    for (Sweep sweep = sweep_begin(&work->likelihood, cloud->positions, weights_live(weights), x); sweep_next(&sweep);)
         condenser_add(work->condenser, &sweep.block, weights->values + sweep.start, 1 / weights->total, mixture);
     condenser_flush(work->condenser, mixture);
 }
@@ -114,6 +116,37 @@ static double first_bound(Cloud *cloud, Table *table) {
     return padded(table->listed > 0 ? listed_entropy_of(cloud, table) : gaussian_bound(cloud, table));
 }
 
+static double core_information(Cloud *cloud, Table *table, double total) {
+    double entropy = 0;
+    if (cloud->work->likelihood.family->block_logits)
+        entropy = coin_entropy(table_core_chance(cloud, table, table_rare_side(cloud, table), total));
+    else
+        for (int k = 0; k < table->listed; k++)
+            entropy += surprise(table_core_chance(cloud, table, k, total));
+    return entropy - table_core_entropy(cloud, table, total);
+}
+
+/* Where most of the mass lies on a small core of the items, sums over the core alone bracket the information. With G
+ * for whether an item is in the core, I(y; θ) = I(y; θ | G) + I(y; G), and I(y; G) is at most the entropy of G. */
+static void tighten_on_core(Cloud *cloud) {
+    const Weights *weights = &cloud->weights;
+    Tables *tables = candidate_tables(cloud);
+    if (3 * weights->core.count > 2 * weights->live.count || tables->kept_count == 0 || tables->kept[0].listed == 0)
+        return;
+    double total = weights_core_total(weights), rest = fmax(1 - total / weights->total, 0), assured = 0;
+    double slack = coin_entropy(rest) + rest * log(MAX_LISTED_OUTCOMES);
+    /* The last leader goes first, since it is likely to rule out most of the others. */
+    for (size_t turn = 0, first = cloud->leader; turn < tables->kept_count; turn++) {
+        size_t c = (first + turn) % tables->kept_count;
+        if (cloud->bounds[c] <= assured || tables->kept[c].listed == 0)
+            continue;
+        double least = (1 - rest) * core_information(cloud, &tables->kept[c], total);
+        cloud->bounds[c] = fmin(cloud->bounds[c], padded(least + slack));
+        cloud->leader = least > assured ? c : cloud->leader;
+        assured = fmax(assured, least);
+    }
+}
+
 bool cloud_information_bounds(Posterior *posterior, double *bounds) {
     Cloud *cloud = (Cloud *)posterior;
     size_t count = posterior->scene->candidates.count;
@@ -126,6 +159,8 @@ bool cloud_information_bounds(Posterior *posterior, double *bounds) {
     for (size_t c = 0; cloud->bounds_epoch != cloud->epoch && c < count && !failed(posterior->scene->failure); c++)
         cloud->bounds[c] = first_bound(cloud, tables_at(cloud, candidate_tables(cloud), c));
     cloud->bounds_epoch = cloud->epoch;
+    if (!failed(posterior->scene->failure))
+        tighten_on_core(cloud);
     memcpy(bounds, cloud->bounds, count * sizeof *bounds);
     return false;
 }

@@ -27,7 +27,7 @@ void cloud_set_survey(Posterior *posterior, const Survey *survey) {
     if (lasting && work->survey_tables)
         return;
     tables_free(work->survey_tables);
-    work->logits_owner = NULL;
+    work->locations_owner = NULL;
     bool shared = lasting && same_points(&survey->sites, &posterior->scene->candidates);
     work->survey_tables = shared ? candidate_tables(cloud) : tables_new(cloud, survey->sites, survey);
 }

@@ -23,17 +23,14 @@ void cloud_ranks(Posterior *posterior, const double *values, double *ranks) {
     Cloud *cloud = (Cloud *)posterior;
     const Weights *weights = &cloud->weights;
     for (int q = 0; q < posterior->model->quantity_count; q++) {
-        ranks[q] = isnan(values[q]) ? NAN : 0;
+        ranks[q] = NAN;
+        if (isnan(values[q]))
+            continue;
         /* A tie survives the different rounding of vector and scalar formulas. */
         double slack = isfinite(values[q]) ? 1e-13 * fabs(values[q]) + 1e-300 : 0;
-        for (size_t r = 0; !isnan(values[q]) && r < weights->live.count; r++) {
-            Run run = weights->live.runs[r];
-            const double *mass = weights->values + run.start, *items = quantity_of(cloud, q) + run.start;
-            ranks[q] += weights->kernels->mass_below(run.count, mass, items, values[q] - slack) +
-                        weights->kernels->mass_below(run.count, mass, items, values[q] + slack);
-        }
-        if (!isnan(values[q]))
-            ranks[q] = fmin(ranks[q] / (2 * weights->total), 1);
+        double twice = weights->kernels->mass_below(weights_in(weights, weights->live), quantity_of(cloud, q),
+                                                    values[q] - slack, values[q] + slack);
+        ranks[q] = fmin(twice / (2 * weights->total), 1);
     }
 }
 
@@ -59,16 +56,17 @@ double cloud_effective_samples(Posterior *posterior) {
 void cloud_predictive_means(Posterior *posterior, const Points *sites, double *means) {
     Cloud *cloud = (Cloud *)posterior;
     Likelihood *likelihood = &cloud->work->likelihood;
-    const Weights *weights = &cloud->weights;
-    double block_means[BLOCK];
+    Weights *weights = &cloud->weights;
+    double block_means[BLOCK], masses[BLOCK];
     if (affine_predictive_means(cloud, sites, means))
         return;
     for (size_t s = 0; s < sites->count; s++) {
         double sum = 0;
-        for (Sweep sweep = sweep_begin(likelihood, cloud->positions, weights->live, points_row(sites, s));
+        for (Sweep sweep = sweep_begin(likelihood, cloud->positions, weights_live(weights), points_row(sites, s));
              sweep_next(&sweep);) {
             likelihood->family->block_mean(&sweep.block, block_means);
-            sum += weights->kernels->dot(sweep.block.count, weights->values + sweep.start, block_means);
+            sum += weights->kernels->dot(sweep.block.count,
+                                         weights_widened(weights, sweep.start, sweep.block.count, masses), block_means);
         }
         means[s] = sum / weights->total;
     }

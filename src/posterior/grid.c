@@ -84,7 +84,7 @@ static Assessment observe(Posterior *posterior, Site site, double y) {
         return (Assessment){NAN, NAN, NAN};
     double log_before = cloud->weights.log_total;
     Assessment assessment = cloud_assess(cloud, answer.log_densities, answer.range);
-    weights_try(&cloud->weights, answer.log_densities, posterior->rate);
+    weights_try(&cloud->weights, answer.log_densities, answer.range.greatest, posterior->rate);
     cloud_keep(cloud, posterior->rate * answer.range.greatest, log_before);
     assessment.log_evidence = cloud->weights.log_total - log_before;
     if (posterior->rate == 1)

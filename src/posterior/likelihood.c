@@ -86,6 +86,10 @@ static bool report_invalid(const Sweep *sweep) {
                          likelihood->process->name, likelihood->process->response_text);
 }
 
+bool sweep_check(const Sweep *sweep) {
+    return sweep->likelihood->family->block_valid(&sweep->block) || report_invalid(sweep);
+}
+
 bool sweep_next(Sweep *sweep) {
     const Run *runs = sweep->span.runs;
     sweep->start += sweep->block.count;
@@ -97,7 +101,7 @@ bool sweep_next(Sweep *sweep) {
     sweep->block.count = smaller(BLOCK, runs[sweep->run].start + runs[sweep->run].count - sweep->start);
     sweep->block.arguments =
         program_run(sweep->likelihood->response, &sweep->positions->terms, sweep->start, sweep->block.count);
-    return sweep->unchecked || sweep->likelihood->family->block_valid(&sweep->block) || report_invalid(sweep);
+    return sweep->unchecked || sweep_check(sweep);
 }
 
 Range likelihood_log_densities(Likelihood *likelihood, const Positions *positions, Span span, const double *x, double y,
@@ -125,4 +129,12 @@ int likelihood_listed_outcomes(Likelihood *likelihood, const double *x) {
             (Column){&response.arguments[a], !(process->graph.nodes[process->arguments[a]].uses & USES_PARAMETERS)};
     return likelihood->family->listed_outcomes(
         &(ResponseBlock){likelihood->scene->kernels, 1, process->argument_count, columns});
+}
+
+double likelihood_known_sd(Likelihood *likelihood, const double *x) {
+    const Process *process = likelihood->process;
+    if (process->family != FAMILY_NORMAL || process->graph.nodes[process->arguments[1]].uses & USES_PARAMETERS)
+        return NAN;
+    const double parameters[MAX_PARAMETERS] = {0};
+    return evaluator_response(&likelihood->evaluator, x, parameters).arguments[1];
 }

@@ -46,6 +46,8 @@ typedef struct {
 
 Sweep sweep_begin(Likelihood *likelihood, const Positions *positions, Span span, const double *x);
 bool sweep_next(Sweep *sweep);
+/* Checks the block at hand, as sweep_next does unless told not to. */
+bool sweep_check(const Sweep *sweep);
 
 /* log p(y | x) of the items in the span. Returns their range. */
 Range likelihood_log_densities(Likelihood *likelihood, const Positions *positions, Span span, const double *x, double y,
@@ -53,6 +55,9 @@ Range likelihood_log_densities(Likelihood *likelihood, const Positions *position
 
 /* How many outcomes y has at x, or 0 if they are too many to list. */
 int likelihood_listed_outcomes(Likelihood *likelihood, const double *x);
+
+/* The sd at x of a normal response whose sd no parameter enters; else NaN. */
+double likelihood_known_sd(Likelihood *likelihood, const double *x);
 
 static inline Range range_union(Range a, Range b) {
     return (Range){b.least < a.least || b.least != b.least ? b.least : a.least,

@@ -31,23 +31,23 @@ static void reset(Posterior *posterior, StreamKey key) {
     cloud_start_afresh(&particles->cloud);
 }
 
-static double effective_share(Weights *weights, const double *log_densities, double power) {
-    weights_try(weights, log_densities, power);
+static double effective_share(Weights *weights, const double *log_densities, Range range, double power) {
+    weights_try(weights, log_densities, range.greatest, power);
     return weights->effective / (double)weights->count;
 }
 
 /* The part of `remaining` to bring in now. Leaves the weights tried at that power. */
 static double next_power(Weights *weights, const double *log_densities, Range range, double remaining) {
-    if (effective_share(weights, log_densities, remaining) >= LEAST_EFFECTIVE)
+    if (effective_share(weights, log_densities, range, remaining) >= LEAST_EFFECTIVE)
         return remaining;
-    if (isinf(range.least) && effective_share(weights, log_densities, TOKEN_POWER) <= RENEWAL_THRESHOLD)
+    if (isinf(range.least) && effective_share(weights, log_densities, range, TOKEN_POWER) <= RENEWAL_THRESHOLD)
         return TOKEN_POWER;
     /* The power may have to be tiny, so the search gallops down, and then bisects the logarithm. */
     double too_high = remaining, too_low = 0, stride = 2, power = remaining;
     for (int trial = 0; trial < MOST_BISECTIONS; trial++) {
         power = too_low > 0 ? sqrt(too_low) * sqrt(too_high) : fmax(too_high / stride, TOKEN_POWER);
         stride *= stride;
-        double share = effective_share(weights, log_densities, power);
+        double share = effective_share(weights, log_densities, range, power);
         if (share >= LEAST_EFFECTIVE && share < RENEWAL_THRESHOLD)
             break;
         *(share < LEAST_EFFECTIVE ? &too_high : &too_low) = power;

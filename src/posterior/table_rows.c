@@ -16,8 +16,8 @@ static const Kernels *kernels_of(const Cloud *cloud) {
     return cloud->weights.kernels;
 }
 
-static Span span_of(const Cloud *cloud, const Table *table) {
-    return table->kept ? weights_everything(&cloud->weights) : cloud->weights.live;
+static Span span_of(Cloud *cloud, const Table *table) {
+    return table->kept ? weights_everything(&cloud->weights) : weights_live(&cloud->weights);
 }
 
 static Sweep sweep_table(Cloud *cloud, const Table *table) {
@@ -52,40 +52,53 @@ static bool is_coin(const Cloud *cloud) {
     return cloud->work->likelihood.family->block_logits != NULL;
 }
 
-static void find_logits(Cloud *cloud, Table *table) {
+static void find_locations(Cloud *cloud, Table *table) {
     Workspace *work = cloud->work;
-    table->logits = (Range){INFINITY, -INFINITY};
-    for (Sweep sweep = sweep_table(cloud, table); sweep_next(&sweep);) {
+    const Family *family = work->likelihood.family;
+    table->locations = (Range){INFINITY, -INFINITY};
+    Sweep sweep = sweep_table(cloud, table);
+    /* Where they are an argument as it stands, their range will tell whether all are valid. */
+    sweep.unchecked = family->kind != FAMILY_BERNOULLI;
+    while (sweep_next(&sweep)) {
         double *out = work->terms + sweep.start;
-        const double *logits = work->likelihood.family->block_logits(&sweep.block, out);
-        if (logits != out)
-            memcpy(out, logits, sweep.block.count * sizeof *out);
-        table->logits = range_union(table->logits, kernels_of(cloud)->range(sweep.block.count, out));
+        const double *found =
+            family->block_logits ? family->block_logits(&sweep.block, out) : sweep.block.arguments[0].values;
+        Range range = kernels_of(cloud)->range(sweep.block.count, found);
+        if (!isfinite(range.greatest - range.least) && !sweep_check(&sweep))
+            break;
+        table->locations = range_union(table->locations, range);
+        if (found != out)
+            memcpy(out, found, sweep.block.count * sizeof *out);
     }
-    table->logits_stamp = stamp_unless_failed(cloud);
-    work->logits_owner = table;
+    table->locations_stamp = stamp_unless_failed(cloud);
+    work->locations_owner = table;
 }
 
-static int rare_side(Cloud *cloud, Table *table) {
-    if (table->logits_stamp != cloud->positions->stamp)
-        find_logits(cloud, table);
-    return table->logits.least + table->logits.greatest < 0;
+static const double *locations_of(Cloud *cloud, Table *table) {
+    if (cloud->work->locations_owner != table || table->locations_stamp != cloud->positions->stamp)
+        find_locations(cloud, table);
+    return cloud->work->terms;
+}
+
+int table_rare_side(Cloud *cloud, Table *table) {
+    if (table->locations_stamp != cloud->positions->stamp)
+        find_locations(cloud, table);
+    return table->locations.least + table->locations.greatest < 0;
 }
 
 static double side_reference(const Table *table, int side) {
-    double greatest = side == 1 ? table->logits.greatest : -table->logits.least;
+    double greatest = side == 1 ? table->locations.greatest : -table->locations.least;
     return greatest < 0 ? greatest : 0;
 }
 
 static void build_coin_row(Cloud *cloud, Table *table, int side) {
-    if (cloud->work->logits_owner != table || table->logits_stamp != cloud->positions->stamp)
-        find_logits(cloud, table);
+    const double *logits = locations_of(cloud, table);
     Row *row = &table->outcomes[side];
     begin_row(cloud, row, fmax(side_reference(table, side), -1e300));
     Span span = span_of(cloud, table);
     for (const Run *run = span.runs; run < span.runs + span.count; run++)
-        kernels_of(cloud)->logistic_single(run->count, cloud->work->terms + run->start, side == 1 ? 1 : -1,
-                                           row->reference, row->values + run->start);
+        kernels_of(cloud)->logistic_single(run->count, logits + run->start, side == 1 ? 1 : -1, row->reference,
+                                           row->values + run->start);
     row->stamp = stamp_unless_failed(cloud);
 }
 
@@ -113,30 +126,49 @@ static Row *listed_row(Cloud *cloud, Table *table, int outcome) {
     return row;
 }
 
-static Row *density_row(Cloud *cloud, Table *table, size_t position, double y) {
-    Row *row = &table->outcomes[table->kept ? position : 0];
-    if (!table->kept)
-        row->stamp = row->tail.epoch = 0;
-    if (is_built(cloud, row))
-        return row;
+/* For a normal response whose sd is the same for all items, one evaluation of the means serves every y. */
+static void build_bell_row(Cloud *cloud, Table *table, double y, double sd, Row *row) {
+    const double *means = locations_of(cloud, table);
+    double scale = -0.5 / (sd * sd), gap = fmax(fmax(table->locations.least - y, y - table->locations.greatest), 0);
+    double shift = fmax(scale * gap * gap, -1e300), at_peak[] = {0, sd};
+    begin_row(cloud, row, shift + family_of(FAMILY_NORMAL)->log_density((Response){NULL, 2, at_peak}, 0));
+    Span span = span_of(cloud, table);
+    for (const Run *run = span.runs; run < span.runs + span.count; run++)
+        kernels_of(cloud)->bell_single(run->count, means + run->start, y, scale, shift, row->values + run->start);
+}
+
+static void build_density_row(Cloud *cloud, Table *table, double y, Row *row) {
     Span span = span_of(cloud, table);
     double *logs = cloud->work->densities;
     Range range = likelihood_log_densities(&cloud->work->likelihood, cloud->positions, span, table->x, y, logs);
     begin_row(cloud, row, fmax(range.greatest, -1e300));
     for (const Run *run = span.runs; run < span.runs + span.count; run++)
         kernels_of(cloud)->exp_single(run->count, logs + run->start, row->reference, row->values + run->start);
+}
+
+static Row *density_row(Cloud *cloud, Table *table, size_t position, double y) {
+    Row *row = &table->outcomes[table->kept ? position : 0];
+    if (!table->kept)
+        row->stamp = row->tail.epoch = 0;
+    if (is_built(cloud, row))
+        return row;
+    double sd = likelihood_known_sd(&cloud->work->likelihood, table->x);
+    if (sd > 1e-150 && sd < 1e150)
+        build_bell_row(cloud, table, y, sd, row);
+    else
+        build_density_row(cloud, table, y, row);
     row->stamp = stamp_unless_failed(cloud);
     return row;
 }
 
 double table_rare_chance_bound(Cloud *cloud, Table *table) {
-    int side = rare_side(cloud, table);
+    int side = table_rare_side(cloud, table);
     double reference = side_reference(table, side);
     return reference == 0 ? 1 : exp(reference);
 }
 
 double table_rare_chance(Cloud *cloud, Table *table) {
-    Row *row = listed_row(cloud, table, rare_side(cloud, table));
+    Row *row = listed_row(cloud, table, table_rare_side(cloud, table));
     return fmin((row->reference == 0 ? 1 : exp(row->reference)) * row_mean(cloud, row), 1);
 }
 
@@ -144,12 +176,12 @@ double table_chance(Cloud *cloud, Table *table, int outcome) {
     if (!is_coin(cloud))
         return row_mean(cloud, listed_row(cloud, table, outcome));
     double rare = table_rare_chance_bound(cloud, table) < CERTAINTY ? 0 : table_rare_chance(cloud, table);
-    return outcome == rare_side(cloud, table) ? rare : 1 - rare;
+    return outcome == table_rare_side(cloud, table) ? rare : 1 - rare;
 }
 
 static void build_entropy_row(Cloud *cloud, Table *table) {
     const Kernels *kernels = kernels_of(cloud);
-    const Row *first = listed_row(cloud, table, is_coin(cloud) ? rare_side(cloud, table) : 0);
+    const Row *first = listed_row(cloud, table, is_coin(cloud) ? table_rare_side(cloud, table) : 0);
     begin_row(cloud, &table->entropy, 0);
     Span span = span_of(cloud, table);
     for (const Run *run = span.runs; run < span.runs + span.count; run++) {
@@ -171,12 +203,27 @@ double table_mean_entropy(Cloud *cloud, Table *table) {
     return row_mean(cloud, &table->entropy);
 }
 
+static double core_mean(const Cloud *cloud, const Row *row, double total) {
+    return kernels_of(cloud)->weighted_single(weights_in(&cloud->weights, cloud->weights.core), row->values) / total;
+}
+
+double table_core_chance(Cloud *cloud, Table *table, int outcome, double total) {
+    const Row *row = listed_row(cloud, table, outcome);
+    return fmin((row->reference == 0 ? 1 : exp(row->reference)) * core_mean(cloud, row, total), 1);
+}
+
+double table_core_entropy(Cloud *cloud, Table *table, double total) {
+    if (!is_built(cloud, &table->entropy))
+        build_entropy_row(cloud, table);
+    return core_mean(cloud, &table->entropy, total);
+}
+
 static void build_tail(Cloud *cloud, const Table *table, double y, Tail *tail) {
     Workspace *work = cloud->work;
     const Weights *weights = &cloud->weights;
     likelihood_log_densities(&work->likelihood, cloud->positions, weights_everything(weights), table->x, y,
                              work->densities);
-    work->logits_owner = NULL;
+    work->locations_owner = NULL;
     weights->kernels->add(weights->count, work->densities, weights->logs, work->terms);
     double least_kept = weights->kernels->range(weights->count, work->terms).greatest - TAIL_DEPTH;
     tail->count = 0;
@@ -220,7 +267,7 @@ static double tail_log_predictive(Cloud *cloud, const Table *table, double y, Ta
 double table_log_predictive(Cloud *cloud, Table *table, size_t position, double y, double importance) {
     if (table->listed > 0 && y >= table->listed)
         return -INFINITY;
-    if (is_coin(cloud) && (int)y != rare_side(cloud, table)) {
+    if (is_coin(cloud) && (int)y != table_rare_side(cloud, table)) {
         double rare = table_chance(cloud, table, 1 - (int)y);
         if (rare < 0.99)
             return rare == 0 ? 0 : log1p(-rare);
@@ -252,12 +299,8 @@ Sums table_mean_moments(Cloud *cloud, Table *table) {
     if (!is_built(cloud, &table->means))
         build_means_row(cloud, table);
     const Weights *weights = &cloud->weights;
-    Sums sums = {0, 0};
-    for (const Run *run = weights->live.runs; run < weights->live.runs + weights->live.count; run++) {
-        Sums part = weights->kernels->moments_single(run->count, weights->single + run->start,
-                                                     table->means.values + run->start);
-        sums = (Sums){sums.first + part.first / weights->total, sums.second + part.second / weights->total};
-    }
+    Sums sums = weights->kernels->moments_single(weights_in(weights, weights->live), table->means.values);
+    sums = (Sums){sums.first / weights->total, sums.second / weights->total};
     /* The variance errs upward by more than single precision can have lost. */
     return (Sums){table->means.reference + sums.first, sums.second * (1 + 4e-6) - sums.first * sums.first};
 }
@@ -278,13 +321,9 @@ static void build_noise_rows(Cloud *cloud, Table *table) {
 }
 
 Sums table_noise(Cloud *cloud, Table *table) {
-    Likelihood *likelihood = &cloud->work->likelihood;
-    const Process *process = likelihood->process;
-    if (!(process->graph.nodes[process->arguments[1]].uses & USES_PARAMETERS)) {
-        const double parameters[MAX_PARAMETERS] = {0};
-        double sd = evaluator_response(&likelihood->evaluator, table->x, parameters).arguments[1];
+    double sd = likelihood_known_sd(&cloud->work->likelihood, table->x);
+    if (!isnan(sd))
         return (Sums){sd * sd, log(sd)};
-    }
     if (!is_built(cloud, &table->variances))
         build_noise_rows(cloud, table);
     return (Sums){row_mean(cloud, &table->variances), row_mean(cloud, &table->entropy)};

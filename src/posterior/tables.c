@@ -69,6 +69,6 @@ Table *tables_at(Cloud *cloud, Tables *tables, size_t site) {
     table->listed = likelihood_listed_outcomes(&cloud->work->likelihood, table->x);
     for (int r = 0; r < table->listed; r++)
         table->outcomes[r].stamp = table->outcomes[r].tail.epoch = 0;
-    table->entropy.stamp = table->means.stamp = table->variances.stamp = table->logits_stamp = 0;
+    table->entropy.stamp = table->means.stamp = table->variances.stamp = table->locations_stamp = 0;
     return table;
 }

@@ -37,8 +37,8 @@ typedef struct {
     Row *outcomes; /* listed outcomes by value; else a survey's, by position */
     Row entropy;   /* of a listed response; for a normal one, the logarithm of its sd */
     Row means, variances;
-    uint64_t logits_stamp;
-    Range logits;
+    uint64_t locations_stamp;
+    Range locations; /* of a coin's logits, or of a normal response's means */
 } Table;
 
 struct Tables {
@@ -59,7 +59,12 @@ double table_chance(Cloud *cloud, Table *table, int outcome);
 double table_mean_entropy(Cloud *cloud, Table *table);
 /* For a coin: a bound on the chance of its rarer side under any weights, which needs no row. */
 double table_rare_chance_bound(Cloud *cloud, Table *table);
+int table_rare_side(Cloud *cloud, Table *table);
 double table_rare_chance(Cloud *cloud, Table *table);
+
+/* The same two means over the core of the weights alone, which has this total. The table must be kept. */
+double table_core_chance(Cloud *cloud, Table *table, int outcome, double total);
+double table_core_entropy(Cloud *cloud, Table *table, double total);
 
 /* The log predictive of y, however small. `position` is y's among the survey's outcomes at the site. The error is under
  * about 1e-5 / importance. */

@@ -4,100 +4,113 @@
 
 /* The negligible weights together come to less than this share of the greatest. */
 #define NEGLIGIBLE_MASS 1e-7
-enum { RUN_GRAIN = 32 };
+/* A weight is in the core if its logarithm is within this of the greatest. */
+#define CORE_DEPTH 7.0F
+/* A bound may stand in for the greatest log weight, which saves a pass, unless it proves too high by more than this. */
+#define PEAK_SLACK 2.5
 
 Weights weights_make(size_t count, const Kernels *kernels, Arena *arena) {
+    size_t grains = count / GRAIN + 1;
     return (Weights){.kernels = kernels,
                      .count = count,
                      .logs = ARENA_NEW(arena, double, count),
                      .trial = ARENA_NEW(arena, double, count),
-                     .values = ARENA_NEW(arena, double, count),
-                     .single = ARENA_NEW(arena, float, count),
-                     .run_storage = ARENA_NEW(arena, Run, count / RUN_GRAIN + 1),
+                     .values = ARENA_NEW(arena, float, count),
+                     .live.starts = ARENA_NEW(arena, uint32_t, grains),
+                     .core.starts = ARENA_NEW(arena, uint32_t, grains),
+                     .run_storage = ARENA_NEW(arena, Run, grains),
                      .everything = {0, count}};
 }
 
 void weights_make_equal(Weights *weights) {
     for (size_t i = 0; i < weights->count; i++) {
         weights->logs[i] = 0;
-        weights->values[i] = weights->single[i] = 1;
+        weights->values[i] = 1;
     }
     weights->total = weights->effective = (double)weights->count;
     weights->log_total = log(weights->total);
-    weights->dropped = 0;
-    weights->run_storage[0] = weights->everything;
-    weights->live = (Span){weights->run_storage, 1};
+    weights->peak = weights->dropped = 0;
+    weights->live.count = weights->core.count = (weights->count + GRAIN - 1) / GRAIN;
+    for (size_t g = 0; g < weights->live.count; g++)
+        weights->live.starts[g] = weights->core.starts[g] = (uint32_t)(g * GRAIN);
+    weights->run_count = 0;
 }
 
-static bool any_weight(const float *weights, size_t count) {
-    int any = 0;
-    if (weights[0] > 0)
-        return true;
-    for (size_t i = 0; i < count; i++)
-        any |= weights[i] > 0;
-    return any;
-}
-
-static void find_runs(Weights *weights) {
+Span weights_live(Weights *weights) {
     Run *runs = weights->run_storage;
-    size_t found = 0;
-    for (size_t start = 0; start < weights->count; start += RUN_GRAIN) {
-        size_t count = smaller(RUN_GRAIN, weights->count - start);
-        if (!any_weight(weights->single + start, count))
-            continue;
-        if (found > 0 && runs[found - 1].start + runs[found - 1].count == start)
-            runs[found - 1].count += count;
+    size_t found = weights->run_count;
+    for (size_t g = 0; weights->run_count == 0 && g < weights->live.count; g++) {
+        size_t start = weights->live.starts[g], count = smaller(GRAIN, weights->count - start);
+        /* A short gap costs less to compute than to skip. */
+        if (found > 0 && start - (runs[found - 1].start + runs[found - 1].count) <= (size_t)2 * GRAIN)
+            runs[found - 1].count = start + count - runs[found - 1].start;
         else
             runs[found++] = (Run){start, count};
     }
-    weights->live = (Span){runs, found};
+    weights->run_count = found;
+    return (Span){runs, found};
 }
 
-void weights_try(Weights *weights, const double *gains, double power) {
+void weights_try(Weights *weights, const double *gains, double greatest_gain, double power) {
     const Kernels *kernels = weights->kernels;
-    kernels->scale_add(weights->count, gains, power, weights->logs, weights->trial);
-    Range range = kernels->range(weights->count, weights->trial);
-    if (!isfinite(range.greatest)) {
-        weights->log_total = range.greatest;
-        weights->effective = 0;
-        return;
+    Weighing job = {.count = weights->count,
+                    .logs = weights->logs,
+                    .gains = gains,
+                    .power = power,
+                    .shift = weights->peak + power * greatest_gain,
+                    .cutoff = (float)(log(NEGLIGIBLE_MASS / (double)weights->count) - PEAK_SLACK),
+                    .heavy = -CORE_DEPTH,
+                    .new_logs = weights->trial,
+                    .weights = weights->values,
+                    .live = weights->live,
+                    .core = weights->core};
+    kernels->weigh(&job);
+    if (!isfinite(job.shift) || !(fabs(job.exponents.greatest) <= PEAK_SLACK)) {
+        job.shift = kernels->range(weights->count, weights->trial).greatest;
+        if (!isfinite(job.shift)) {
+            weights->log_total = job.shift;
+            weights->effective = 0;
+            return;
+        }
+        kernels->weigh(&job);
     }
-    double cutoff = log(NEGLIGIBLE_MASS / (double)weights->count);
-    Sums sums =
-        kernels->weigh(weights->count, weights->trial, range.greatest, cutoff, weights->values, weights->single);
-    weights->total = sums.first;
-    weights->log_total = range.greatest + log(sums.first);
-    weights->effective = sums.first * sums.first / sums.second;
-    weights->dropped = range.least - range.greatest < cutoff ? NEGLIGIBLE_MASS / sums.first : 0;
+    weights->trial_peak = job.shift + job.exponents.greatest;
+    weights->total = job.sums.first;
+    weights->log_total = job.shift + log(job.sums.first);
+    weights->effective = fmin(job.sums.first * job.sums.first / job.sums.second, (double)weights->count);
+    weights->dropped = job.exponents.least < job.cutoff ? NEGLIGIBLE_MASS * exp(-PEAK_SLACK) / job.sums.first : 0;
+    weights->live = job.live;
+    weights->core = job.core;
+    weights->run_count = 0;
 }
 
 void weights_keep(Weights *weights) {
     double *old = weights->logs;
     weights->logs = weights->trial;
     weights->trial = old;
-    find_runs(weights);
+    weights->peak = weights->trial_peak;
+}
+
+const double *weights_widened(const Weights *weights, size_t start, size_t count, double *out) {
+    weights->kernels->widen(count, weights->values + start, out);
+    return out;
+}
+
+double weights_core_total(const Weights *weights) {
+    return weights->kernels->mass_below(weights_in(weights, weights->core), weights->logs, -INFINITY, INFINITY);
 }
 
 double weights_mean(const Weights *weights, const double *values) {
-    double sum = 0;
-    for (const Run *run = weights->live.runs; run < weights->live.runs + weights->live.count; run++)
-        sum += weights->kernels->dot(run->count, weights->values + run->start, values + run->start);
-    return sum / weights->total;
+    return weights->kernels->weighted_sum(weights_in(weights, weights->live), values) / weights->total;
 }
 
 double weights_mean_single(const Weights *weights, const float *values) {
-    double sum = 0;
-    for (const Run *run = weights->live.runs; run < weights->live.runs + weights->live.count; run++)
-        sum += weights->kernels->dot_single(run->count, weights->single + run->start, values + run->start);
-    return sum / weights->total;
+    return weights->kernels->weighted_single(weights_in(weights, weights->live), values) / weights->total;
 }
 
 double weights_covariance(const Weights *weights, const double *a, double a_mean, const double *b, double b_mean) {
-    double sum = 0;
-    for (const Run *run = weights->live.runs; run < weights->live.runs + weights->live.count; run++)
-        sum += weights->kernels->co_deviation(run->count, weights->values + run->start, a + run->start, a_mean,
-                                              b + run->start, b_mean);
-    return sum / weights->total;
+    return weights->kernels->weighted_product(weights_in(weights, weights->live), a, a_mean, b, b_mean) /
+           weights->total;
 }
 
 double weights_mean_log(const Weights *weights, const double *logs, bool all_finite) {

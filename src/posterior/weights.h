@@ -19,26 +19,40 @@ typedef struct {
     double *logs;
     double *trial; /* what the logs become if the last weights_try is kept */
 
-    /* Relative to the greatest. A negligible one is 0 here, but keeps its logarithm and may come back. */
-    double *values;
-    float *single;
+    double peak, trial_peak; /* the greatest of each, nearly */
+
+    /* At most about 1. A negligible one is 0 here, but keeps its logarithm and may come back. */
+    float *values;
     double total, log_total, effective;
     double dropped; /* at most this share of the mass was negligible */
-    Span live;      /* covers every value above 0 */
+    Grains live;    /* cover every value above 0 */
+    Grains core;    /* cover the great ones */
     Run *run_storage, everything;
+    size_t run_count; /* 0 until weights_live has joined the live grains into runs */
 } Weights;
 
 Weights weights_make(size_t count, const Kernels *kernels, Arena *arena);
 void weights_make_equal(Weights *weights);
 
-/* Derives everything from logs + power × gains. If no weight is left, log_total is -INFINITY. */
-void weights_try(Weights *weights, const double *gains, double power);
+/* Derives everything from logs + power × gains, where no gain passes `greatest_gain`. If no weight is left, log_total
+ * is -INFINITY. */
+void weights_try(Weights *weights, const double *gains, double greatest_gain, double power);
 void weights_keep(Weights *weights);
 
 static inline Span weights_everything(const Weights *weights) {
     return (Span){&weights->everything, 1};
 }
 
+Span weights_live(Weights *weights);
+
+static inline Masses weights_in(const Weights *weights, Grains grains) {
+    return (Masses){weights->count, weights->values, grains};
+}
+
+/* Copies some weights to `out`, for the kernels that work in double precision, and returns it. */
+const double *weights_widened(const Weights *weights, size_t start, size_t count, double *out);
+
+double weights_core_total(const Weights *weights);
 double weights_mean(const Weights *weights, const double *values);
 double weights_mean_single(const Weights *weights, const float *values);
 double weights_covariance(const Weights *weights, const double *a, double a_mean, const double *b, double b_mean);

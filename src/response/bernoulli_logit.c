@@ -21,19 +21,11 @@ static bool block_valid(const ResponseBlock *block) {
 
 static void block_log_density(const ResponseBlock *block, double y, double *out) {
     const double *logits = block->arguments[0].values;
-    double rounding[BLOCK], sign = y == 1 ? 1 : -1;
-    if (y != 0 && y != 1) {
-        fill_block(block, -INFINITY, out);
-        return;
-    }
-    for (size_t i = 0; i < block->count; i++) {
-        double z = sign * logits[i];
-        out[i] = z > 0 ? 0 : z;
-        rounding[i] = -fabs(z);
-    }
-    block->kernels->exp(block->count, rounding, rounding);
-    block->kernels->log1p(block->count, rounding, rounding);
-    block->kernels->subtract(block->count, out, rounding, out);
+    double sign = y == 1 ? 1 : -1, start = y == 0 || y == 1 ? 0 : -INFINITY;
+    /* The kernel holds an infinite logit at a finite size, but an impossible outcome must stay so. */
+    for (size_t i = 0; i < block->count; i++)
+        out[i] = sign * logits[i] == -INFINITY ? -INFINITY : start;
+    block->kernels->add_log_logistic(block->count, logits, y == 1, y != 1, out);
 }
 
 static void block_add_log_likelihood(const ResponseBlock *block, const Outcomes *outcomes, double *sums) {

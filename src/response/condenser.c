@@ -75,7 +75,7 @@ static double argument_of(const ResponseBlock *block, int argument, size_t item)
 }
 
 /* Only the location differs from item to item, so all cells are equally wide. */
-static void add_shifted(Condenser *condenser, const ResponseBlock *block, const double *weights) {
+static void add_shifted(Condenser *condenser, const ResponseBlock *block, const float *weights) {
     const Mixing *mixing = condenser->family->mixing;
     const double *locations = block->arguments[mixing->location].values;
     ResponseBlock first = *block;
@@ -95,7 +95,7 @@ static void add_shifted(Condenser *condenser, const ResponseBlock *block, const 
     }
 }
 
-static void add_varied(Condenser *condenser, const ResponseBlock *block, const double *weights) {
+static void add_varied(Condenser *condenser, const ResponseBlock *block, const float *weights) {
     const Mixing *mixing = condenser->family->mixing;
     const double *locations = block->arguments[mixing->location].values;
     double resolutions[BLOCK];
@@ -118,7 +118,7 @@ static void add_varied(Condenser *condenser, const ResponseBlock *block, const d
     }
 }
 
-void condenser_add(Condenser *condenser, const ResponseBlock *block, const double *weights, double scale,
+void condenser_add(Condenser *condenser, const ResponseBlock *block, const float *weights, double scale,
                    Mixture *mixture) {
     const Mixing *mixing = condenser->family->mixing;
     condenser->weight_scale = scale;

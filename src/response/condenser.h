@@ -12,6 +12,6 @@ Condenser *condenser_new(const Family *family);
 void condenser_free(Condenser *condenser);
 
 /* Item i counts for scale × weights[i]. Components may reach the mixture before the flush. */
-void condenser_add(Condenser *condenser, const ResponseBlock *block, const double *weights, double scale,
+void condenser_add(Condenser *condenser, const ResponseBlock *block, const float *weights, double scale,
                    Mixture *mixture);
 void condenser_flush(Condenser *condenser, Mixture *mixture);

@@ -53,7 +53,7 @@ class Counts:
 
 class Binomial(Counts):
     def __init__(self, n, p):
-        self.n, self.p, self.mean, self.largest = n, p, n * p, np.max(n)
+        self.n, self.p, self.mean, self.largest = n, 1.0 * p, 1.0 * n * p, np.max(n)
 
     def log_density(self, y):
         misses = np.maximum(self.n - y, 0)

@@ -44,7 +44,7 @@ def test_an_impossible_observation_fails_that_experiment_alone(tmp_path, inferen
 )
 def test_check_names_an_invalid_response_and_its_values(tmp_path, role, faulty, named):
     sound = FAMILIES["normal" if faulty["y"].startswith("normal") else "bernoulli"]
-    text = study(faulty, sound) if role == "truth" else study(sound, faulty)
+    text = study(*((faulty, sound) if role == "truth" else (sound, faulty)), experiments=100)
     message = albatross("check", write_study(tmp_path, text), status=2).stderr
     assert re.search(named, message, re.DOTALL) and re.search(r"study\.yaml:\d+", message)
 

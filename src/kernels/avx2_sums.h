@@ -1,0 +1,68 @@
+/* AVX2: reductions over whole arrays. */
+#pragma once
+
+#include <math.h>
+
+#include "kernels/avx2_lanes.h"
+#include "kernels/kernels.h"
+
+static Range range(size_t count, const double *a) {
+    Wide least = {all4(INFINITY), all4(INFINITY)}, greatest = {all4(-INFINITY), all4(-INFINITY)};
+    __m256d unordered = all4(0);
+    for (size_t i = 0; i < count; i += 8) {
+        Wide next = load_wide(a + i, count - i, a[0]);
+        least = (Wide){_mm256_min_pd(least.low, next.low), _mm256_min_pd(least.high, next.high)};
+        greatest = (Wide){_mm256_max_pd(greatest.low, next.low), _mm256_max_pd(greatest.high, next.high)};
+        unordered = _mm256_or_pd(unordered, _mm256_cmp_pd(next.low, next.high, _CMP_UNORD_Q));
+    }
+    if (_mm256_movemask_pd(unordered))
+        return (Range){NAN, NAN};
+    __m256d low = _mm256_min_pd(least.low, least.high), high = _mm256_max_pd(greatest.low, greatest.high);
+    Range found = {low[0], high[0]};
+    for (int lane = 1; lane < 4; lane++) {
+        found.least = low[lane] < found.least ? low[lane] : found.least;
+        found.greatest = high[lane] > found.greatest ? high[lane] : found.greatest;
+    }
+    return found;
+}
+
+/* The sums below keep four vectors going, since each addition waits four cycles for the one before. */
+static double dot(size_t count, const double *a, const double *b) {
+    __m256d sums[4] = {0};
+    size_t i = 0;
+    for (; i + 16 <= count; i += 16)
+        for (size_t k = 0; k < 4; k++)
+            sums[k] += _mm256_loadu_pd(a + i + 4 * k) * _mm256_loadu_pd(b + i + 4 * k);
+    for (; i < count; i += 4)
+        sums[0] += load4(a + i, count - i, 0) * load4(b + i, count - i, 0);
+    return total4((sums[0] + sums[1]) + (sums[2] + sums[3]));
+}
+
+static double co_deviation(size_t count, const double *weights, const double *a, double a_centre, const double *b,
+                           double b_centre) {
+    __m256d sums[4] = {0};
+    size_t i = 0;
+    for (; i + 16 <= count; i += 16)
+        for (size_t k = 0, at = i; k < 4; k++, at += 4)
+            sums[k] += _mm256_loadu_pd(weights + at) * (_mm256_loadu_pd(a + at) - a_centre) *
+                       (_mm256_loadu_pd(b + at) - b_centre);
+    for (; i < count; i += 4)
+        sums[0] += load4(weights + i, count - i, 0) * (load4(a + i, count - i, 0) - a_centre) *
+                   (load4(b + i, count - i, 0) - b_centre);
+    return total4((sums[0] + sums[1]) + (sums[2] + sums[3]));
+}
+
+static double dot_single(size_t count, const float *a, const float *b) {
+    double total = 0;
+    for (size_t i = 0; i < count;) {
+        size_t end = count - i > SINGLE_RUN ? i + SINGLE_RUN : count;
+        __m256 sums[4] = {0};
+        for (; i + 32 <= end; i += 32)
+            for (size_t k = 0; k < 4; k++)
+                sums[k] += _mm256_loadu_ps(a + i + 8 * k) * _mm256_loadu_ps(b + i + 8 * k);
+        for (; i < end; i += 8)
+            sums[0] += load8(a + i, end - i) * load8(b + i, end - i);
+        total += total8((sums[0] + sums[1]) + (sums[2] + sums[3]));
+    }
+    return total;
+}

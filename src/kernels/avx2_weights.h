@@ -1,0 +1,155 @@
+/* AVX2: making weights, and weighted sums over their grains.
+ *
+ * Each loop runs over whole grains with `left` a constant, so that its loads need no test, and then over a last grain
+ * that the end of the array cut short. */
+#pragma once
+
+#include "kernels/avx2_exponential.h"
+#include "kernels/kernels.h"
+
+#define UNROLLED static inline __attribute__((always_inline))
+
+typedef struct {
+    Wide sums;
+    __m256 squares, least, greatest;
+} Tally;
+
+/* Returns the exponents. */
+UNROLLED __m256 weigh8(const Weighing *job, size_t at, size_t left, Tally *tally) {
+    Wide logs = load_wide(job->logs + at, left, -INFINITY), gains = load_wide(job->gains + at, left, 0);
+    logs = (Wide){logs.low + job->power * gains.low, logs.high + job->power * gains.high};
+    store_wide(job->new_logs + at, left, logs);
+    __m256 exponent = to_single(logs.low - job->shift, logs.high - job->shift);
+    __m256 weight = _mm256_and_ps(_mm256_cmp_ps(exponent, all8(job->cutoff), _CMP_GE_OQ), bounded_exp8(exponent));
+    store8(job->weights + at, left, weight);
+    Wide wide = to_double(weight);
+    tally->sums = (Wide){tally->sums.low + wide.low, tally->sums.high + wide.high};
+    tally->squares += weight * weight;
+    tally->least = _mm256_min_ps(tally->least,
+                                 left >= 8 ? exponent : _mm256_blendv_ps(tally->least, exponent, (__m256)lanes8(left)));
+    return exponent;
+}
+
+UNROLLED void note_grain(Grains *grains, size_t start, __m256 exponents, float threshold) {
+    grains->starts[grains->count] = (uint32_t)start;
+    grains->count += _mm256_movemask_ps(_mm256_cmp_ps(exponents, all8(threshold), _CMP_GE_OQ)) != 0;
+}
+
+UNROLLED void weigh_grain(Weighing *job, size_t start, size_t left, Tally *tally) {
+    __m256 top = weigh8(job, start, left, tally);
+    if (left > 8)
+        top = _mm256_max_ps(top, weigh8(job, start + 8, left - 8, tally));
+    tally->greatest = _mm256_max_ps(tally->greatest, top);
+    note_grain(&job->live, start, top, job->cutoff);
+    note_grain(&job->core, start, top, job->heavy);
+}
+
+static void weigh(Weighing *weighing) {
+    /* A copy, which no store can alias, stays in registers. */
+    Weighing job = *weighing;
+    Tally tally = {.least = all8(INFINITY), .greatest = all8(-INFINITY)};
+    job.live.count = job.core.count = 0;
+    job.sums.second = 0;
+    for (size_t start = 0; start < job.count;) {
+        size_t end = job.count - start > SINGLE_RUN / 4 ? start + SINGLE_RUN / 4 : job.count;
+        for (; start + GRAIN <= end; start += GRAIN)
+            weigh_grain(&job, start, GRAIN, &tally);
+        if (start < end)
+            weigh_grain(&job, start, end - start, &tally);
+        start = end;
+        job.sums.second += total8(tally.squares);
+        tally.squares = all8(0);
+    }
+    job.sums.first = total4(tally.sums.low + tally.sums.high);
+    job.exponents = (Range){INFINITY, -INFINITY};
+    for (int lane = 0; lane < 8; lane++) {
+        job.exponents.least = tally.least[lane] < job.exponents.least ? tally.least[lane] : job.exponents.least;
+        job.exponents.greatest =
+            tally.greatest[lane] > job.exponents.greatest ? tally.greatest[lane] : job.exponents.greatest;
+    }
+    *weighing = job;
+}
+
+static inline size_t whole_grains(Masses masses) {
+    size_t count = masses.grains.count;
+    return count - (count > 0 && masses.count - masses.grains.starts[count - 1] < GRAIN);
+}
+
+/* What a weighted sum in double precision adds up. */
+typedef struct {
+    enum { TERM_VALUE, TERM_PRODUCT, TERM_BELOW } kind;
+    const double *a, *b;
+    double a_mark, b_mark;
+} Term;
+
+UNROLLED __m256d add_term4(__m256d sum, const float *weights, Term term, size_t at, size_t left) {
+    __m256d weight =
+        _mm256_cvtps_pd(left >= 4 ? _mm_loadu_ps(weights + at) : _mm256_castps256_ps128(load8(weights + at, left)));
+    __m256d a = load4(term.a + at, left, 0);
+    if (term.kind == TERM_VALUE)
+        return sum + weight * a;
+    if (term.kind == TERM_PRODUCT)
+        return sum + weight * (a - term.a_mark) * (load4(term.b + at, left, 0) - term.b_mark);
+    return sum + (_mm256_and_pd(weight, _mm256_cmp_pd(a, all4(term.a_mark), _CMP_LT_OQ)) +
+                  _mm256_and_pd(weight, _mm256_cmp_pd(a, all4(term.b_mark), _CMP_LT_OQ)));
+}
+
+UNROLLED double sum_terms(Masses masses, Term term) {
+    __m256d sums[4] = {0};
+    size_t whole = whole_grains(masses);
+    for (size_t g = 0; g < whole; g++)
+        for (size_t k = 0; k < 4; k++)
+            sums[k] = add_term4(sums[k], masses.values, term, masses.grains.starts[g] + 4 * k, 4);
+    for (size_t at = whole < masses.grains.count ? masses.grains.starts[whole] : masses.count; at < masses.count;
+         at += 4)
+        sums[0] = add_term4(sums[0], masses.values, term, at, masses.count - at);
+    return total4((sums[0] + sums[1]) + (sums[2] + sums[3]));
+}
+
+static double weighted_sum(Masses masses, const double *a) {
+    return sum_terms(masses, (Term){.kind = TERM_VALUE, .a = a});
+}
+
+static double weighted_product(Masses masses, const double *a, double a_centre, const double *b, double b_centre) {
+    return sum_terms(masses, (Term){TERM_PRODUCT, a, b, a_centre, b_centre});
+}
+
+static double mass_below(Masses masses, const double *a, double low, double high) {
+    return sum_terms(masses, (Term){TERM_BELOW, a, NULL, low, high});
+}
+
+UNROLLED void add_moments8(const float *weights, const float *a, size_t left, __m256 *first, __m256 *second) {
+    __m256 weight = load8(weights, left), value = load8(a, left);
+    *first += weight * value;
+    *second += weight * value * value;
+}
+
+/* The second sum costs nothing where the caller drops it. */
+UNROLLED Sums sum_moments(Masses masses, const float *a) {
+    const uint32_t *starts = masses.grains.starts;
+    Sums totals = {0, 0};
+    for (size_t g = 0, whole = whole_grains(masses); g < masses.grains.count;) {
+        size_t end = whole - g > SINGLE_RUN / GRAIN ? g + SINGLE_RUN / GRAIN : whole;
+        __m256 first[4] = {0}, second[4] = {0};
+        for (; g + 2 <= end; g += 2) {
+            for (size_t k = 0; k < 4; k++) {
+                size_t at = starts[g + k / 2] + 8 * (k % 2);
+                add_moments8(masses.values + at, a + at, 8, &first[k], &second[k]);
+            }
+        }
+        for (; end == whole && g < masses.grains.count; g++)
+            for (size_t at = starts[g]; at < starts[g] + GRAIN && at < masses.count; at += 8)
+                add_moments8(masses.values + at, a + at, masses.count - at, &first[0], &second[0]);
+        totals.first += total8((first[0] + first[1]) + (first[2] + first[3]));
+        totals.second += total8((second[0] + second[1]) + (second[2] + second[3]));
+    }
+    return totals;
+}
+
+static double weighted_single(Masses masses, const float *a) {
+    return sum_moments(masses, a).first;
+}
+
+static Sums moments_single(Masses masses, const float *a) {
+    return sum_moments(masses, a);
+}
