@@ -13,13 +13,14 @@ PROGRAM = Path(os.environ.get("ALBATROSS", ROOT / "build" / "albatross")).resolv
 MPI_ENVIRONMENT = {
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_orte_execute_quiet": "1",
     "OMPI_MCA_pml": "ob1",
     "OMPI_MCA_ess_singleton_isolated": "1",
 }
 
 
 def command(*arguments, ranks=None):
-    launcher = ["mpirun", "-q", "--oversubscribe", "--bind-to", "none", "-n", str(ranks)] if ranks else []
+    launcher = ["mpirun", "--oversubscribe", "--bind-to", "none", "-n", str(ranks)] if ranks else []
     return [*launcher, str(PROGRAM), *map(str, arguments)]
 
 

@@ -18,13 +18,24 @@ static void *create(const Scene *scene, Arena *arena) {
     return state;
 }
 
+static bool leads_for_sure(const Situation *situation, const double *bounds, size_t leader) {
+    Posterior *posterior = situation->posterior;
+    if (!posterior->type->assured_information)
+        return false;
+    double to_beat = least_tied_with(posterior->type->assured_information(posterior, leader));
+    for (size_t c = 0; c < situation->scene->candidates.count; c++)
+        if (bounds[c] >= to_beat && c != leader)
+            return false;
+    return true;
+}
+
 static size_t choose(void *context, const Situation *situation) {
     Adaptive *state = context;
     Posterior *posterior = situation->posterior;
     double *scores = state->scores;
     bool exact = posterior->type->information_bounds(posterior, scores);
     size_t leader = first_best(situation, scores), rival_count = 0;
-    if (exact)
+    if (exact || leads_for_sure(situation, scores, leader))
         return leader;
 
     scores[leader] = posterior->type->candidate_information(posterior, leader, -INFINITY);

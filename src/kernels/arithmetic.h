@@ -80,3 +80,12 @@ static void widen(size_t count, const float *a, double *out) {
     for (size_t i = 0; i < count; i++)
         out[i] = a[i];
 }
+
+static void chance_single(size_t count, const double *p, bool complement, double scale, float *out) {
+    double slope = complement ? -1 : 1, start = complement ? 1 : 0;
+#pragma omp simd
+    for (size_t i = 0; i < count; i++) {
+        float chance = (float)(scale * (slope * p[i] + start));
+        out[i] = chance > (float)TABLE_FLOOR ? chance : 0;
+    }
+}

@@ -6,11 +6,12 @@
 
 #include "kernels/avx2_lanes.h"
 
+/* Even and odd terms apart, which halves the chain of dependent steps. The degree is even. */
 static inline __m256 polynomial8(__m256 x, const float *coefficients, int degree) {
-    __m256 sum = all8(coefficients[degree]);
-#pragma GCC unroll 8
-    for (int k = degree - 1; k >= 0; k--)
-        sum = sum * x + coefficients[k];
+    __m256 square = x * x, sum = all8(coefficients[degree]);
+#pragma GCC unroll 4
+    for (int k = degree - 2; k >= 0; k -= 2)
+        sum = _mm256_fmadd_ps(sum, square, coefficients[k + 1] * x + coefficients[k]);
     return sum;
 }
 

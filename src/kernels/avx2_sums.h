@@ -66,3 +66,17 @@ static double dot_single(size_t count, const float *a, const float *b) {
     }
     return total;
 }
+
+static Moments band_moments(size_t count, const float *weights, const float *a, float low, float high, float centre) {
+    __m256 zeroth = all8(0), first = all8(0), second = all8(0);
+    for (size_t i = 0; i < count; i += 8) {
+        __m256 value = load8(a + i, count - i), offset = value - centre;
+        __m256 inside =
+            _mm256_and_ps(_mm256_cmp_ps(value, all8(low), _CMP_GE_OQ), _mm256_cmp_ps(value, all8(high), _CMP_LT_OQ));
+        __m256 weight = _mm256_and_ps(inside, load8(weights + i, count - i)), moment = weight * offset;
+        zeroth += weight;
+        first += moment;
+        second += moment * offset;
+    }
+    return (Moments){total8(zeroth), total8(first), total8(second)};
+}

@@ -4,6 +4,8 @@
  * that the end of the array cut short. */
 #pragma once
 
+#include <float.h>
+
 #include "kernels/avx2_exponential.h"
 #include "kernels/kernels.h"
 
@@ -70,6 +72,15 @@ static void weigh(Weighing *weighing) {
     *weighing = job;
 }
 
+static void find_grains(size_t count, const float *a, Grains *found) {
+    Grains grains = {found->starts, 0};
+    for (size_t i = 0; i < count; i += GRAIN) {
+        __m256 top = count - i > 8 ? load8(a + i + 8, count - i - 8) : all8(0);
+        note_grain(&grains, i, _mm256_max_ps(top, load8(a + i, count - i)), FLT_MIN);
+    }
+    *found = grains;
+}
+
 static inline size_t whole_grains(Masses masses) {
     size_t count = masses.grains.count;
     return count - (count > 0 && masses.count - masses.grains.starts[count - 1] < GRAIN);
@@ -118,14 +129,20 @@ static double mass_below(Masses masses, const double *a, double low, double high
     return sum_terms(masses, (Term){TERM_BELOW, a, NULL, low, high});
 }
 
-UNROLLED void add_moments8(const float *weights, const float *a, size_t left, __m256 *first, __m256 *second) {
+UNROLLED void add_moments8(const float *weights, const float *a, bool packed, size_t left, __m256 *first,
+                           __m256 *second) {
     __m256 weight = load8(weights, left), value = load8(a, left);
-    *first += weight * value;
-    *second += weight * value * value;
+    if (packed) {
+        *first += weight * _mm256_cvtepi32_ps((__m256i)value);
+        *second += weight * _mm256_cvtepi32_ps(_mm256_and_si256((__m256i)value, _mm256_set1_epi32(0xFFFF)));
+    } else {
+        *first += weight * value;
+        *second += weight * value * value;
+    }
 }
 
 /* The second sum costs nothing where the caller drops it. */
-UNROLLED Sums sum_moments(Masses masses, const float *a) {
+UNROLLED Sums sum_moments(Masses masses, const float *a, bool packed) {
     const uint32_t *starts = masses.grains.starts;
     Sums totals = {0, 0};
     for (size_t g = 0, whole = whole_grains(masses); g < masses.grains.count;) {
@@ -134,12 +151,12 @@ UNROLLED Sums sum_moments(Masses masses, const float *a) {
         for (; g + 2 <= end; g += 2) {
             for (size_t k = 0; k < 4; k++) {
                 size_t at = starts[g + k / 2] + 8 * (k % 2);
-                add_moments8(masses.values + at, a + at, 8, &first[k], &second[k]);
+                add_moments8(masses.values + at, a + at, packed, 8, &first[k], &second[k]);
             }
         }
         for (; end == whole && g < masses.grains.count; g++)
             for (size_t at = starts[g]; at < starts[g] + GRAIN && at < masses.count; at += 8)
-                add_moments8(masses.values + at, a + at, masses.count - at, &first[0], &second[0]);
+                add_moments8(masses.values + at, a + at, packed, masses.count - at, &first[0], &second[0]);
         totals.first += total8((first[0] + first[1]) + (first[2] + first[3]));
         totals.second += total8((second[0] + second[1]) + (second[2] + second[3]));
     }
@@ -147,9 +164,15 @@ UNROLLED Sums sum_moments(Masses masses, const float *a) {
 }
 
 static double weighted_single(Masses masses, const float *a) {
-    return sum_moments(masses, a).first;
+    return sum_moments(masses, a, false).first;
 }
 
 static Sums moments_single(Masses masses, const float *a) {
-    return sum_moments(masses, a);
+    return sum_moments(masses, a, false);
+}
+
+static Sums weighted_pairs(Masses masses, const int32_t *pairs) {
+    /* Converting whole words saves a shift, and the low halves come off the sum. */
+    Sums sums = sum_moments(masses, (const float *)pairs, true);
+    return (Sums){(sums.first - sums.second) * 0x1p-16, sums.second};
 }

@@ -22,6 +22,10 @@ typedef struct {
     double first, second;
 } Sums;
 
+typedef struct {
+    double zeroth, first, second;
+} Moments;
+
 /* Single-precision tables hold 0 in place of anything below exp(TABLE_LOG_FLOOR), which keeps out subnormals. */
 #define TABLE_LOG_FLOOR (-60.0F)
 #define TABLE_FLOOR 8.8e-27
@@ -83,6 +87,8 @@ typedef struct {
 
     /* For exponents up to about 0, and no NaN. */
     void (*weigh)(Weighing *weighing);
+    /* The grains that hold a normal number above 0. */
+    void (*find_grains)(size_t count, const float *a, Grains *found);
     /* Σ weight × a */
     double (*weighted_sum)(Masses masses, const double *a);
     /* Σ weight × (a - a_centre) × (b - b_centre) */
@@ -92,6 +98,10 @@ typedef struct {
     double (*weighted_single)(Masses masses, const float *a);
     /* Σ weight × a and Σ weight × a² */
     Sums (*moments_single)(Masses masses, const float *a);
+    /* Σ weight × the high 16 bits, and Σ weight × the low 16, of words that are not negative */
+    Sums (*weighted_pairs)(Masses masses, const int32_t *pairs);
+    /* Σ weight × (a - centre)ⁿ where low ≤ a < high, in single precision: for a block, not for a whole cloud. */
+    Moments (*band_moments)(size_t count, const float *weights, const float *a, float low, float high, float centre);
 
     void (*widen)(size_t count, const float *a, double *out);
     /* out = a - shift */
@@ -100,6 +110,8 @@ typedef struct {
     void (*exp_single)(size_t count, const double *a, double shift, float *out);
     /* out = exp(scale × (a - centre)² - shift), for an exponent up to 0 */
     void (*bell_single)(size_t count, const double *a, double centre, double scale, double shift, float *out);
+    /* out = scale × p, or scale × (1 - p) */
+    void (*chance_single)(size_t count, const double *p, bool complement, double scale, float *out);
     /* out = σ(sign × z) / exp(shift), where shift is the lesser of 0 and the greatest sign × z */
     void (*logistic_single)(size_t count, const double *z, double sign, double shift, float *out);
     /* sums -= p log p */

@@ -1,4 +1,6 @@
 /* Plain C: the meaning of every kernel, and what runs where no vector set does. */
+#include <float.h>
+
 #include "kernels/arithmetic.h"
 #include "kernels/tables.h"
 
@@ -99,6 +101,17 @@ static void weigh(Weighing *job) {
     }
 }
 
+static void find_grains(size_t count, const float *a, Grains *found) {
+    found->count = 0;
+    for (size_t start = 0; start < count; start += GRAIN) {
+        bool any = false;
+        for (size_t i = start; i < grain_end(start, count); i++)
+            any |= a[i] >= FLT_MIN;
+        if (any)
+            found->starts[found->count++] = (uint32_t)start;
+    }
+}
+
 #define FOR_EACH_MASS(i, masses)                                                                                       \
     for (size_t grain = 0; grain < (masses).grains.count; grain++)                                                     \
         for (size_t i = (masses).grains.starts[grain], end = grain_end(i, (masses).count); (i) < end; (i)++)
@@ -136,6 +149,24 @@ static Sums moments_single(Masses masses, const float *a) {
     FOR_EACH_MASS (i, masses) {
         sums.first += (double)masses.values[i] * a[i];
         sums.second += (double)masses.values[i] * a[i] * a[i];
+    }
+    return sums;
+}
+
+static Sums weighted_pairs(Masses masses, const int32_t *pairs) {
+    Sums sums = {0, 0};
+    FOR_EACH_MASS (i, masses) {
+        sums.first += (double)masses.values[i] * (pairs[i] >> 16);
+        sums.second += (double)masses.values[i] * (pairs[i] & 0xFFFF);
+    }
+    return sums;
+}
+
+static Moments band_moments(size_t count, const float *weights, const float *a, float low, float high, float centre) {
+    Moments sums = {0, 0, 0};
+    for (size_t i = 0; i < count; i++) {
+        double weight = a[i] >= low && a[i] < high ? weights[i] : 0, offset = a[i] - centre;
+        sums = (Moments){sums.zeroth + weight, sums.first + weight * offset, sums.second + weight * offset * offset};
     }
     return sums;
 }

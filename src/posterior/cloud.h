@@ -7,16 +7,18 @@
 
 typedef struct Tables Tables;
 typedef struct Affine Affine;
+typedef struct Sketch Sketch;
 
 /* What the clouds of one model share, at whatever rate. */
 typedef struct {
     Likelihood likelihood;
     double *densities, *terms;   /* scratch, a value for each item */
     double *chances;             /* scratch for block_probabilities */
-    const void *locations_owner; /* the table whose logits or means `terms` holds, if any */
+    const void *locations_owner; /* the table whose first arguments `terms` holds, if any */
     Condenser *condenser;
     Mixture mixture;
     Tables *candidate_tables, *survey_tables; /* made when first needed; they may be the same */
+    Sketch *sketches;                         /* for each candidate whose table is kept */
     Affine *affine;
     bool affine_known;
     Arena arena;
@@ -27,6 +29,7 @@ typedef struct {
     Workspace *work;
     bool owns_work;
     Positions *positions;
+    bool stands_still; /* in every experiment, at the same positions */
     Weights weights;
     uint64_t epoch;   /* changes when the weights start afresh */
     uint64_t version; /* changes whenever they do */
@@ -34,7 +37,8 @@ typedef struct {
 
     double *bounds; /* on each candidate's information, if bounds_epoch is current */
     uint64_t bounds_epoch;
-    size_t leader; /* the candidate that last looked best */
+    size_t leader;  /* the candidate that last looked best */
+    double assured; /* the leader has at least this information */
 
     const Survey *survey;
     double *fits; /* each item's expected log likelihood over the survey, if fits_epoch is current */
@@ -42,6 +46,10 @@ typedef struct {
     bool fits_finite;
     Arena arena;
 } Cloud;
+
+static inline bool cloud_is_coin(const Cloud *cloud) {
+    return cloud->work->likelihood.family->coin;
+}
 
 void cloud_init(Cloud *cloud, Posterior base, size_t count, Cloud *sibling);
 /* Frees the cloud too, which must be the start of an allocation. */

@@ -3,15 +3,9 @@
 #include <string.h>
 
 #include "posterior/affine.h"
+#include "posterior/sketch.h"
 #include "posterior/tables.h"
-
-static double surprise(double chance) {
-    return chance > 0 ? -chance * log(chance) : 0;
-}
-
-static double coin_entropy(double chance) {
-    return surprise(chance) + (chance < 1 ? -(1 - chance) * log1p(-chance) : 0);
-}
+#include "stats/entropy.h"
 
 /* In double precision, with no table. Returns the mean entropy of the items. */
 static double listed_predictive(Cloud *cloud, const double *x, int listed, double *chances) {
@@ -79,7 +73,7 @@ void cloud_forecast(Posterior *posterior, Site site, Mixture *mixture) {
 }
 
 static double listed_entropy_of(Cloud *cloud, Table *table) {
-    if (cloud->work->likelihood.family->block_logits)
+    if (cloud_is_coin(cloud))
         return coin_entropy(table_rare_chance(cloud, table));
     double entropy = 0;
     for (int k = 0; k < table->listed; k++)
@@ -89,7 +83,7 @@ static double listed_entropy_of(Cloud *cloud, Table *table) {
 
 /* A bound that holds under any weights and needs no row, or infinity. */
 static double standing_bound(Cloud *cloud, Table *table) {
-    if (!cloud->work->likelihood.family->block_logits)
+    if (!cloud_is_coin(cloud))
         return INFINITY;
     double chance = table_rare_chance_bound(cloud, table);
     return chance < 0.01 ? coin_entropy(chance) : INFINITY;
@@ -116,37 +110,6 @@ static double first_bound(Cloud *cloud, Table *table) {
     return padded(table->listed > 0 ? listed_entropy_of(cloud, table) : gaussian_bound(cloud, table));
 }
 
-static double core_information(Cloud *cloud, Table *table, double total) {
-    double entropy = 0;
-    if (cloud->work->likelihood.family->block_logits)
-        entropy = coin_entropy(table_core_chance(cloud, table, table_rare_side(cloud, table), total));
-    else
-        for (int k = 0; k < table->listed; k++)
-            entropy += surprise(table_core_chance(cloud, table, k, total));
-    return entropy - table_core_entropy(cloud, table, total);
-}
-
-/* Where most of the mass lies on a small core of the items, sums over the core alone bracket the information. With G
- * for whether an item is in the core, I(y; θ) = I(y; θ | G) + I(y; G), and I(y; G) is at most the entropy of G. */
-static void tighten_on_core(Cloud *cloud) {
-    const Weights *weights = &cloud->weights;
-    Tables *tables = candidate_tables(cloud);
-    if (3 * weights->core.count > 2 * weights->live.count || tables->kept_count == 0 || tables->kept[0].listed == 0)
-        return;
-    double total = weights_core_total(weights), rest = fmax(1 - total / weights->total, 0), assured = 0;
-    double slack = coin_entropy(rest) + rest * log(MAX_LISTED_OUTCOMES);
-    /* The last leader goes first, since it is likely to rule out most of the others. */
-    for (size_t turn = 0, first = cloud->leader; turn < tables->kept_count; turn++) {
-        size_t c = (first + turn) % tables->kept_count;
-        if (cloud->bounds[c] <= assured || tables->kept[c].listed == 0)
-            continue;
-        double least = (1 - rest) * core_information(cloud, &tables->kept[c], total);
-        cloud->bounds[c] = fmin(cloud->bounds[c], padded(least + slack));
-        cloud->leader = least > assured ? c : cloud->leader;
-        assured = fmax(assured, least);
-    }
-}
-
 bool cloud_information_bounds(Posterior *posterior, double *bounds) {
     Cloud *cloud = (Cloud *)posterior;
     size_t count = posterior->scene->candidates.count;
@@ -159,8 +122,8 @@ bool cloud_information_bounds(Posterior *posterior, double *bounds) {
     for (size_t c = 0; cloud->bounds_epoch != cloud->epoch && c < count && !failed(posterior->scene->failure); c++)
         cloud->bounds[c] = first_bound(cloud, tables_at(cloud, candidate_tables(cloud), c));
     cloud->bounds_epoch = cloud->epoch;
-    if (!failed(posterior->scene->failure))
-        tighten_on_core(cloud);
+    if (cloud->stands_still && cloud_is_coin(cloud) && !failed(posterior->scene->failure))
+        sketch_tighten_bounds(cloud);
     memcpy(bounds, cloud->bounds, count * sizeof *bounds);
     return false;
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "posterior/cloud.h"
+#include "posterior/sketch.h"
 
 enum { MOST_REMEMBERED = 1024 };
 
@@ -93,11 +94,13 @@ static Assessment observe(Posterior *posterior, Site site, double y) {
 }
 
 Posterior *grid_new(const Scene *scene, const Model *model, double rate, Posterior *sibling) {
-    static const PosteriorType type = {CLOUD_METHODS, .free = cloud_free, .reset = reset, .observe = observe};
+    static const PosteriorType type = {CLOUD_METHODS, .free = cloud_free, .reset = reset, .observe = observe,
+                                       .assured_information = sketch_assured_information};
     size_t count = grid_node_count(model->process, scene->condition->grid_points);
     Grid *grid = NEW(Grid, 1), *elder = (Grid *)sibling;
     Cloud *cloud = &grid->cloud;
     cloud_init(cloud, (Posterior){&type, scene, model, rate}, count, (Cloud *)sibling);
+    cloud->stands_still = true;
     if (elder) {
         cloud->positions = elder->cloud.positions;
         grid->memory = elder->memory;

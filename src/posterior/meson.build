@@ -13,6 +13,7 @@ sources += files(
   'one_of.c',
   'particles.c',
   'posterior.c',
+  'sketch.c',
   'table_rows.c',
   'tables.c',
   'weights.c',

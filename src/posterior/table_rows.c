@@ -1,4 +1,5 @@
 /* Building a table's rows, and reading a predictive from them. */
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -33,6 +34,17 @@ static void begin_row(const Cloud *cloud, Row *row, double reference) {
         row->values = NEW(float, cloud->weights.count);
     row->reference = reference;
     row->version = 0;
+    row->sparse = false;
+}
+
+/* A coin that is nearly certain has rows that are mostly 0. */
+static void find_support(const Cloud *cloud, const Table *table, Row *row) {
+    if (!table->kept)
+        return;
+    if (!row->grains.starts)
+        row->grains.starts = NEW(uint32_t, cloud->weights.count / GRAIN + 1);
+    kernels_of(cloud)->find_grains(cloud->weights.count, row->values, &row->grains);
+    row->sparse = true;
 }
 
 /* A row that met an invalid model must meet it again in the next experiment, which a grid's stamp would prevent. */
@@ -42,38 +54,41 @@ static uint64_t stamp_unless_failed(const Cloud *cloud) {
 
 static double row_mean(const Cloud *cloud, Row *row) {
     if (row->version != cloud->version) {
-        row->mean = weights_mean_single(&cloud->weights, row->values);
+        const Weights *weights = &cloud->weights;
+        Grains grains = row->sparse && row->grains.count < weights->live.count ? row->grains : weights->live;
+        row->mean = kernels_of(cloud)->weighted_single(weights_in(weights, grains), row->values) / weights->total;
         row->version = cloud->version;
     }
     return row->mean;
 }
 
-static bool is_coin(const Cloud *cloud) {
-    return cloud->work->likelihood.family->block_logits != NULL;
+static FamilyKind family_kind(const Cloud *cloud) {
+    return cloud->work->likelihood.family->kind;
+}
+
+static double logit_of(double chance) {
+    return log(clamp_chance(chance) / (1 - clamp_chance(chance)));
 }
 
 static void find_locations(Cloud *cloud, Table *table) {
     Workspace *work = cloud->work;
-    const Family *family = work->likelihood.family;
-    table->locations = (Range){INFINITY, -INFINITY};
+    bool chances = family_kind(cloud) == FAMILY_BERNOULLI;
+    Range all = {INFINITY, -INFINITY}, safe = chances ? (Range){0, 1} : (Range){-DBL_MAX, DBL_MAX};
     Sweep sweep = sweep_table(cloud, table);
-    /* Where they are an argument as it stands, their range will tell whether all are valid. */
-    sweep.unchecked = family->kind != FAMILY_BERNOULLI;
-    while (sweep_next(&sweep)) {
-        double *out = work->terms + sweep.start;
-        const double *found =
-            family->block_logits ? family->block_logits(&sweep.block, out) : sweep.block.arguments[0].values;
+    for (sweep.unchecked = true; sweep_next(&sweep);) {
+        const double *found = sweep.block.arguments[0].values;
         Range range = kernels_of(cloud)->range(sweep.block.count, found);
-        if (!isfinite(range.greatest - range.least) && !sweep_check(&sweep))
+        if (!(range.least >= safe.least && range.greatest <= safe.greatest) && !sweep_check(&sweep))
             break;
-        table->locations = range_union(table->locations, range);
-        if (found != out)
-            memcpy(out, found, sweep.block.count * sizeof *out);
+        all = range_union(all, range);
+        memcpy(work->terms + sweep.start, found, sweep.block.count * sizeof *found);
     }
+    table->locations = chances ? (Range){logit_of(all.least), logit_of(all.greatest)} : all;
     table->locations_stamp = stamp_unless_failed(cloud);
     work->locations_owner = table;
 }
 
+/* The first argument of each item's response. */
 static const double *locations_of(Cloud *cloud, Table *table) {
     if (cloud->work->locations_owner != table || table->locations_stamp != cloud->positions->stamp)
         find_locations(cloud, table);
@@ -92,13 +107,21 @@ static double side_reference(const Table *table, int side) {
 }
 
 static void build_coin_row(Cloud *cloud, Table *table, int side) {
-    const double *logits = locations_of(cloud, table);
+    const Kernels *kernels = kernels_of(cloud);
+    const double *locations = locations_of(cloud, table);
+    bool chances = family_kind(cloud) == FAMILY_BERNOULLI;
     Row *row = &table->outcomes[side];
-    begin_row(cloud, row, fmax(side_reference(table, side), -1e300));
+    begin_row(cloud, row, fmax(side_reference(table, side), chances ? -700 : -1e300));
     Span span = span_of(cloud, table);
-    for (const Run *run = span.runs; run < span.runs + span.count; run++)
-        kernels_of(cloud)->logistic_single(run->count, logits + run->start, side == 1 ? 1 : -1, row->reference,
-                                           row->values + run->start);
+    for (const Run *run = span.runs; run < span.runs + span.count; run++) {
+        if (chances)
+            kernels->chance_single(run->count, locations + run->start, side == 0, exp(-row->reference),
+                                   row->values + run->start);
+        else
+            kernels->logistic_single(run->count, locations + run->start, side == 1 ? 1 : -1, row->reference,
+                                     row->values + run->start);
+    }
+    find_support(cloud, table, row);
     row->stamp = stamp_unless_failed(cloud);
 }
 
@@ -119,7 +142,7 @@ static void build_listed_rows(Cloud *cloud, Table *table) {
 
 static Row *listed_row(Cloud *cloud, Table *table, int outcome) {
     Row *row = &table->outcomes[outcome];
-    if (!is_built(cloud, row) && is_coin(cloud))
+    if (!is_built(cloud, row) && cloud_is_coin(cloud))
         build_coin_row(cloud, table, outcome);
     else if (!is_built(cloud, row))
         build_listed_rows(cloud, table);
@@ -173,7 +196,7 @@ double table_rare_chance(Cloud *cloud, Table *table) {
 }
 
 double table_chance(Cloud *cloud, Table *table, int outcome) {
-    if (!is_coin(cloud))
+    if (!cloud_is_coin(cloud))
         return row_mean(cloud, listed_row(cloud, table, outcome));
     double rare = table_rare_chance_bound(cloud, table) < CERTAINTY ? 0 : table_rare_chance(cloud, table);
     return outcome == table_rare_side(cloud, table) ? rare : 1 - rare;
@@ -181,12 +204,12 @@ double table_chance(Cloud *cloud, Table *table, int outcome) {
 
 static void build_entropy_row(Cloud *cloud, Table *table) {
     const Kernels *kernels = kernels_of(cloud);
-    const Row *first = listed_row(cloud, table, is_coin(cloud) ? table_rare_side(cloud, table) : 0);
+    const Row *first = listed_row(cloud, table, cloud_is_coin(cloud) ? table_rare_side(cloud, table) : 0);
     begin_row(cloud, &table->entropy, 0);
     Span span = span_of(cloud, table);
     for (const Run *run = span.runs; run < span.runs + span.count; run++) {
         float *out = table->entropy.values + run->start;
-        if (is_coin(cloud)) {
+        if (cloud_is_coin(cloud)) {
             kernels->coin_entropy_single(run->count, first->values + run->start, (float)exp(first->reference), out);
             continue;
         }
@@ -194,28 +217,19 @@ static void build_entropy_row(Cloud *cloud, Table *table) {
         for (int k = 0; k < table->listed; k++)
             kernels->add_entropy_single(run->count, table->outcomes[k].values + run->start, out);
     }
+    if (cloud_is_coin(cloud))
+        find_support(cloud, table, &table->entropy);
     table->entropy.stamp = stamp_unless_failed(cloud);
 }
 
+Row *table_entropy_row(Cloud *cloud, Table *table) {
+    if (!is_built(cloud, &table->entropy))
+        build_entropy_row(cloud, table);
+    return &table->entropy;
+}
+
 double table_mean_entropy(Cloud *cloud, Table *table) {
-    if (!is_built(cloud, &table->entropy))
-        build_entropy_row(cloud, table);
-    return row_mean(cloud, &table->entropy);
-}
-
-static double core_mean(const Cloud *cloud, const Row *row, double total) {
-    return kernels_of(cloud)->weighted_single(weights_in(&cloud->weights, cloud->weights.core), row->values) / total;
-}
-
-double table_core_chance(Cloud *cloud, Table *table, int outcome, double total) {
-    const Row *row = listed_row(cloud, table, outcome);
-    return fmin((row->reference == 0 ? 1 : exp(row->reference)) * core_mean(cloud, row, total), 1);
-}
-
-double table_core_entropy(Cloud *cloud, Table *table, double total) {
-    if (!is_built(cloud, &table->entropy))
-        build_entropy_row(cloud, table);
-    return core_mean(cloud, &table->entropy, total);
+    return row_mean(cloud, table_entropy_row(cloud, table));
 }
 
 static void build_tail(Cloud *cloud, const Table *table, double y, Tail *tail) {
@@ -267,7 +281,7 @@ static double tail_log_predictive(Cloud *cloud, const Table *table, double y, Ta
 double table_log_predictive(Cloud *cloud, Table *table, size_t position, double y, double importance) {
     if (table->listed > 0 && y >= table->listed)
         return -INFINITY;
-    if (is_coin(cloud) && (int)y != table_rare_side(cloud, table)) {
+    if (cloud_is_coin(cloud) && (int)y != table_rare_side(cloud, table)) {
         double rare = table_chance(cloud, table, 1 - (int)y);
         if (rare < 0.99)
             return rare == 0 ? 0 : log1p(-rare);

@@ -17,12 +17,13 @@ Tables *tables_new(Cloud *cloud, Points sites, const Survey *survey) {
     Tables *tables = NEW(Tables, 1);
     tables->sites = sites;
     size_t capacity = 0;
-    double bytes = 0, row_bytes = (double)(cloud->weights.count * sizeof(float) + sizeof(Row));
+    double bytes = 0, row_bytes = (double)(cloud->weights.count * sizeof(float) * (GRAIN + 1) / GRAIN + sizeof(Row));
     for (size_t site = 0; site < sites.count; site++) {
         const double *x = points_row(&sites, site);
         int listed = likelihood_listed_outcomes(&cloud->work->likelihood, x);
         size_t rows = outcome_rows(listed, survey, site);
-        bytes += sizeof(Table) + row_bytes * (double)(rows > 0 ? rows + 1 : 3);
+        bytes += sizeof(Table) +
+                 row_bytes * (double)((rows > 0 ? rows + 1 : 3) + (cloud->stands_still && listed == 2 && !survey));
         if (bytes > budget_of(cloud))
             break;
         tables->kept = reserve(tables->kept, &capacity, site + 1, sizeof(Table));
@@ -36,10 +37,12 @@ Tables *tables_new(Cloud *cloud, Points sites, const Survey *survey) {
 static void table_free(Table *table) {
     for (size_t r = 0; r < table->row_count; r++) {
         free(table->outcomes[r].values);
+        free(table->outcomes[r].grains.starts);
         free(table->outcomes[r].tail.items);
     }
     free(table->outcomes);
     free(table->entropy.values);
+    free(table->entropy.grains.starts);
     free(table->means.values);
     free(table->variances.values);
 }

@@ -26,6 +26,8 @@ typedef struct {
     uint64_t stamp;   /* of the positions that it was built for */
     double mean;      /* under the weights of `version` */
     uint64_t version;
+    bool sparse; /* if so, it is 0 outside these grains */
+    Grains grains;
     Tail tail;
 } Row;
 
@@ -56,15 +58,12 @@ Table *tables_at(Cloud *cloud, Tables *tables, size_t site);
 
 /* For listed outcomes. These are good to about 1e-7, absolutely. */
 double table_chance(Cloud *cloud, Table *table, int outcome);
+Row *table_entropy_row(Cloud *cloud, Table *table);
 double table_mean_entropy(Cloud *cloud, Table *table);
 /* For a coin: a bound on the chance of its rarer side under any weights, which needs no row. */
 double table_rare_chance_bound(Cloud *cloud, Table *table);
 int table_rare_side(Cloud *cloud, Table *table);
 double table_rare_chance(Cloud *cloud, Table *table);
-
-/* The same two means over the core of the weights alone, which has this total. The table must be kept. */
-double table_core_chance(Cloud *cloud, Table *table, int outcome, double total);
-double table_core_entropy(Cloud *cloud, Table *table, double total);
 
 /* The log predictive of y, however small. `position` is y's among the survey's outcomes at the site. The error is under
  * about 1e-5 / importance. */

@@ -5,7 +5,7 @@
 /* The negligible weights together come to less than this share of the greatest. */
 #define NEGLIGIBLE_MASS 1e-7
 /* A weight is in the core if its logarithm is within this of the greatest. */
-#define CORE_DEPTH 7.0F
+#define CORE_DEPTH 8.0F
 /* A bound may stand in for the greatest log weight, which saves a pass, unless it proves too high by more than this. */
 #define PEAK_SLACK 2.5
 
@@ -102,10 +102,6 @@ double weights_core_total(const Weights *weights) {
 
 double weights_mean(const Weights *weights, const double *values) {
     return weights->kernels->weighted_sum(weights_in(weights, weights->live), values) / weights->total;
-}
-
-double weights_mean_single(const Weights *weights, const float *values) {
-    return weights->kernels->weighted_single(weights_in(weights, weights->live), values) / weights->total;
 }
 
 double weights_covariance(const Weights *weights, const double *a, double a_mean, const double *b, double b_mean) {

@@ -54,7 +54,6 @@ const double *weights_widened(const Weights *weights, size_t start, size_t count
 
 double weights_core_total(const Weights *weights);
 double weights_mean(const Weights *weights, const double *values);
-double weights_mean_single(const Weights *weights, const float *values);
 double weights_covariance(const Weights *weights, const double *a, double a_mean, const double *b, double b_mean);
 /* A mean of logarithms, in which a weight that is small but not 0 still passes on -INFINITY. */
 double weights_mean_log(const Weights *weights, const double *logs, bool all_finite);

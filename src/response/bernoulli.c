@@ -38,17 +38,10 @@ static void block_probabilities(const ResponseBlock *block, double *out) {
     }
 }
 
-static const double *block_logits(const ResponseBlock *block, double *scratch) {
-    double chances[2 * BLOCK];
-    block_probabilities(block, chances);
-    block->kernels->divide(block->count, chances + BLOCK, chances, scratch);
-    block->kernels->log(block->count, scratch, scratch);
-    return scratch;
-}
-
 const Family bernoulli_family = {
     .kind = FAMILY_BERNOULLI,
     .discrete = true,
+    .coin = true,
     .objection = objection,
     .log_density = log_density,
     .transform = listed_transform,
@@ -61,5 +54,4 @@ const Family bernoulli_family = {
     .block_mean = copy_first_argument,
     .listed_outcomes = two_outcomes,
     .block_probabilities = block_probabilities,
-    .block_logits = block_logits,
 };

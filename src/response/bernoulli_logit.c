@@ -45,15 +45,10 @@ static void block_probabilities(const ResponseBlock *block, double *out) {
     block->kernels->logistic(block->count, out, out);
 }
 
-/* NOLINTNEXTLINE(readability-non-const-parameter): the signature is the table's. */
-static const double *block_logits(const ResponseBlock *block, double *scratch) {
-    (void)scratch;
-    return block->arguments[0].values;
-}
-
 const Family bernoulli_logit_family = {
     .kind = FAMILY_BERNOULLI_LOGIT,
     .discrete = true,
+    .coin = true,
     .objection = objection,
     .log_density = log_density,
     .transform = listed_transform,
@@ -66,5 +61,4 @@ const Family bernoulli_logit_family = {
     .block_mean = block_mean,
     .listed_outcomes = two_outcomes,
     .block_probabilities = block_probabilities,
-    .block_logits = block_logits,
 };

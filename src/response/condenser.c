@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SLOTS = 4096, MOST_CELLS = SLOTS / 2 };
+enum { SLOTS = 4096, MOST_CELLS = SLOTS / 2, MOST_BANDS = 8 };
 
 /* Adding this rounds a number to a whole one, which the low bits of the sum then hold. */
 #define ROUNDER 0x1.8p52
@@ -74,6 +74,40 @@ static double argument_of(const ResponseBlock *block, int argument, size_t item)
     return argument < 0 ? 0 : block->arguments[argument].values[item];
 }
 
+static Cell *shifted_cell(Condenser *condenser, const ResponseBlock *block, double position, double location) {
+    Cell *cell = find_cell(condenser, bits_of(position), 0);
+    if (cell->weight == 0) {
+        cell->location = location;
+        cell->scale = argument_of(block, condenser->family->mixing->scale, 0);
+        cell->shape = argument_of(block, condenser->family->mixing->shape, 0);
+    }
+    return cell;
+}
+
+/* A vector pass for each cell. Offsets start from the least location, so that their precision follows the spread. */
+static void add_bands(Condenser *condenser, const ResponseBlock *block, const float *weights, Range range,
+                      double width) {
+    float offsets[BLOCK];
+    block->kernels->narrow(block->count, block->arguments[condenser->family->mixing->location].values, range.least,
+                           offsets);
+    double first = rint(range.least / width), last = rint(range.greatest / width);
+    float low = -INFINITY;
+    for (int band = 0; band <= (int)(last - first); band++) {
+        double index = first + band;
+        float high = index == last ? INFINITY : (float)((index + 0.5) * width - range.least);
+        float centre = (float)(fmin(fmax(index * width, range.least), range.greatest) - range.least);
+        Moments sums = block->kernels->band_moments(block->count, weights, offsets, low, high, centre);
+        low = high;
+        if (sums.zeroth == 0)
+            continue;
+        Cell *cell = shifted_cell(condenser, block, index + ROUNDER, range.least + centre);
+        double shift = range.least + centre - cell->location;
+        cell->weight += sums.zeroth;
+        cell->location_sum += sums.first + shift * sums.zeroth;
+        cell->location_squares += sums.second + shift * (2 * sums.first + shift * sums.zeroth);
+    }
+}
+
 /* Only the location differs from item to item, so all cells are equally wide. */
 static void add_shifted(Condenser *condenser, const ResponseBlock *block, const float *weights) {
     const Mixing *mixing = condenser->family->mixing;
@@ -82,17 +116,17 @@ static void add_shifted(Condenser *condenser, const ResponseBlock *block, const 
     double resolution = 0, positions[BLOCK];
     first.count = 1;
     mixing->block_resolution(&first, &resolution);
-    block->kernels->scale_shift(block->count, locations, 2 / resolution, ROUNDER, positions);
-    for (size_t i = 0; i < block->count; i++) {
-        if (weights[i] == 0)
-            continue;
-        Cell *cell = find_cell(condenser, bits_of(positions[i]), 0);
-        if (cell->weight == 0) {
-            cell->scale = argument_of(block, mixing->scale, 0);
-            cell->shape = argument_of(block, mixing->shape, 0);
-        }
-        add_location(cell, weights[i], locations[i]);
+    double width = resolution / 2;
+    Range range = block->kernels->range(block->count, locations);
+    bool fits_single = width > 1e-10 && width < 1e10 && fabs(range.least) < 1e12 * width;
+    if (fits_single && range.greatest - range.least < MOST_BANDS * width) {
+        add_bands(condenser, block, weights, range, width);
+        return;
     }
+    block->kernels->scale_shift(block->count, locations, 1 / width, ROUNDER, positions);
+    for (size_t i = 0; i < block->count; i++)
+        if (weights[i] > 0)
+            add_location(shifted_cell(condenser, block, positions[i], locations[i]), weights[i], locations[i]);
 }
 
 static void add_varied(Condenser *condenser, const ResponseBlock *block, const float *weights) {

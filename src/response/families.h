@@ -26,7 +26,6 @@ void add_log_chance(const ResponseBlock *block, const double *chances, bool comp
 
 void copy_first_argument(const ResponseBlock *block, double *out);
 const char *chance_objection(double chance);
-double clamp_chance(double chance);
 bool is_count(double y);
 
 /* For a family of counts from 0 to `greatest`, which may be infinite. */

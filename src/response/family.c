@@ -55,10 +55,6 @@ void add_each_outcome(const Family *family, const ResponseBlock *block, const Ou
     spoil_invalid(family, block, sums);
 }
 
-double clamp_chance(double chance) {
-    return chance < 0 ? 0 : chance > 1 ? 1 : chance;
-}
-
 void add_log_chance(const ResponseBlock *block, const double *chances, bool complement, double count, double *out) {
     if (count == 0)
         return;

@@ -53,6 +53,7 @@ typedef struct {
 struct Family {
     FamilyKind kind;
     bool discrete;
+    bool coin; /* y is 0 or 1, and the one argument is the chance of 1 or its logit */
     /* Why these arguments are not allowed, or NULL. A scale of 0 is allowed in a truth alone. */
     const char *(*objection)(Response response, bool in_truth);
     /* -INFINITY outside the support. */
@@ -77,11 +78,13 @@ struct Family {
     int (*listed_outcomes)(const ResponseBlock *block);
     /* The chance of outcome k for item i goes to out[k × BLOCK + i]. */
     void (*block_probabilities)(const ResponseBlock *block, double *out);
-    /* For a family with two outcomes: the log odds of 1, in `scratch` or elsewhere. */
-    const double *(*block_logits)(const ResponseBlock *block, double *scratch);
     /* NULL if the outcomes can always be listed. */
     const Mixing *mixing;
 };
+
+static inline double clamp_chance(double chance) {
+    return chance < 0 ? 0 : chance > 1 ? 1 : chance;
+}
 
 const Family *family_of(FamilyKind kind);
 
