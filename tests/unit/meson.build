@@ -3,8 +3,10 @@ foreach name : [
   'conjugate',
   'distribution',
   'formula',
+  'kernels',
   'study',
   'table',
+  'weights',
 ]
   test(name, executable('test_' + name, 'test_' + name + '.c', dependencies: [core_dependency, cmocka]))
 endforeach

@@ -1,0 +1,223 @@
+/* Every vector kernel against the plain one, at lengths around each vector width and each change of loop. */
+#include <float.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "kernels/kernels.h"
+#include "stats/stream.h"
+
+#include "language.h"
+
+enum { ROOM = 5200 };
+static const size_t lengths[] = {0,  1,  3,  4,  5,   7,   8,   9,    15,   16,   17,
+                                 31, 32, 33, 47, 511, 512, 513, 2047, 2049, 2081, 5003};
+#define UNTOUCHED 12345.0F
+
+typedef struct {
+    const Kernels *kernels;
+    size_t count;
+    const double *a, *b, *c; /* either sign and up to 30; positive; from 0 to 1 */
+    const float *p, *q;      /* from 0 to 1, with stretches of 0 */
+    const uint32_t *words;
+    Masses masses;
+    double out[ROOM];
+    float single[ROOM];
+} Call;
+
+typedef void Exercise(Call *call);
+
+static void fill(Call *call, Arena *arena) {
+    Stream stream;
+    stream_open(&stream, (StreamKey){1, call->count}, "kernels", NULL);
+    /* Exactly as long as they say, for the sanitizer, and off any alignment. */
+    size_t count = call->count, grain_count = 0;
+    double *a = ARENA_NEW(arena, double, count + 1) + 1, *b = ARENA_NEW(arena, double, count),
+           *c = ARENA_NEW(arena, double, count);
+    float *p = ARENA_NEW(arena, float, count + 1) + 1, *q = ARENA_NEW(arena, float, count);
+    uint32_t *words = ARENA_NEW(arena, uint32_t, count), *starts = ARENA_NEW(arena, uint32_t, count / GRAIN + 1);
+    for (size_t i = 0; i < count; i++) {
+        a[i] = 60 * pow(stream_uniform(&stream) - 0.5, 3) * 4;
+        b[i] = exp(6 * stream_uniform(&stream) - 3);
+        c[i] = i % 13 == 12 ? (double)(i % 2) : stream_uniform(&stream);
+        p[i] = i / 40 % 3 == 2 ? 0 : (float)pow(stream_uniform(&stream), 6);
+        q[i] = (float)stream_uniform(&stream);
+        words[i] = i == 2 ? 0 : i == 3 ? UINT32_MAX : (uint32_t)(stream_uniform(&stream) * 0x1p32);
+        if (i % GRAIN == 0 && i / GRAIN % 7 != 3)
+            starts[grain_count++] = (uint32_t)i;
+    }
+    *call = (Call){call->kernels, count, a, b, c, p, q, words, {count, q, {starts, grain_count}}, {0}, {0}};
+    for (size_t i = 0; i < ROOM; i++)
+        call->out[i] = call->single[i] = i < count ? 0.25F : UNTOUCHED;
+}
+
+static void assert_same(const char *name, size_t count, size_t i, double got, double expected, double relative,
+                        double absolute) {
+    if (got != expected && !(isnan(got) && isnan(expected)) &&
+        !(fabs(got - expected) <= absolute + relative * fabs(expected)))
+        fail_msg("%s, value %zu of %zu: %.17g, not %.17g", name, i, count, got, expected);
+}
+
+static void compare(const char *name, Exercise *exercise, double relative, double absolute) {
+    KernelLevel best = KERNEL_SCALAR;
+    Error error;
+    assert_true(kernel_level_available(&best, &error));
+    if (best == KERNEL_SCALAR)
+        skip();
+    Arena arena = {0};
+    Call *plain = ARENA_NEW(&arena, Call, 1), *vector = ARENA_NEW(&arena, Call, 1);
+    for (KernelLevel level = KERNEL_SCALAR + 1; level <= best; level++) {
+        for (size_t l = 0; l < LENGTH(lengths); l++) {
+            plain->kernels = kernels_for(KERNEL_SCALAR);
+            vector->kernels = kernels_for(level);
+            plain->count = vector->count = lengths[l];
+            fill(plain, &arena);
+            fill(vector, &arena);
+            exercise(plain);
+            exercise(vector);
+            for (size_t i = 0; i < ROOM; i++) {
+                assert_same(name, lengths[l], i, vector->out[i], plain->out[i], relative, absolute);
+                assert_same(name, lengths[l], i, vector->single[i], plain->single[i], relative, absolute);
+            }
+        }
+    }
+    arena_free(&arena);
+}
+
+static void keep(Call *call, double first, double second, double third) {
+    memcpy(call->out, (double[]){first, second, third}, 3 * sizeof(double));
+}
+
+static void keep_sums(Call *call, Sums sums) {
+    keep(call, sums.first, sums.second, 0);
+}
+
+static void find_range(Call *call, bool with_nan) {
+    memcpy(call->out, call->a, call->count * sizeof(double));
+    if (with_nan && call->count > 0)
+        call->out[call->count - 1] = NAN;
+    Range range = call->kernels->range(call->count, call->out);
+    keep(call, range.least, range.greatest, 0);
+}
+
+static void keep_grains(Grains grains, double *out) {
+    out[0] = (double)grains.count;
+    for (size_t g = 0; g < grains.count; g++)
+        out[g + 1] = grains.starts[g];
+}
+
+static void weigh(Call *call, bool keep_logs) {
+    uint32_t live[ROOM / GRAIN], core[ROOM / GRAIN];
+    double logs[ROOM];
+    for (size_t i = 0; i < call->count; i++)
+        logs[i] = call->p[i] == 0 ? -INFINITY : call->a[i];
+    Weighing job = {call->count, logs,         call->c,   0.5,       30,     -40,   -15,
+                    call->out,   call->single, {live, 0}, {core, 0}, {0, 0}, {0, 0}};
+    call->kernels->weigh(&job);
+    if (keep_logs)
+        return;
+    memcpy(call->out, (double[]){job.sums.first, job.sums.second, job.exponents.least, job.exponents.greatest},
+           4 * sizeof(double));
+    keep_grains(job.live, call->out + 4);
+    keep_grains(job.core, call->out + ROOM / 2);
+}
+
+static void find_grains(Call *call) {
+    uint32_t starts[ROOM / GRAIN];
+    Grains grains = {starts, 0};
+    call->kernels->find_grains(call->count, call->p, &grains);
+    keep_grains(grains, call->out);
+}
+
+static void sum_pairs(Call *call) {
+    int32_t pairs[ROOM];
+    for (size_t i = 0; i < call->count; i++)
+        pairs[i] = (int32_t)((call->words[i] | 0x10000000) >> 1);
+    keep_sums(call, call->kernels->weighted_pairs(call->masses, pairs));
+}
+
+static void sum_band(Call *call) {
+    Moments sums = call->kernels->band_moments(smaller(call->count, 513), call->p, call->q, 0.3F, 0.6F, 0.2F);
+    keep(call, sums.zeroth, sums.first, sums.second);
+}
+
+static void map_extremes(Call *call, Unary *kernel) {
+    static const double extremes[] = {NAN, INFINITY, -INFINITY, 0, -1, 1e-300, -1e-17, 700, -700, 1e300, -1e300};
+    for (size_t i = 0; i < call->count; i++)
+        call->out[i] = extremes[i % LENGTH(extremes)];
+    kernel(call->count, call->out, call->out);
+}
+
+#define DOUBLE 2e-15
+#define SINGLE 1e-6
+/* Name, relative and absolute tolerance, and a call. The absolute one covers terms that cancel. */
+/* clang-format off */
+#define CASES(X) \
+    X(exp, DOUBLE, 0, k->exp(n, c->a, c->out)) \
+    X(log, DOUBLE, 0, k->log(n, c->b, c->out)) \
+    X(log1p, DOUBLE, 0, k->log1p(n, c->b, c->out)) \
+    X(sqrt, 0, 0, k->sqrt(n, c->b, c->out)) \
+    X(sin, DOUBLE, 0, k->sin(n, c->a, c->out)) \
+    X(cos, DOUBLE, 0, k->cos(n, c->a, c->out)) \
+    X(logistic, DOUBLE, 0, k->logistic(n, c->a, c->out)) \
+    X(extreme_exp, DOUBLE, 0, map_extremes(c, k->exp)) \
+    X(extreme_log, DOUBLE, 0, map_extremes(c, k->log)) \
+    X(extreme_log1p, DOUBLE, 0, map_extremes(c, k->log1p)) \
+    X(extreme_logistic, DOUBLE, 0, map_extremes(c, k->logistic)) \
+    X(add, 0, 0, k->add(n, c->a, c->b, c->out)) \
+    X(subtract, 0, 0, k->subtract(n, c->a, c->b, c->out)) \
+    X(multiply, 0, 0, k->multiply(n, c->a, c->b, c->out)) \
+    X(divide, 0, 0, k->divide(n, c->a, c->b, c->out)) \
+    X(power, DOUBLE, 0, k->power(n, c->b, c->a, c->out)) \
+    X(multiply_add, DOUBLE, DOUBLE, k->multiply_add(n, c->a, c->b, c->c, c->out)) \
+    X(scale_shift, DOUBLE, DOUBLE, k->scale_shift(n, c->a, 0.3, 1, c->out)) \
+    X(scale_add, DOUBLE, DOUBLE, k->scale_add(n, c->a, 0.3, c->c, c->out)) \
+    X(accumulate, DOUBLE, DOUBLE, k->accumulate(n, c->a, 0.3, c->out)) \
+    X(parabola, DOUBLE, DOUBLE, k->parabola(n, c->a, 2, -0.3, 1, c->out)) \
+    X(add_parabola, DOUBLE, DOUBLE, k->add_parabola(n, c->a, 2, -0.3, 1, c->out)) \
+    X(add_log_logistic, DOUBLE, 5 * 2e-7, k->add_log_logistic(n, c->a, 2, 3, c->out)) \
+    X(range, 0, 0, find_range(c, false)) \
+    X(range_with_nan, 0, 0, find_range(c, true)) \
+    X(dot, 10 * DOUBLE, 0, keep(c, k->dot(n, c->b, c->c), 0, 0)) \
+    X(co_deviation, 10 * DOUBLE, 0, keep(c, k->co_deviation(n, c->c, c->a, -40, c->b, -1), 0, 0)) \
+    X(weights, SINGLE, 0, weigh(c, true)) \
+    X(weighing, SINGLE, FLT_MIN, weigh(c, false)) \
+    X(find_grains, 0, 0, find_grains(c)) \
+    X(weighted_sum, 10 * DOUBLE, 0, keep(c, k->weighted_sum(c->masses, c->b), 0, 0)) \
+    X(weighted_product, 10 * DOUBLE, 0, keep(c, k->weighted_product(c->masses, c->a, -40, c->b, -1), 0, 0)) \
+    X(mass_below, 10 * DOUBLE, 0, keep(c, k->mass_below(c->masses, c->c, 0, 0.7), 0, 0)) \
+    X(weighted_single, SINGLE, 0, keep(c, k->weighted_single(c->masses, c->p), 0, 0)) \
+    X(moments_single, SINGLE, 0, keep_sums(c, k->moments_single(c->masses, c->p))) \
+    X(weighted_pairs, SINGLE, 0, sum_pairs(c)) \
+    X(band_moments, SINGLE, 0, sum_band(c)) \
+    X(widen, 0, 0, k->widen(n, c->p, c->out)) \
+    X(narrow, 0, 0, k->narrow(n, c->a, 3, c->single)) \
+    X(exp_single, SINGLE, 0, k->exp_single(n, c->a, 45, c->single)) \
+    X(bell_single, 8 * SINGLE, 0, k->bell_single(n, c->a, 1, -0.5, 0, c->single)) \
+    X(chance_single, SINGLE, 0, k->chance_single(n, c->c, true, 0.9, c->single)) \
+    X(logistic_single, SINGLE, 0, k->logistic_single(n, c->a, -1, 0, c->single)) \
+    X(far_logistic_single, SINGLE, 0, k->logistic_single(n, c->b, -1, -0.04, c->single)) \
+    X(add_entropy_single, SINGLE, 0, k->add_entropy_single(n, c->p, c->single)) \
+    X(coin_entropy_single, SINGLE, 0, k->coin_entropy_single(n, c->p, 0.5F, c->single)) \
+    X(dot_single, SINGLE, 0, keep(c, k->dot_single(n, c->p, c->q), 0, 0)) \
+    X(normals, SINGLE, SINGLE, k->normals(n / 16 * 16, c->words, c->out)) \
+    X(log_uniforms, SINGLE, 0, k->log_uniforms(n, c->words, c->out))
+/* clang-format on */
+
+#define DEFINE_TEST(name, relative, absolute, statement)                                                               \
+    static void exercise_##name(Call *c) {                                                                             \
+        const Kernels *k = c->kernels;                                                                                 \
+        size_t n = c->count;                                                                                           \
+        (void)k, (void)n, statement;                                                                                   \
+    }                                                                                                                  \
+    static void test_##name(void **state) {                                                                            \
+        (void)state;                                                                                                   \
+        compare(#name, exercise_##name, relative, absolute);                                                           \
+    }
+CASES(DEFINE_TEST)
+
+#define LIST_TEST(name, relative, absolute, statement) cmocka_unit_test(test_##name),
+
+int main(void) {
+    const struct CMUnitTest tests[] = {CASES(LIST_TEST)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
