@@ -52,7 +52,9 @@ static bool read_record(Loader *loader, const Item *list) {
     bool *recorded = loader->study->recorded;
     if (list && equal(list->text, "all"))
         list = NULL;
-    const char *names[VARIABLE_COUNT + 1] = {[VARIABLE_COUNT] = "status"};
+    enum { STATUS = VARIABLE_COUNT, PROBE_X, NAME_COUNT };
+    const char *names[NAME_COUNT] = {[STATUS] = "status", [PROBE_X] = "probe_x"};
+    bool probes = false;
     for (int i = 0; i < VARIABLE_COUNT; i++) {
         names[i] = variables[i].name;
         recorded[i] = !list || variables[i].always;
@@ -63,7 +65,10 @@ static bool read_record(Loader *loader, const Item *list) {
             return false;
         if (variable < VARIABLE_COUNT)
             recorded[variable] = true;
+        probes = probes || variable == PROBE_X;
     }
+    /* The probes are kept only beside a curve. */
+    recorded[VARIABLE_TRUE_MEAN] |= probes && !recorded[VARIABLE_PREDICTIVE_MEAN];
     loader->record_meaning = record_meaning(loader);
     return true;
 }

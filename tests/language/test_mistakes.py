@@ -172,8 +172,9 @@ def test_a_model_written_as_a_change_to_another(tmp_path):
     assert merged.equals(written)
 
 
-def test_record_all_undoes_a_list(tmp_path):
-    assert "risk" in simulate(STUDY + "record: []\n", tmp_path, "--set", "record=all")
+@pytest.mark.parametrize(("record", "kept"), [("all", "risk"), ("[status, probe_x]", "probe_x")])
+def test_other_ways_to_write_record(tmp_path, record, kept):
+    assert kept in simulate(STUDY + "record: []\n", tmp_path, "--set", f"record={record}")
 
 
 def test_lists_are_crossed_and_names_stay_text(tmp_path):
