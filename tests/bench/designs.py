@@ -116,24 +116,31 @@ def print_risks(arguments):
                 print_row(*titles, *cells, verdict(at["random"], at["adaptive"], at["robust"]))
 
 
-def milliseconds(problem, design, experiments, output):
-    """CPU time for one experiment with everything recorded. Two sizes of run take out the cost of starting."""
+def milliseconds(problem, design, experiments, output, *options):
+    """CPU time for one experiment. Two sizes of run take out the cost of starting."""
     seconds = []
     for count in (1, 1 + experiments):
         before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-        results = run(problem, design, output, "--overwrite", "--experiments", count)
+        results = run(problem, design, output, "--overwrite", "--experiments", count, *options)
         seconds.append(sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before)
     return 1000 * (seconds[1] - seconds[0]) / (experiments * results.sizes["condition"])
 
 
+def cost_cells(problem, arguments, *options):
+    output = arguments.folder / "cost.h5"
+    trial = max(milliseconds(problem, "adaptive", 10, output, *options), 0.1)
+    experiments = arguments.experiments or max(10, int(200 / trial))
+    adaptive, robust = (
+        milliseconds(problem, design, experiments, output, *options) for design in ("adaptive", "robust")
+    )
+    return f"{adaptive:.2f}", f"{robust:.2f}", f"{robust / adaptive:.1f}"
+
+
 def print_costs(arguments):
-    print_header("problem", "adaptive, ms", "robust, ms", "ratio")
+    print_header("problem", "all recorded: adaptive", "robust", "ratio", "least recorded: adaptive", "robust", "ratio")
     for name in arguments.problems:
-        problem, output = PROBLEMS[name], arguments.folder / "cost.h5"
-        trial = max(milliseconds(problem, "adaptive", 10, output), 0.3)
-        experiments = arguments.experiments or max(10, int(300 / trial))
-        adaptive, robust = (milliseconds(problem, design, experiments, output) for design in ("adaptive", "robust"))
-        print_row(name, f"{adaptive:.2f}", f"{robust:.2f}", f"{robust / adaptive:.1f}")
+        problem = PROBLEMS[name]
+        print_row(name, *cost_cells(problem, arguments), *cost_cells(problem, arguments, "--set", "record=[y]"))
 
 
 def main():
