@@ -1,4 +1,4 @@
-"""Prints CI's closing line from a folder of JUnit reports and the counts of the other checks. Fails if any did."""
+"""Prints CI's closing lines from a folder of JUnit reports and the counts of the other checks. Fails if any did."""
 
 import sys
 from collections import Counter
@@ -15,9 +15,14 @@ def outcome(case: ElementTree.Element) -> str:
 
 def main(folder: str, checks_passed: str, checks_failed: str) -> int:
     counts = Counter(passed=int(checks_passed), failed=int(checks_failed))
-    for report in Path(folder).glob("*.xml"):
-        counts.update(map(outcome, ElementTree.parse(report).iter("testcase")))
-    print(f"{counts['passed']} passed, {counts['failed']} failed, {counts['skipped']} skipped")
+    for report in sorted(Path(folder).glob("*.xml")):
+        for case in ElementTree.parse(report).iter("testcase"):
+            result = outcome(case)
+            counts[result] += 1
+            if result != "passed":
+                print(f"{result.upper()} in {report.stem}: {case.get('classname')}::{case.get('name')}")
+    print(f"{counts['skipped']} skipped")
+    print(f"{counts['passed']} passed, {counts['failed']} failed")
     return 1 if counts["failed"] else 0
 
 
