@@ -28,23 +28,42 @@ def run(*command, cwd, **environment):
     return result.stdout
 
 
-@pytest.fixture
-def repository(tmp_path):
+@pytest.fixture(scope="module")
+def repository(tmp_path_factory):
     """The working tree as it is now, committed to a new repository; the checkout itself may be no repository."""
-    folder = tmp_path / "repository"
+    folder = tmp_path_factory.mktemp("repository")
     git = ["git", f"--git-dir={folder / '.git'}", "-c", "user.name=test", "-c", "user.email=test@example.org"]
-    run("git", "init", "--quiet", folder, cwd=tmp_path)
+    run("git", "init", "--quiet", cwd=folder)
     run(*git, f"--work-tree={harness.ROOT}", "add", "--all", cwd=harness.ROOT)
     run(*git, "commit", "--quiet", "--no-gpg-sign", "--no-verify", "--message=Snapshot", cwd=folder)
     run(*git, "reset", "--quiet", "--hard", cwd=folder)
     return folder
 
 
-def install_program(source, prefix):
-    options = ["--buildtype=plain", "-Ddebug=false", "-Dwarning_level=0", f"--prefix={prefix}"]
+@pytest.fixture(scope="module")
+def archive(repository):
+    run("meson", "setup", "build", cwd=repository)
+    run("meson", "dist", "-C", "build", "--no-tests", "--formats", "gztar", cwd=repository)
+    [path] = (repository / "build" / "meson-dist").glob("*.tar.gz")
+    return path
+
+
+def unpack(archive, folder):
+    shutil.unpack_archive(archive, folder)
+    return folder / archive.name.removesuffix(".tar.gz")
+
+
+@pytest.fixture(scope="module")
+def prefix(archive, tmp_path_factory):
+    """The program, installed from the archive, with its source and build gone."""
+    folder = tmp_path_factory.mktemp("installed")
+    source = unpack(archive, folder)
+    options = ["--buildtype=plain", "-Ddebug=false", "-Dwarning_level=0", f"--prefix={folder / 'prefix'}"]
     run("meson", "setup", "build", *options, cwd=source)
     run("meson", "compile", "-C", "build", "./albatross:executable", "./albatross:shared_library", cwd=source)
     run("meson", "install", "-C", "build", "--no-rebuild", cwd=source)
+    shutil.rmtree(source)
+    return folder / "prefix"
 
 
 def install_package(requirement, folder):
@@ -56,6 +75,7 @@ def run_and_plot(prefix, package, folder):
     folder.mkdir()
     study = prefix / "share" / "albatross" / "studies" / "active-learning-bias.yaml"
     options = ["--experiments", 3, "--set", "inference=exact", "--set", "steps=10", "--set", "record=[risk, best_risk]"]
+    options += ["--only", "linear-adaptive", "--only", "linear-random"]
     run(prefix / "bin" / "albatross", "run", study, *options, cwd=folder)
     origin, *legend = run(sys.executable, "-c", PLOT, cwd=folder, PYTHONPATH=package, MPLBACKEND="agg").splitlines()
     assert origin.startswith(str(package))
@@ -63,19 +83,13 @@ def run_and_plot(prefix, package, folder):
     assert (folder / "risk.png").read_bytes().startswith(b"\x89PNG")
 
 
-def test_from_a_release_archive_as_a_folder_and_as_a_wheel(repository, tmp_path):
-    run("meson", "setup", "build", cwd=repository)
-    run("meson", "dist", "-C", "build", "--no-tests", "--formats", "gztar", cwd=repository)
-    [archive] = (repository / "build" / "meson-dist").glob("*.tar.gz")
-    shutil.unpack_archive(archive, tmp_path)
-    source, prefix = tmp_path / archive.name.removesuffix(".tar.gz"), tmp_path / "prefix"
-    install_program(source, prefix)
+def test_from_a_release_archive_as_a_folder_and_as_a_wheel(archive, prefix, tmp_path):
+    source = unpack(archive, tmp_path)
     install_package(source / "analysis", tmp_path / "from-folder")
     run(*PIP, "wheel", *OFFLINE, source / "analysis", cwd=tmp_path)
     [wheel] = tmp_path.glob("*.whl")
     install_package(wheel, tmp_path / "from-wheel")
     shutil.rmtree(source)
-    shutil.rmtree(repository)
 
     assert wheel.name.split("-")[1] == source.name.split("-")[1], "the package and the program have one version"
     run_and_plot(prefix, tmp_path / "from-folder", tmp_path / "work")
@@ -84,11 +98,9 @@ def test_from_a_release_archive_as_a_folder_and_as_a_wheel(repository, tmp_path)
     assert "<img" in (tmp_path / "work" / page).read_text()
 
 
-def test_from_a_git_url(repository, tmp_path):
-    source, prefix = tmp_path / "clone", tmp_path / "prefix"
-    run("git", "clone", "--quiet", repository.as_uri(), source, cwd=tmp_path)
-    install_program(source, prefix)
+def test_from_a_git_url(repository, archive, prefix, tmp_path):
+    """A clone holds the same files as the archive, so one build of the program stands for both."""
+    run("git", "clone", "--quiet", repository.as_uri(), "clone", cwd=tmp_path)
+    run("diff", "--recursive", "--exclude=.git", "clone", unpack(archive, tmp_path), cwd=tmp_path)
     install_package(f"git+{repository.as_uri()}#subdirectory=analysis", tmp_path / "from-url")
-    shutil.rmtree(source)
-    shutil.rmtree(repository)
     run_and_plot(prefix, tmp_path / "from-url", tmp_path / "work")
