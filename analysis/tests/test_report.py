@@ -1,6 +1,7 @@
 """albatross-report on the program's own files, ordinary and awkward."""
 
 import base64
+import re
 import signal
 import subprocess
 import time
@@ -11,8 +12,9 @@ from html.parser import HTMLParser
 import albatross
 import harness
 import numpy as np
+import pandas as pd
 import pytest
-from albatross import _page
+from albatross import _html, _page
 from albatross._report import main
 from made_up import RIVALS, dataset
 
@@ -66,7 +68,7 @@ class Page(HTMLParser):
         self.heading = data if self.tag == "h2" else self.heading
         self.text[self.heading] += data
         if self.tag in ("td", "th"):
-            self.rows[self.heading][-1].append(data)
+            self.rows[self.heading][-1].append(data.rstrip())
 
     @property
     def verdicts(self):
@@ -109,6 +111,12 @@ def test_the_verdicts_of_figure_1_and_the_plots_that_apply(tmp_path, capsys):
     }
     assert ["quadratic-adaptive"] in [row[:1] for row in page.rows["Steps to match random sampling"]]
     assert results.attrs["study"] in page.text["Study"]
+
+
+def test_an_estimate_is_shown_to_the_precision_of_its_error_with_the_points_in_line():
+    frame = pd.DataFrame({"mean": [1.38595, -0.0105461, 43640.88, 6.02411], "se": [0.059, 0.00067, 1434.3, 1e-15]})
+    cells = [text.replace("\N{FIGURE SPACE}", "_") for text in re.findall(">([^<>]+)</td>", _html.table(frame))]
+    assert cells[1::3] == ["1.386__", "−0.01055", "43,641\N{PUNCTUATION SPACE}_____", "6.02411"]
 
 
 def test_one_condition(tmp_path):

@@ -3,7 +3,6 @@
 import base64
 import io
 import warnings
-from collections.abc import Iterable
 from html import escape
 
 import matplotlib.style
@@ -13,7 +12,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ._gallery import Panel
-from ._wording import number
+from ._style import legend
+from ._wording import number, number_beside
 
 MOST_ROWS_UNFOLDED = 24
 MOST_VECTOR_POINTS = 300
@@ -21,6 +21,7 @@ PANEL_INCHES = (4.8, 3.2)
 LEGEND_LINE_INCHES = 0.185
 DIGIT_INCHES = 0.08
 COARSE_COLUMNS = {"se": 2, "share_lower": 2, "coverage": 3}
+ESTIMATES = ("mean", "risk", "best_risk", "excess_risk", "difference", "low", "high", "bias")
 
 
 def element(tag: str, text: str, kind: str = "") -> str:
@@ -35,23 +36,41 @@ def table(frame: pd.DataFrame) -> str:
     flat = frame.reset_index()
     kinds = ["number" if pd.api.types.is_numeric_dtype(flat[column]) else "" for column in flat]
     head = "".join(element("th", str(name).replace("_", " "), kind) for name, kind in zip(flat, kinds, strict=True))
-    columns = [_cells(str(name), flat[name], kind) for name, kind in zip(flat, kinds, strict=True)]
+    columns = [_cells(flat, str(name), kind) for name, kind in zip(flat, kinds, strict=True)]
     body = "\n".join(f"<tr>{''.join(cells)}</tr>" for cells in zip(*columns, strict=True))
     whole = f'<div class="scroll"><table><thead><tr>{head}</tr></thead><tbody>\n{body}</tbody></table></div>'
     return whole if len(flat) <= MOST_ROWS_UNFOLDED else folded(f"Show the {len(flat):,} rows", whole)
 
 
-def _cells(column: str, values: Iterable[object], kind: str) -> list[str]:
-    alarming = column in ("pending", "failed")
-    return [element("td", _cell(column, value), f"{kind} {column}" if alarming and value else kind) for value in values]
+def _cells(frame: pd.DataFrame, column: str, kind: str) -> list[str]:
+    values, alarming = frame[column], column in ("pending", "failed")
+    errors = frame["se"] if column in ESTIMATES and "se" in frame else np.full(len(frame), np.nan)
+    texts = [_cell(column, value, se) for value, se in zip(values, errors, strict=True)]
+    return [
+        element("td", text, f"{kind} {column}" if alarming and value else kind)
+        for value, text in zip(values, _points_in_line(texts) if kind else texts, strict=True)
+    ]
 
 
-def _cell(column: str, value: object) -> str:
+def _cell(column: str, value: object, se: float) -> str:
     if value is pd.NA:
         return "not reached"
     if isinstance(value, float):
-        return "–" if np.isnan(value) else number(value, COARSE_COLUMNS.get(column, 5 if "risk" in column else 4))
+        if np.isnan(value):
+            return "–"
+        return number(value, COARSE_COLUMNS.get(column, 4)) if np.isnan(se) else number_beside(value, se)
     return f"{value:,}" if isinstance(value, int | np.integer) else str(value)
+
+
+def _points_in_line(texts: list[str]) -> list[str]:
+    """Pads right-aligned numbers with spaces as wide as a point and a digit."""
+    decimals = [len(text.partition(".")[2]) for text in texts]
+    if not (most := max(decimals, default=0)):
+        return texts
+    return [
+        text + ("" if own else "\N{PUNCTUATION SPACE}") + "\N{FIGURE SPACE}" * (most - own)
+        for text, own in zip(texts, decimals, strict=True)
+    ]
 
 
 def figure(panel: Panel, subject: str) -> str:
@@ -74,7 +93,7 @@ def _svg(panel: Panel) -> bytes:
         width, height = PANEL_INCHES[0], PANEL_INCHES[1] + LEGEND_LINE_INCHES * lines
         canvas.set_size_inches(width, height)
         canvas.subplots_adjust(left=_left_margin(ax), right=0.97, top=1 - 0.2 / height, bottom=1 - 2.6 / height)
-        ax.legend(loc="lower left", bbox_to_anchor=(0.02, 0), bbox_transform=canvas.transFigure, frameon=False)
+        legend(ax, loc="lower left", bbox_to_anchor=(0.02, 0), bbox_transform=canvas.transFigure, frameon=False)
         drawn = io.BytesIO()
         canvas.savefig(drawn, format="svg", dpi=160, metadata={"Date": None, "Creator": None})
     return drawn.getvalue()

@@ -7,7 +7,7 @@ from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.ticker import LogLocator, NullFormatter
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
 from ._conditions import Condition, group
 
@@ -84,7 +84,7 @@ def axes(ax: Axes | None) -> Axes:
 
 def plain_log_labels(axis: Axis) -> None:
     """0.2 rather than 2 × 10⁻¹, and labels between the powers of ten only where there is room."""
-    axis.set_major_formatter("{x:g}")
+    axis.set_major_formatter("{x:,g}")
     low, high = axis.get_view_interval()
     if high < 300 * low:
         axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 50 * low else (1, 3)))
@@ -96,5 +96,16 @@ def finish(ax: Axes, across: str, up: str) -> Axes:
     ax.set_ylabel(literal(up))
     ax.spines[["top", "right"]].set_visible(False)
     if ax.get_legend_handles_labels()[0]:
-        ax.legend(loc="best", fontsize="small", edgecolor="none", framealpha=0.8, handlelength=2.6)
+        legend(ax, loc="best", fontsize="small", edgecolor="none", framealpha=0.8)
     return ax
+
+
+def legend(ax: Axes, **placement: Any) -> None:
+    """A dot that suits a crowd is too faint to be read alone, so its key is drawn full."""
+    for key in ax.legend(handlelength=2.6, **placement).get_lines():
+        if key.get_linestyle() == "None":
+            key.set(alpha=1, markersize=5)
+
+
+def whole_ticks(axis: Axis) -> None:
+    axis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True))

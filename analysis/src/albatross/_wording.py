@@ -56,8 +56,16 @@ def number(value: float, digits: int = 3) -> str:
     """To significant digits, with an exponent only where plain digits would be hard to read."""
     if value == 0 or not 1e-5 <= abs(value) < 1e9:
         return f"{value:.{digits}g}".replace("-", "−")
-    decimals = max(0, digits - 1 - math.floor(math.log10(abs(value))))
+    rounded_exponent = int(f"{value:.{digits - 1}e}".partition("e")[2])
+    decimals = max(0, digits - 1 - rounded_exponent)
     return f"{value:,.{decimals}f}".replace("-", "−")
+
+
+def number_beside(value: float, se: float) -> str:
+    """To the second digit of its standard error, and never to more than six digits."""
+    if not (0 < abs(value) < math.inf and 0 < se < math.inf):
+        return number(value, 5)
+    return number(value, min(6, max(1, 2 + math.floor(math.log10(abs(value))) - math.floor(math.log10(se)))))
 
 
 def left_out(n: ArrayLike, counts: Mapping[str, int]) -> str:

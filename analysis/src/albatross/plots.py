@@ -8,7 +8,7 @@ or not finite.
 import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
-from matplotlib.ticker import FuncFormatter, MaxNLocator
+from matplotlib.ticker import FuncFormatter
 
 from . import _conditions, _histogram, _recovery, _statistics, _style, _sweeps, _wording
 from ._conditions import Condition
@@ -46,7 +46,7 @@ def trajectory(results: xr.Dataset, variable: str, *, ax: Axes | None = None) ->
         n = found.n[1:] if len(steps) > 1 and steps[0] == 0 and found.n[0] == 0 else found.n
         ax.plot(steps, mean, label=_entry(condition, n), **style.line)
         ax.fill_between(steps, low, high, color=style.colour, alpha=0.25, linewidth=0)
-    ax.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True))
+    _style.whole_ticks(ax.xaxis)
     if geometric:
         ax.update_datalim([(steps[0], 0.5), (steps[0], 1)])
         ax.set_yscale("log", base=2)
@@ -84,6 +84,7 @@ def sampling(results: xr.Dataset, input: str | None = None, *, bins: int = 25, a
             label = "target" if len(targets) == 1 else _style.entry(first.settings["truth"], "target")
             shares = 100 * binning.target_shares(probes)
             ax.stairs(shares, binning.drawn_edges, fill=True, color="black", alpha=0.13, linewidth=0, label=label)
+    _whole_input_ticks(ax, conditions, column)
     if binning.uneven_values.size:
         places = range(0, binning.uneven_values.size, 1 + binning.uneven_values.size // 10)
         ax.set_xticks(places, [f"{value:.3g}" for value in binning.uneven_values[places]])
@@ -107,6 +108,7 @@ def fits(results: xr.Dataset, experiment: int | None = None, *, ax: Axes | None 
         _fits_against_truth(ax, conditions, rows)
         return _style.finish(ax, f"true mean of y, experiment {indices[row]}", "fitted mean of y")
     _fitted_curves(ax, conditions, rows, int(used[0]))
+    _whole_input_ticks(ax, conditions, int(used[0]))
     return _style.finish(ax, f"input {_conditions.labels(results, 'input')[used[0]]}", f"y, experiment {indices[row]}")
 
 
@@ -154,12 +156,17 @@ def recovery(
     """Each experiment's posterior mean of a parameter against its true value, or its value in θ* for "best_fit"."""
     conditions = _conditions.conditions_of(results)
     column = _conditions.position_of(parameter, _conditions.labels(results, "parameter"), "parameter")
-    ax = _style.axes(ax)
+    ax, errors = _style.axes(ax), []
     for condition, style in zip(conditions, _style.styles(conditions), strict=True):
         reference = _recovery.reference_values(condition, against)[:, column]
         across, up = _finite_pairs(reference, _recovery.by_parameter(condition, "posterior_mean", step)[:, column])
-        note = f"RMSE {_wording.number(np.sqrt(np.mean((up - across) ** 2)))}" if len(across) else ""
+        errors.append(np.sqrt(np.mean((up - across) ** 2)) if len(across) else np.nan)
+        note = f"RMSE {_wording.number(errors[-1])}" if len(across) else ""
         _dots(ax, across, up, style, _entry(condition, len(across), note))
+    # The tightest cloud goes on top, where a wider one cannot bury it.
+    clouds = ax.lines[-len(errors) :]
+    for rank, index in enumerate(np.argsort(errors)):
+        clouds[index].set_zorder(2 - rank / (4 * len(errors)))
     _diagonal(ax)
     reference_name = f"true {parameter}" if against == "truth" else f"{parameter} of the best fit θ*"
     return _style.finish(ax, reference_name, f"posterior mean of {parameter}")
@@ -202,6 +209,12 @@ def _dots(ax: Axes, across: Floats, up: Floats, style: _style.Style, label: str)
     ax.plot(across[:_MOST_DOTS], up[:_MOST_DOTS], label=label, **style.dots(len(across)))
 
 
+def _whole_input_ticks(ax: Axes, conditions: list[Condition], column: int) -> None:
+    probes = np.concatenate([_histogram.target_inputs(condition, column) for condition in conditions])
+    if probes.size and np.all(probes % 1 == 0):
+        _style.whole_ticks(ax.xaxis)
+
+
 def _diagonal(ax: Axes) -> None:
     if np.isfinite(start := ax.dataLim.x0):
         ax.axline((start, start), slope=1, **_style.REFERENCE_LINE)
@@ -226,7 +239,7 @@ def _fitted_curves(ax: Axes, conditions: list[Condition], rows: slice, column: i
         order = np.argsort(probes, kind="stable")
         true, fitted = (condition.values(name, rows=rows)[0][order] for name in ("true_mean", "predictive_mean"))
         x, y = (condition.histories(name, rows)[0] for name in ("x", "y"))
-        ax.plot(np.column_stack([x])[:, column], y, **style.dots(_MOST_DOTS))
+        ax.plot(np.column_stack([x])[:, column], y, **style.dots(len(y) * len(conditions)) | {"alpha": 0.5})
         ax.plot(probes[order], fitted, label=_fit_entry(condition, rows), zorder=3, **style.line)
         if np.isfinite(true).any():
             truths[probes.tobytes(), true.tobytes()] = probes[order], true
