@@ -62,4 +62,4 @@ static double score(void *context, const Situation *situation, const double *x) 
     return situation->posterior->type->information(situation->posterior, x);
 }
 
-const Design adaptive_design = {.create = create, .choose = choose, .score = score};
+const Design adaptive_design = {.create = create, .choose = choose, .score = score, .draws_nothing = true};

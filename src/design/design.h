@@ -26,6 +26,8 @@ typedef struct {
     size_t (*choose)(void *state, const Situation *situation);
     /* What `choose` maximised, at any input; called after it. NULL if there is nothing for `refine` to improve. */
     double (*score)(void *state, const Situation *situation, const double *x);
+    /* Its choice does not depend on the stream key. */
+    bool draws_nothing;
 } Design;
 
 const Design *design_of(DesignKind kind);

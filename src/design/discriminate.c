@@ -38,4 +38,5 @@ static double score(void *state, const Situation *situation, const double *x) {
     return member_information(state, situation, (Site){x, NO_CANDIDATE});
 }
 
-const Design discriminate_design = {.create = create, .free = discriminate_free, .choose = choose, .score = score};
+const Design discriminate_design = {
+    .create = create, .free = discriminate_free, .choose = choose, .score = score, .draws_nothing = true};

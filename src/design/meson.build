@@ -9,6 +9,7 @@ sources += files(
   'target.c',
   'chart.c',
   'matrix.c',
+  'openings.c',
   'predictive.c',
   'predictive_table.c',
   'representative.c',

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "design/openings.h"
 #include "design/refine.h"
 #include "design/roster.h"
 #include "study/candidates.h"
@@ -14,6 +15,7 @@ struct Learner {
     Belief belief;
     const Design *design;
     void *design_state;
+    Openings *openings;
     Refiner *refiner;
     Target target;
     Roster roster;
@@ -36,6 +38,7 @@ Learner *learner_new(const Condition *condition, const Kernels *kernels) {
     learner->design = design_of(condition->design);
     if (learner->design->create)
         learner->design_state = learner->design->create(&learner->scene, arena);
+    learner->openings = openings_new(condition, learner->design, arena);
     if (condition->refine && learner->design->score)
         learner->refiner = refiner_new(&learner->scene, arena);
     return learner;
@@ -75,6 +78,7 @@ void learner_reset(Learner *learner, StreamKey key) {
     stream_open(&learner->input_stream, key, "inputs", NULL);
     stream_open(&learner->explore_stream, key, "explore", NULL);
     roster_reset(&learner->roster);
+    openings_restart(learner->openings);
     belief_reset(&learner->belief, key);
     update_design(learner);
 }
@@ -96,7 +100,9 @@ static Site draw_from_target(Learner *learner) {
 
 static Site choose(Learner *learner) {
     Situation situation = situation_of(learner);
-    size_t candidate = explores(learner) ? NO_CANDIDATE : learner->design->choose(learner->design_state, &situation);
+    size_t candidate = explores(learner)
+                           ? NO_CANDIDATE
+                           : openings_choose(learner->openings, learner->design, learner->design_state, &situation);
     if (candidate == NO_CANDIDATE)
         return draw_from_target(learner);
     Site site = scene_site(&learner->scene, candidate);
@@ -125,6 +131,7 @@ double learner_observe(Learner *learner, Site site, double y) {
         candidate != NO_CANDIDATE && memcmp(site.x, points_row(&learner->scene.candidates, candidate), bytes) == 0;
     double log_loss = belief_observe(&learner->belief, (Site){site.x, exact ? candidate : NO_CANDIDATE}, y);
     roster_spend(&learner->roster, candidate);
+    openings_follow(learner->openings, exact ? candidate : NO_CANDIDATE, y);
 
     learner->inputs =
         reserve(learner->inputs, &learner->input_capacity, (learner->count + 1) * dimension + 1, sizeof(double));

@@ -103,10 +103,14 @@ static double padded(double information) {
     return information * (1 + 1e-4) + 1e-6;
 }
 
+static bool is_sketched(const Cloud *cloud) {
+    return cloud->stands_still && cloud_is_coin(cloud);
+}
+
 static double first_bound(Cloud *cloud, Table *table) {
     double standing = standing_bound(cloud, table);
-    if (standing < 1e-3)
-        return standing;
+    if (standing < 1e-3 || (is_sketched(cloud) && table->kept))
+        return fmin(standing, padded(M_LN2));
     return padded(table->listed > 0 ? listed_entropy_of(cloud, table) : gaussian_bound(cloud, table));
 }
 
@@ -122,7 +126,7 @@ bool cloud_information_bounds(Posterior *posterior, double *bounds) {
     for (size_t c = 0; cloud->bounds_epoch != cloud->epoch && c < count && !failed(posterior->scene->failure); c++)
         cloud->bounds[c] = first_bound(cloud, tables_at(cloud, candidate_tables(cloud), c));
     cloud->bounds_epoch = cloud->epoch;
-    if (cloud->stands_still && cloud_is_coin(cloud) && !failed(posterior->scene->failure))
+    if (is_sketched(cloud) && !failed(posterior->scene->failure))
         sketch_tighten_bounds(cloud);
     memcpy(bounds, cloud->bounds, count * sizeof *bounds);
     return false;
