@@ -10,6 +10,8 @@
 #include "dispatch/master.h"
 
 enum { SOME_FAILED = 3 };
+/* A smaller file is built too quickly for anyone to wonder at the silence. */
+static const double SLOW_BUILD_BYTES = 200e6;
 
 typedef struct {
     Job *job;
@@ -32,6 +34,12 @@ static void make_schedule(Run *run) {
             run->counts[smaller(views[i].status[j * views[i].pitch], STATUS_COUNT - 1)]++;
     }
     run->schedule = schedule_new(experiments, views, job->study->condition_count, job->team.size, &job->arena);
+}
+
+static void announce_build(const char *name, double bytes, bool copies_results) {
+    if (bytes >= SLOW_BUILD_BYTES)
+        fprintf(stderr, "%s: %s of %s\n", name,
+                copies_results ? "copying the results into a new file" : "making a file", size_text(bytes).text);
 }
 
 static void announce(const Run *run) {
@@ -117,15 +125,15 @@ static bool print_failures(const Run *run) {
 static int conclude(const Run *run, Error *error) {
     const char *output = run->job->request.output;
     uint64_t total = schedule_headway(run->schedule).total, pending = run->counts[STATUS_PENDING];
+    const char *resumer = run->job->request.overwrite ? "the command without --overwrite" : "the same command";
     if (error->kind != ERROR_NONE) {
-        error_append(error, "\nWhat was saved is kept, and the same command carries on.");
+        error_append(error, "\nWhat was saved is kept, and %s carries on.", resumer);
         return error_print(error);
     }
     if (pending > 0) {
         print_failures(run);
         fprintf(stderr, "%s: stopped by a signal with %" PRIu64 " of %" PRIu64 " experiments saved; %s carries on\n",
-                output, total - pending, total,
-                run->job->request.overwrite ? "the command without --overwrite" : "the same command");
+                output, total - pending, total, resumer);
         return ERROR_STOPPED;
     }
     if (!summary_print(output, SUMMARY_TABLE, error))
@@ -138,7 +146,7 @@ static int run_job(Job *job) {
     Error error = {0};
     Run run = {.job = job, .kernel = kernels_for(job->team.kernel)->name};
     const char *history = history_line(run.kernel, job->argc, job->argv, &job->arena);
-    run.store = store_open(&job->request, history, &error);
+    run.store = store_open(&job->request, history, job->quiet ? NULL : announce_build, &error);
     if (!run.store)
         return error_print(&error);
     make_schedule(&run);

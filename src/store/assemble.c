@@ -145,6 +145,8 @@ static bool fill(Draft *draft, const Assembly *assembly, Error *error) {
 }
 
 static bool build(const Output *output, const Assembly *assembly, Error *error) {
+    if (assembly->notice)
+        assembly->notice(output->name, catalog_bytes(assembly->catalog), assembly->part_count > 0);
     if (!skeleton_create(output->partial_path, output->name, assembly->catalog, error))
         return false;
     Draft draft = {.reader = reader_open(output->partial_path, error)};

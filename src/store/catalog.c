@@ -17,15 +17,21 @@ size_t names_find(const Names *names, const char *name, size_t guess) {
 }
 
 /* Texts are packed, because a large study has some 300,000 short ones. */
-static const char *keep(Catalog *catalog, const char *text) {
+static const char *keep_bytes(Catalog *catalog, const char *text, size_t length) {
     enum { SHELF_BYTES = 1 << 14 };
-    size_t size = strlen(text) + 1;
+    size_t size = length + 1;
     if (size > catalog->shelf_room) {
         catalog->shelf_room = larger(size, SHELF_BYTES);
         catalog->shelf = ARENA_NEW(&catalog->arena, char, catalog->shelf_room);
     }
     catalog->shelf_room -= size;
-    return memcpy(catalog->shelf + catalog->shelf_room, text, size);
+    char *kept = memcpy(catalog->shelf + catalog->shelf_room, text, length);
+    kept[length] = '\0';
+    return kept;
+}
+
+static const char *keep(Catalog *catalog, const char *text) {
+    return keep_bytes(catalog, text, strlen(text));
 }
 
 static void append_name(Catalog *catalog, Names *names, const char *name) {
@@ -52,12 +58,16 @@ void catalog_add_condition(Catalog *catalog, const char *name, const Listing *li
         catalog->listings[index].labels[label] = keep(catalog, listing->labels[label]);
 }
 
-void catalog_add_table(Catalog *catalog, const char *name, const char *text) {
-    for (size_t i = 0; i < catalog->table_count; i++)
-        if (strcmp(catalog->tables[i].name, name) == 0 && strcmp(catalog->tables[i].text, text) == 0)
+void catalog_add_table(Catalog *catalog, SourceFile table) {
+    for (size_t i = 0; i < catalog->table_count; i++) {
+        SourceFile held = catalog->tables[i];
+        if (strcmp(held.name, table.name) == 0 && held.size == table.size &&
+            memcmp(held.text, table.text, table.size) == 0)
             return;
+    }
     catalog->tables = reserve(catalog->tables, &catalog->table_capacity, catalog->table_count + 1, sizeof(SourceFile));
-    catalog->tables[catalog->table_count++] = (SourceFile){keep(catalog, name), keep(catalog, text), strlen(text)};
+    catalog->tables[catalog->table_count++] =
+        (SourceFile){keep(catalog, table.name), keep_bytes(catalog, table.text, table.size), table.size};
 }
 
 void catalog_free(Catalog *catalog) {
@@ -71,18 +81,6 @@ void catalog_free(Catalog *catalog) {
     *catalog = (Catalog){0};
 }
 
-static void add_study_files(Catalog *catalog, const Study *study) {
-    for (size_t i = 0; i < study->file_count; i++) {
-        const SourceFile *file = &study->files[i];
-        char *text = memcpy(NEW(char, file->size + 1), file->text, file->size);
-        if (i == 0)
-            append_name(catalog, &catalog->studies, text);
-        else
-            catalog_add_table(catalog, file->name, text);
-        free(text);
-    }
-}
-
 Catalog catalog_of_study(const Study *study, const bool *wanted, uint64_t shard_index, uint64_t shard_count) {
     Catalog catalog = {.seed = study->seed,
                        .steps = study->steps,
@@ -94,7 +92,7 @@ Catalog catalog_of_study(const Study *study, const bool *wanted, uint64_t shard_
         append_name(&catalog, &catalog.inputs, study->input_names[i]);
     for (size_t i = 0; i < study->parameter_count; i++)
         append_name(&catalog, &catalog.parameters, study->parameter_names[i]);
-    add_study_files(&catalog, study);
+    append_name(&catalog, &catalog.studies, keep_bytes(&catalog, study->files[0].text, study->files[0].size));
 
     for (size_t i = 0; i < study->condition_count; i++) {
         if (wanted && !wanted[i])
@@ -144,8 +142,6 @@ void catalog_absorb(Catalog *catalog, const Catalog *other) {
     absorb_names(catalog, &catalog->parameters, &other->parameters);
     absorb_names(catalog, &catalog->studies, &other->studies);
     absorb_names(catalog, &catalog->history, &other->history);
-    for (size_t i = 0; i < other->table_count; i++)
-        catalog_add_table(catalog, other->tables[i].name, other->tables[i].text);
     for (size_t i = 0; i < other->conditions.count; i++)
         if (names_find(&catalog->conditions, other->conditions.items[i], i) == SIZE_MAX)
             catalog_add_condition(catalog, other->conditions.items[i], &other->listings[i]);

@@ -34,7 +34,7 @@ typedef struct {
     size_t listing_capacity;
     Names studies; /* the latest text, then earlier ones */
     Names history;
-    SourceFile *tables;
+    SourceFile *tables; /* may be huge, so only the catalog of a file that is being built is given them */
     size_t table_count, table_capacity;
     char *shelf; /* the block that the next text goes into */
     size_t shelf_room;
@@ -46,12 +46,13 @@ void catalog_free(Catalog *catalog);
 /* These copy what they are given. A name or table that is there already is not added again. */
 void catalog_add_name(Catalog *catalog, Names *names, const char *name);
 void catalog_add_condition(Catalog *catalog, const char *name, const Listing *listing);
-void catalog_add_table(Catalog *catalog, const char *name, const char *text);
+void catalog_add_table(Catalog *catalog, SourceFile table);
 
 /* Lists the conditions for which `wanted` is set, or all of them if it is NULL. */
 Catalog catalog_of_study(const Study *study, const bool *wanted, uint64_t shard_index, uint64_t shard_count);
 
-/* Widens `catalog`, which may be empty, to hold all that `other` does. Two different shards widen to no shard. */
+/* Widens `catalog`, which may be empty, to list all that `other` does but its tables. Two different shards widen to
+ * no shard. */
 void catalog_absorb(Catalog *catalog, const Catalog *other);
 
 /* Whether a file laid out as `catalog` has a place for every result that `other` lists. */

@@ -30,11 +30,10 @@ static bool gather_catalogs(const Assembly *assembly, Catalog *whole, Error *err
     for (size_t i = 0; i < assembly->part_count; i++) {
         const char *path = assembly->parts[i];
         Reader *part = keep_going(error) ? reader_open(path, error) : NULL;
-        bool belongs = part && (i == 0 || check_belongs(whole, assembly->parts[0], reader_catalog(part), path, error));
-        if (belongs)
-            catalog_absorb(whole, reader_catalog(part));
+        bool added = part && (i == 0 || check_belongs(whole, assembly->parts[0], reader_catalog(part), path, error)) &&
+                     reader_add_to(part, whole, error);
         reader_close(part);
-        if (!belongs)
+        if (!added)
             return false;
     }
     return true;

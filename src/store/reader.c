@@ -61,8 +61,6 @@ static void read_sources(Reader *reader, Arena *scratch) {
         catalog_add_name(catalog, &catalog->studies, text);
         text = optional_text(hdf, arena_format(scratch, "other_study_%zu", i), scratch);
     }
-    for (size_t i = 1; (text = optional_text(hdf, arena_format(scratch, "table_%zu_text", i), scratch)); i++)
-        catalog_add_table(catalog, hdf_get_text(hdf, arena_format(scratch, "table_%zu_name", i), scratch), text);
 
     char *rest = NULL, *history = hdf_get_text(hdf, "history", scratch);
     for (char *line = strtok_r(history, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
@@ -114,6 +112,11 @@ static void read_status(Reader *reader) {
                   H5Dread(reader->status_dataset, H5T_NATIVE_INT8, H5S_ALL, H5S_ALL, H5P_DEFAULT, reader->status));
 }
 
+static bool check_sound(const Reader *reader, Error *error) {
+    return !reader->hdf.failed ||
+           fail_at(error, (Place){reader->path, 0}, "damaged, or changed by another program (%s)", reader->hdf.reason);
+}
+
 static bool load(Reader *reader, Error *error) {
     Hdf *hdf = &reader->hdf;
     Place place = {reader->path, 0};
@@ -130,7 +133,7 @@ static bool load(Reader *reader, Error *error) {
         open_datasets(reader);
     if (!hdf->failed)
         read_status(reader);
-    return !hdf->failed || fail_at(error, place, "damaged, or changed by another program (%s)", hdf->reason);
+    return check_sound(reader, error);
 }
 
 Reader *reader_open(const char *path, Error *error) {
@@ -167,6 +170,19 @@ void reader_close(Reader *reader) {
 
 const Catalog *reader_catalog(const Reader *reader) {
     return &reader->catalog;
+}
+
+bool reader_add_to(Reader *reader, Catalog *catalog, Error *error) {
+    Hdf *hdf = &reader->hdf;
+    Arena scratch = {0};
+    const char *text = NULL;
+    for (size_t i = 1; (text = optional_text(hdf, arena_format(&scratch, "table_%zu_text", i), &scratch)); i++) {
+        const char *name = hdf_get_text(hdf, arena_format(&scratch, "table_%zu_name", i), &scratch);
+        catalog_add_table(catalog, (SourceFile){name, text, strlen(text)});
+    }
+    arena_free(&scratch);
+    catalog_absorb(catalog, &reader->catalog);
+    return check_sound(reader, error);
 }
 
 uint8_t *reader_status(const Reader *reader, size_t condition) {

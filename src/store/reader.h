@@ -12,6 +12,8 @@ Reader *reader_open(const char *path, Error *error);
 void reader_close(Reader *reader);
 
 const Catalog *reader_catalog(const Reader *reader);
+/* Widens the catalog of a new file to hold all that this one does, with its tables. */
+bool reader_add_to(Reader *reader, Catalog *catalog, Error *error);
 
 /* A status for each experiment of the condition, as they stood on opening. The numbers of those that were finished by
  * then are whole; the others' mean nothing. The caller may change them, which does not touch the file. */

@@ -4,12 +4,12 @@
 #include <sys/stat.h>
 
 #include "base/signals.h"
-#include "store/assemble.h"
 #include "store/committer.h"
 #include "store/definition.h"
 
 struct Store {
     const Request *request;
+    BuildNotice *notice;
     Output output;
     Catalog asked;     /* just what was requested */
     Reader *reader;    /* NULL while there is no file to go on from */
@@ -81,17 +81,18 @@ static bool open_earlier_results(Store *store, Error *error) {
     return error_append(error, "\nName another output with -o, or discard this one with --overwrite.");
 }
 
-/* What is asked for and what is there, in the study's order, so that a file comes out the same however it grew. */
-static Catalog widened_catalog(const Store *store) {
+/* What is asked for and what is there, in the study's order, so that a file comes out the same however it grew.
+ * Free the catalog even if this fails. */
+static bool plan_file(const Store *store, Catalog *catalog, Error *error) {
     const Request *request = store->request;
     bool *wanted = NEW(bool, request->study->condition_count);
     for (size_t i = 0; i < request->study->condition_count; i++)
         wanted[i] = request->chosen[i] || (store->reader && store->positions[i] != SIZE_MAX);
-    Catalog catalog = catalog_of_study(request->study, wanted, request->shard_index, request->shard_count);
+    *catalog = catalog_of_study(request->study, wanted, request->shard_index, request->shard_count);
     free(wanted);
-    if (store->reader)
-        catalog_absorb(&catalog, reader_catalog(store->reader));
-    return catalog;
+    for (size_t i = 1; i < request->study->file_count; i++)
+        catalog_add_table(catalog, request->study->files[i]);
+    return !store->reader || reader_add_to(store->reader, catalog, error);
 }
 
 static uint64_t count_pending(const Store *store, size_t condition) {
@@ -130,22 +131,24 @@ bool store_forecast(const Request *request, Arena *arena, Forecast *forecast, Er
         forecast->resumes = store.reader != NULL;
         for (size_t i = 0; i < request->study->condition_count; i++)
             forecast->pending[i] = count_pending(&store, i);
-        Catalog catalog = widened_catalog(&store);
+        Catalog catalog;
+        possible = plan_file(&store, &catalog, error);
         forecast->bytes = catalog_bytes(&catalog);
         forecast->memory = catalog_memory(&catalog);
         catalog_free(&catalog);
-        possible = has_places(&store) || output_has_room(&store.output, forecast->bytes, error);
+        possible = possible && (has_places(&store) || output_has_room(&store.output, forecast->bytes, error));
     }
     end(&store);
     return possible;
 }
 
 static bool rebuild(Store *store, const char *history, Error *error) {
-    Catalog catalog = widened_catalog(store);
+    Catalog catalog;
+    bool planned = plan_file(store, &catalog, error);
     catalog_add_name(&catalog, &catalog.history, history);
-    Assembly assembly = {&catalog, store->request->study, store->reader ? 1 : 0, &store->output.name};
+    Assembly assembly = {&catalog, store->request->study, store->reader ? 1 : 0, &store->output.name, store->notice};
     drop_reader(store);
-    bool built = assemble(&store->output, &assembly, error) && open_reader(store, error);
+    bool built = planned && assemble(&store->output, &assembly, error) && open_reader(store, error);
     catalog_free(&catalog);
     return built;
 }
@@ -168,9 +171,19 @@ static bool start_writing(Store *store, Error *error) {
     return store->committer != NULL;
 }
 
-Store *store_open(const Request *request, const char *history, Error *error) {
+static bool lock(Store *store, Error *error) {
+    if (output_lock(&store->output, error))
+        return true;
+    if (error->kind == ERROR_INPUT && store->request->shard_count > 1)
+        error_append(error, "\nGive each shard an output of its own with -o, and join them with `albatross merge`.");
+    return false;
+}
+
+Store *store_open(const Request *request, const char *history, BuildNotice *notice, Error *error) {
     Store *store = NEW(Store, 1);
-    if (begin(store, request, error) && output_lock(&store->output, error) && open_earlier_results(store, error) &&
+    bool located = begin(store, request, error);
+    store->notice = notice;
+    if (located && lock(store, error) && open_earlier_results(store, error) &&
         (has_places(store) ? note_history(store, history, error) : rebuild(store, history, error)) &&
         (!has_work(store) || start_writing(store, error)))
         return store;

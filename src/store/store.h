@@ -2,7 +2,7 @@
 #pragma once
 
 #include "experiment/record.h"
-#include "store/output.h"
+#include "store/assemble.h"
 #include "store/reader.h"
 
 /* The part of a study that a run is asked for, and where it goes. */
@@ -33,8 +33,8 @@ bool store_forecast(const Request *request, Arena *arena, Forecast *forecast, Er
 typedef struct Store Store;
 
 /* Locks the output, and makes sure that it has a place for all that is asked. `history` is this run's line. The request
- * must outlive the store. */
-Store *store_open(const Request *request, const char *history, Error *error);
+ * must outlive the store. `notice` may be NULL. */
+Store *store_open(const Request *request, const char *history, BuildNotice *notice, Error *error);
 /* Saves all that was put. Frees the store even if that fails. */
 bool store_close(Store *store, Error *error);
 

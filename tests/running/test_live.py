@@ -91,6 +91,7 @@ def test_a_stop_while_the_file_is_built_leaves_the_old_one(line, out, whole):
         wait_for(out.with_suffix(".h5.partial").exists, "the new file", pause=0.001)
         job.launcher.terminate()
         assert job.wait() == 75
+    assert "copying the results into a new file of" in job.errors
     assert_same_files(out, whole)
     assert files_in(out.parent) == ["out.h5", "scratch", "study.yaml"]
 
@@ -103,6 +104,7 @@ def test_a_second_writer_is_refused(endless, out, whole):
         job.launcher.suspend()
         for words in (["run", endless, "-o", link, "--overwrite"], ["merge", "-o", out, whole]):
             assert "another albatross is writing" in albatross(*words, status=2).stderr
+        assert "Give each shard an output of its own" in run(endless, out, "--shard", "1/2", status=2).stderr
         job.launcher.terminate()
         job.launcher.resume()
         assert job.wait() == 75

@@ -78,6 +78,17 @@ def test_a_part_of_another_study_is_refused(shards, out, tmp_path, text, named):
     assert files_in(tmp_path) == ["other.h5", "study.yaml"]
 
 
+def test_tables_are_kept_through_an_extension_and_a_merge(tmp_path, out):
+    study = write_study(tmp_path, LINE.replace("\n  x: uniform(0, 1)", " rows.csv"))
+    first, second, third = "x\n0.1\n0.5\n", "x\n0.10\n0.50\n", "x,note\n0.1,low\n0.5,high\n"
+    for text, part, experiments in [(first, "0", 2), (second, "0", 4), (third, "1", 2), (first, "1", 4)]:
+        (tmp_path / "rows.csv").write_text(text)
+        run(study, tmp_path / f"{part}.h5", "--shard", f"{part}/2", "--experiments", experiments)
+    albatross("merge", "-o", out, tmp_path / "0.h5", tmp_path / "1.h5")
+    tables = {key: value for key, value in xr.load_dataset(out).attrs.items() if key.startswith("table")}
+    assert sorted(tables.values()) == sorted([first, second, third, *3 * ["rows.csv"]])
+
+
 def test_a_bad_part_leaves_the_output_alone(shards, out, tmp_path):
     shutil.copy(shards[0], out)
     (tmp_path / "cut.h5").write_bytes(shards[2].read_bytes()[:-100])
