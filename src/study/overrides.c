@@ -56,11 +56,12 @@ static const Recipe *patch_members(Patch *patch, const Recipe *base) {
     return recipe_settle(patch->loader, recipe, ARENA_NEW(scratch, Line, 0)) ? recipe : NULL;
 }
 
-static void consider_lines(Nearest *nearest, const Recipe *recipe) {
+static void consider_lines(Nearest *nearest, const Recipe *recipe, Index *seen) {
     for (size_t i = 0; i < recipe->line_count; i++)
-        nearest_consider(nearest, recipe->lines[i].name);
+        if (index_add_new(seen, recipe->lines[i].name))
+            nearest_consider(nearest, recipe->lines[i].name);
     for (size_t i = 0; i < recipe->member_count; i++)
-        consider_lines(nearest, recipe->members[i]);
+        consider_lines(nearest, recipe->members[i], seen);
 }
 
 static bool check_all_used(const Patch *patch, const Recipe *base) {
@@ -70,7 +71,9 @@ static bool check_all_used(const Patch *patch, const Recipe *base) {
         const Override *override = &patch->overrides[i];
         const char *what = base->is_truth ? "truth" : "model";
         Nearest nearest = nearest_to(override->name, strlen(override->name));
-        consider_lines(&nearest, base);
+        Index seen = {0};
+        consider_lines(&nearest, base, &seen);
+        index_free(&seen);
         fail_at(patch->loader->error, override->place, "%s.%s: the %s '%s' has no definition '%s'", what,
                 nearest.word.text, what, excerpt(base->name).text, nearest.word.text);
         if (base->is_truth && equal(override->name, "inputs"))

@@ -11,12 +11,19 @@ typedef struct {
     CsvCursor start;
     size_t matches, cells;
     int line;
+    bool commented;
 } Header;
+
+/* NumPy's savetxt writes the header as a comment. */
+static const char *column_name(const CsvRecord *record, size_t column) {
+    const char *cell = csv_cell(record, column);
+    return column == 0 && *cell == '#' && cell[1] ? cell + 1 + strspn(cell + 1, " ") : cell;
+}
 
 static size_t count_matches(const CsvRecord *record, const Index *wanted) {
     size_t matches = 0;
     for (size_t i = 0; i < record->count; i++)
-        matches += index_find_name(wanted, csv_cell(record, i)) != NOT_FOUND;
+        matches += index_find_name(wanted, column_name(record, i)) != NOT_FOUND;
     return matches;
 }
 
@@ -30,6 +37,8 @@ static bool is_all_numbers(const CsvRecord *record) {
 static bool is_better(Header header, Header best) {
     if (header.matches != best.matches)
         return header.matches > best.matches;
+    if (header.matches > 0 && header.commented != best.commented)
+        return best.commented;
     return header.line != best.line ? header.line < best.line : header.cells > best.cells;
 }
 
@@ -41,12 +50,22 @@ static Header find_header(const char *text, const Index *wanted, CsvRecord *reco
             CsvCursor start = cursor;
             if (csv_next(&cursor, record) != CSV_RECORD)
                 break;
-            Header header = {start, count_matches(record, wanted), record->count, record->line};
+            Header header = {start, count_matches(record, wanted), record->count, record->line,
+                             *csv_cell(record, 0) == '#'};
             if (best.line == 0 || is_better(header, best))
                 best = header;
         }
     }
     return best;
+}
+
+static bool has_other_delimiter(const char *cell, const Index *wanted) {
+    for (size_t length = 0; *cell; cell += length + (cell[length] != '\0')) {
+        length = strcspn(cell, " |");
+        if (index_find_name(wanted, excerpt_of(cell, length).text) != NOT_FOUND)
+            return true;
+    }
+    return false;
 }
 
 static bool read_header(const char *text, const Index *wanted, CsvRecord *record, Arena *arena, Table *table,
@@ -60,13 +79,17 @@ static bool read_header(const char *text, const Index *wanted, CsvRecord *record
     table->place.line = header.line;
     if (is_all_numbers(record))
         return fail_at(error, table->place, "the table starts with numbers; it needs a header that names its columns");
+    if (record->count == 1 && header.matches == 0 && has_other_delimiter(csv_cell(record, 0), wanted))
+        return fail_at(error, table->place,
+                       "the header '%s' is one cell; separate columns by commas, semicolons or tabs",
+                       excerpt(csv_cell(record, 0)).text);
     /* A spreadsheet does not quote the decimal commas of a lone column. */
     if (record->count == 1)
         table->body.delimiter = NO_DELIMITER;
     const char *bytes = arena_copy(arena, record->bytes.bytes, record->bytes.length, 1);
     const char **names = ARENA_NEW(arena, const char *, record->count);
     for (size_t i = 0; i < record->count; i++)
-        names[i] = bytes + record->starts[i];
+        names[i] = bytes + (column_name(record, i) - record->bytes.bytes);
     table->header = (Names){record->count, names};
     return true;
 }

@@ -64,6 +64,7 @@ def test_however_a_table_is_saved_it_gives_its_numbers(tmp_path, table):
         ("gain,loss\n1,2\n".encode("utf-16"), "UTF-16"),
         (b"```csv\ngain,loss\n1,2\n```\n", "rows.csv:4: this line is a Markdown code fence"),
         (b"gain,loss\n", "no rows"),
+        (b"gain loss\n1 2\n", "rows.csv:1: the header 'gain loss' is one cell; separate columns by commas"),
         (b"gain,los\n1,2\n", "study.yaml:8: unknown name 'loss'"),
         (b"gain,loss,target_weight\n1,2,1\n1,2,-1\n", "rows.csv:3: row 2, column 'target_weight': -1 is negative"),
         (b"gain,loss,target_weight\n1,2,0\n", "sum above 0"),
@@ -75,6 +76,12 @@ def test_a_bad_table_is_refused(tmp_path, content, message):
     if content:
         (tmp_path / "rows.csv").write_bytes(content)
     assert message in albatross("check", write_study(tmp_path, STUDY), status=2).stderr
+
+
+@pytest.mark.parametrize("header", ["# gain,loss", "# loss,gain\ngain,loss", "# in euros\n#gain,loss"])
+def test_a_header_may_be_a_comment(tmp_path, header):
+    (tmp_path / "rows.csv").write_text(f"{header}\n1,2\n")
+    assert simulate(STUDY, tmp_path).x.values[0, 0, 1].tolist() == [1, 2]
 
 
 def test_weights_and_separate_candidates(tmp_path):
