@@ -1,6 +1,8 @@
 sources += files(
   'check.c',
   'fit.c',
+  'fit_report.c',
+  'fit_warnings.c',
   'history.c',
   'job.c',
   'main.c',

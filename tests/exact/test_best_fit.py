@@ -49,8 +49,9 @@ def families():
         "bernoulli": lambda p: binomial(1, p),
         "bernoulli_logit": lambda z: lambda y: special.log_expit((2 * y - 1) * z),
         "binomial": binomial,
-        "poisson": lambda rate: lambda y: np.where(rate >= 0, special.xlogy(y, rate) - rate, np.nan)
-        - special.gammaln(y + 1),
+        "poisson": lambda rate: (
+            lambda y: np.where(rate >= 0, special.xlogy(y, rate) - rate, np.nan) - special.gammaln(y + 1)
+        ),
         "categorical_logit": categorical_logit,
     }
 
@@ -63,7 +64,9 @@ class Case:
     outcomes: int = 0  # how many values a discrete y can take
 
     def study(self, experiments):
-        truth, model = ("\n".join(f"    {line.strip()}" for line in text.split(";")) for text in (self.truth, self.model))
+        truth, model = (
+            "\n".join(f"    {line.strip()}" for line in text.split(";")) for text in (self.truth, self.model)
+        )
         return (
             f"experiments: {experiments}\nsteps: 1\ndesign: random\nparticles: 200\nrecord: [best_fit, best_risk]\n"
             f"inputs:\n  x: grid{self.x}\ntruths:\n  truth:\n{truth}\nmodels:\n  model:\n{model}\n"

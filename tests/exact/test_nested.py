@@ -134,7 +134,9 @@ def test_order_weights_evidence_and_summaries(model, rate, tmp_path):
     components = stats.invgamma(posterior.shape, scale=posterior.scales)
     mean = weights @ components.mean()
     assert noise["mean"] == pytest.approx(mean, rel=1e-6)
-    assert noise["sd"] == pytest.approx(np.sqrt(weights @ (components.var() + (components.mean() - mean) ** 2)), rel=1e-6)
+    assert noise["sd"] == pytest.approx(
+        np.sqrt(weights @ (components.var() + (components.mean() - mean) ** 2)), rel=1e-6
+    )
     for name, probability in {"q025": 0.025, "median": 0.5, "q975": 0.975}.items():
         assert order[name] == np.searchsorted(weights.cumsum(), probability)
         assert weights @ components.cdf(noise[name]) == pytest.approx(probability, abs=1e-6)
@@ -159,7 +161,9 @@ def test_the_summed_log_loss_is_minus_the_log_density_of_a_multivariate_t(tmp_pa
     one = simulate(model.study(40), tmp_path, "--set", "record=[log_loss]").isel(condition=0, experiment=0)
     features, y = model.features(one.x.values[1:, 0]), one.y.values[1:]
     shapes = [np.identity(40) + model.variance * features[:, :k] @ features[:, :k].T for k in range(1, 14)]
-    densities = [stats.multivariate_t(shape=s * model.scale / model.shape, df=2 * model.shape).logpdf(y) for s in shapes]
+    densities = [
+        stats.multivariate_t(shape=s * model.scale / model.shape, df=2 * model.shape).logpdf(y) for s in shapes
+    ]
     assert -one.log_loss.sum().item() == pytest.approx(special.logsumexp(densities) - np.log(13), abs=1e-6)
 
 

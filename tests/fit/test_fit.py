@@ -226,3 +226,28 @@ def test_bad_options_and_studies_are_refused(tmp_path):
 def test_a_condition_s_name_stays_text(tmp_path):
     name = '=1+1, "$(x)"'
     assert report_of(tmp_path, f"{COIN}conditions:\n  - name: '{name}'\n", "x,y\n")["condition"] == name
+
+
+def test_rounded_inputs_that_use_up_no_candidate_are_pointed_out(tmp_path):
+    study = one_model("t: normal(0, 1)", "y: bernoulli_logit(t - x)", settings="repeats: false", x="grid(0, 1, 4)")
+    assert run_fit(tmp_path, study, "x,y\n1,1\n0.666666666666667,0\n").stderr == ""
+    assert "data.csv:3: data row 2 matches no candidate" in run_fit(tmp_path, study, "x,y\n1,1\n0.67,0\n").stderr
+
+
+@pytest.mark.parametrize(
+    ("prior", "row", "warning"),
+    [
+        ("normal(0, 1)", "1,1", None),
+        ("normal(0, 1)", "1,10", "cuts off"),
+        ("normal(0, 1)", "1,-10", "cuts off"),
+        ("exponential(1)", "1,-10", None),
+        ("uniform(0, 1)", "1000,500", "is too coarse for"),
+        ("grid(0, 1, 101)", "1000,500", None),
+    ],
+)
+def test_a_grid_that_cannot_hold_the_posterior_is_pointed_out(prior, row, warning, tmp_path):
+    study = one_model(f"b: {prior}", "y: normal(b*x, 1)")
+    study += "  flat: {c: uniform(0, 1), y: normal(c, 300)}\n  either: {one_of: [flat, model]}\n"
+    for model, name in [("model", "b"), ("either", "model.b")]:
+        shown = run_fit(tmp_path, study, f"x,y\n{row}\n", "--set", f"model={model}").stderr
+        assert f"study.yaml:6: the grid {warning} the posterior of {name}," in shown if warning else shown == ""
