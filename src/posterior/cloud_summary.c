@@ -1,5 +1,4 @@
 /* What a cloud says of its parameters, and of y at inputs that have no table. */
-#include <gsl/gsl_sort.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -34,18 +33,49 @@ void cloud_ranks(Posterior *posterior, const double *values, double *ranks) {
     }
 }
 
+typedef struct {
+    double value, weight;
+} Atom;
+
+/* The least value at or below which lies the wanted mass, by a weighted quickselect: a sort takes seconds on a grid. */
+static double select_by_mass(Atom *atoms, size_t count, double wanted) {
+    double pivot = NAN;
+    while (count > 0) {
+        /* Not the middle, where a symmetric formula on a grid has its extreme. */
+        pivot = atoms[count * 382 / 1000].value;
+        double below = 0, tied = 0;
+        for (size_t i = 0; i < count; i++) {
+            below += atoms[i].value < pivot ? atoms[i].weight : 0;
+            tied += atoms[i].value == pivot ? atoms[i].weight : 0;
+        }
+        bool down = below > 0 && wanted <= below;
+        if (!down && wanted <= below + tied)
+            break;
+        wanted -= down ? 0 : below + tied;
+        size_t kept = 0;
+        for (size_t i = 0; i < count; i++)
+            if (down ? atoms[i].value < pivot : atoms[i].value > pivot)
+                atoms[kept++] = atoms[i];
+        count = kept;
+    }
+    return pivot;
+}
+
 double cloud_quantile(Posterior *posterior, int quantity, double probability) {
     Cloud *cloud = (Cloud *)posterior;
     const Weights *weights = &cloud->weights;
     const double *values = quantity_of(cloud, quantity);
-    size_t *order = NEW(size_t, weights->count);
-    gsl_sort_index(order, values, 1, weights->count);
-    double wanted = probability * weights->total, mass = 0, found = NAN;
-    for (size_t k = 0; k < weights->count && (mass < wanted || mass == 0); k++) {
-        mass += weights->values[order[k]];
-        found = weights->values[order[k]] > 0 ? values[order[k]] : found;
+    Atom *atoms = NEW(Atom, weights->count);
+    size_t count = 0;
+    bool defined = true;
+    for (size_t i = 0; i < weights->count; i++) {
+        if (weights->values[i] > 0) {
+            atoms[count++] = (Atom){values[i], weights->values[i]};
+            defined = defined && !isnan(values[i]);
+        }
     }
-    free(order);
+    double found = defined ? select_by_mass(atoms, count, probability * weights->total) : NAN;
+    free(atoms);
     return found;
 }
 

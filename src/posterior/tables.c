@@ -17,7 +17,7 @@ Tables *tables_new(Cloud *cloud, Points sites, const Survey *survey) {
     Tables *tables = NEW(Tables, 1);
     tables->sites = sites;
     size_t capacity = 0;
-    double bytes = 0, row_bytes = (double)(cloud->weights.count * sizeof(float) * (GRAIN + 1) / GRAIN + sizeof(Row));
+    double bytes = 0, row_bytes = (double)(cloud->weights.count * sizeof(float)) * (1 + 1.0 / GRAIN) + sizeof(Row);
     for (size_t site = 0; site < sites.count; site++) {
         const double *x = points_row(&sites, site);
         int listed = likelihood_listed_outcomes(&cloud->work->likelihood, x);

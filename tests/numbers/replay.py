@@ -89,7 +89,8 @@ class Replay:
         for x, y, weights in self.survey(sites):
             log_densities = self.log_densities(x, y)
             risk -= log_mixture(self.log_weights, log_densities) @ weights
-            randomized -= self.weights @ (weights @ log_densities)
+            fits = np.where(np.isfinite(self.log_weights), weights @ log_densities, 0)
+            randomized -= np.sum(np.where(np.isinf(fits), 1, self.weights) * fits, axis=1)
             squared += (y - self.predictive_mean(x)[:, None]) ** 2 @ weights
         return {"risk": risk, "randomized_risk": randomized, "squared_risk": squared}
 

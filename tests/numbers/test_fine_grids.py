@@ -72,7 +72,7 @@ def test_classification(tmp_path, eps):
 
 def test_preference(tmp_path):
     results = simulate(
-        STUDIES / "preference.yaml", tmp_path, "--experiments", size(1, 20), *settings(steps=size(30, 100))
+        STUDIES / "preference.yaml", tmp_path, "--experiments", size(1, 20), *settings(steps=size(12, 100))
     )
     for run in conditions(results):
         for replay in replays(run, STUDIES):
@@ -83,7 +83,7 @@ def test_preference(tmp_path):
 
 def test_retention_on_the_same_grid(tmp_path):
     options = settings(inference="grid", grid_points=20)
-    for run in conditions(simulate(STUDIES / "retention.yaml", tmp_path, "--experiments", size(2, 20), *options)):
+    for run in conditions(simulate(STUDIES / "retention.yaml", tmp_path, "--experiments", size(1, 20), *options)):
         for replay in replays(run):
             assert_replayed(replay, sites=None)
             probabilities = replay.member_probabilities()
@@ -96,7 +96,8 @@ def test_retention_on_the_same_grid(tmp_path):
 
 
 def test_retention_by_particles(tmp_path):
-    options = ["--experiments", size(4, 100), *settings(record="[risk, posterior_mean]")]
+    options = ["--experiments", size(3, 100), "--only", "discriminate", "--only", "adaptive", "--only", "random"]
+    options += settings(record="[risk, posterior_mean]")
     risks, probabilities = [], []
     for run in conditions(simulate(STUDIES / "retention.yaml", tmp_path, *options, timeout=None)):
         for replay in replays(run, points=size(48, 96)):

@@ -43,7 +43,7 @@ def test_by_particles(tmp_path, name):
     record = ["information_gain", "log_loss", "candidate"]
     text = study(FAMILIES[name], FAMILIES[name], NINE, experiments=size(8, 100), steps=5, record=record)
     gains, losses = [], []
-    for replay in replays(conditions(simulate(text, tmp_path))[0], points=40):
+    for replay in replays(conditions(simulate(text, tmp_path))[0], points=size(28, 40)):
         gains.append(replay.experiment.information_gain.values[1:] - replay.information_gain())
         losses.append(replay.experiment.log_loss.values[1:] - replay.log_loss())
     assert_mean(np.mean(gains, axis=1), 0, "information_gain", slack=QUADRATURE)

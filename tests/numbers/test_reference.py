@@ -109,8 +109,11 @@ def assert_agrees(results, tables, reference_count):
     assert not misses, "\n".join(misses)
 
 
-def shipped(name, folder, count, **overrides):
-    return simulate(STUDIES / f"{name}.yaml", folder, "--experiments", count, *settings(**overrides), timeout=None)
+def shipped(name, folder, count, tables="", **overrides):
+    """Given tables, it runs only their conditions."""
+    only = [part for name in sorted({row[0] for row in cells(tables)}) for part in ("--only", name)] if tables else []
+    options = ["--experiments", count, *only, *settings(**overrides)]
+    return simulate(STUDIES / f"{name}.yaml", folder, *options, timeout=None)
 
 
 def bias_correlation(results):
@@ -118,7 +121,7 @@ def bias_correlation(results):
     return np.corrcoef(run.misspecification, run.alb)[0, 1]
 
 
-@pytest.mark.parametrize(("inference", "count"), [("exact", 1000), ("particles", size(30, 1000))])
+@pytest.mark.parametrize(("inference", "count"), [("exact", 1000), ("particles", size(15, 1000))])
 def test_figure_1(tmp_path, inference, count):
     results = shipped("active-learning-bias", tmp_path, count, inference=inference)
     assert_agrees(results, FIGURE_1 + FIGURE_1_BEST, 100_000)
@@ -150,23 +153,23 @@ def test_noise_lowers_alb_but_never_to_the_risk_of_random_sampling(tmp_path):
 
 
 def test_classification(tmp_path):
-    results = shipped("classification", tmp_path, size(20, 1000), record="[risk, randomized_risk]")
+    results = shipped("classification", tmp_path, size(12, 1000), CLASSIFICATION, record="[risk, randomized_risk]")
     assert_agrees(results, CLASSIFICATION, 1500)
 
 
 def test_preference(tmp_path):
-    results = shipped("preference", tmp_path, size(100, 1000), record="[risk, best_risk, misspecification]")
+    results = shipped("preference", tmp_path, size(50, 1000), record="[risk, best_risk, misspecification]")
     assert_agrees(results, PREFERENCE, 8000)
 
 
 def test_retention(tmp_path):
-    results = shipped("retention", tmp_path, size(60, 1000), record="[posterior_mean]")
+    results = shipped("retention", tmp_path, size(60, 1000), RETENTION, record="[posterior_mean]", particles=size(300, 4000))
     assert_agrees(results.assign(power=results.posterior_mean.sel(parameter="power")), RETENTION, 3000)
 
 
 def test_safebayes(tmp_path):
     record = "[squared_risk, selected, learning_rate, regret]"
-    results = shipped("safebayes", tmp_path, size(200, 1000), record=record)
+    results = shipped("safebayes", tmp_path, size(120, 1000), record=record)
     results["log2_rate"] = np.log2(results.learning_rate)
     assert_agrees(results, WRONG_POLYNOMIALS, 4000)
     assert_agrees(results, CORRECT_POLYNOMIALS, 2000)

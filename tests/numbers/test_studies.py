@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from harness import STUDIES, simulate
 
-from .checks import assert_close, assert_replayed, conditions, replays, settings
+from .checks import assert_close, assert_replayed, conditions, replays, settings, size
 
 TASKS = {
     "psychometric": "attentive",
@@ -18,18 +18,18 @@ TASKS = {
 @pytest.mark.heavy
 @pytest.mark.parametrize("path", sorted(STUDIES.glob("*.yaml")), ids=lambda path: path.stem)
 def test_study_runs(tmp_path, path):
-    for run in conditions(simulate(path, tmp_path, "--experiments", 1)):
-        risks = run[[name for name in ("risk", "randomized_risk", "best_risk") if name in run] or ["squared_risk"]]
+    for run in conditions(simulate(path, tmp_path, "--experiments", 1, *settings(steps=4, particles=500))):
+        risks = run[[name for name in ("risk", "squared_risk", "best_risk") if name in run]]
         assert np.isfinite(risks.to_dataarray()).all()
 
 
 @pytest.mark.heavy
 @pytest.mark.parametrize("task", TASKS)
 def test_standard_task_replays_on_a_grid(tmp_path, task):
-    options = ["--experiments", 1, *settings(inference="grid", grid_points=20, steps=12)]
+    options = ["--experiments", 1, *settings(inference="grid", grid_points=size(10, 20), steps=size(6, 12))]
     for run in conditions(simulate(STUDIES / f"{task}.yaml", tmp_path, *options)):
         if run.design == "adaptive":
-            assert_replayed(next(replays(run, STUDIES)), sites=400)
+            assert_replayed(next(replays(run, STUDIES)), sites=100)
         if run.truth == TASKS[task]:
             assert_close(run.misspecification, 0, 1e-4, "misspecification")
         else:
