@@ -17,5 +17,5 @@ status=0
 if (($# == 0)); then
     meson test -C build --print-errorlogs || status=1
 fi
-python -m pytest --numprocesses "$(count_cores)" "$@" || status=1
+python -m pytest --numprocesses "$(count_cores)" --dist worksteal "$@" || status=1
 exit "$status"
