@@ -48,7 +48,8 @@ def trajectory(results: xr.Dataset, variable: str, *, ax: Axes | None = None) ->
         ax.fill_between(steps, low, high, color=style.colour, alpha=0.25, linewidth=0)
     _style.whole_ticks(ax.xaxis)
     if geometric:
-        ax.update_datalim([(steps[0], 0.5), (steps[0], 1)])
+        halving_below = np.exp2(np.floor(np.log2(min(ax.dataLim.y0, 0.5))))
+        ax.update_datalim([(steps[0], halving_below), (steps[0], 1)])
         ax.set_yscale("log", base=2)
         ax.yaxis.set_major_formatter(FuncFormatter(lambda rate, _: f"1/{1 / rate:g}" if 0 < rate < 1 else f"{rate:g}"))
     if variable == "regret":
