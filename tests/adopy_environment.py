@@ -20,7 +20,7 @@ def adopy_python() -> Path:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not (python.exists() and stamp.exists() and stamp.read_text() == wanted):
             subprocess.run([sys.executable, "-m", "venv", FOLDER], check=True)
-            install = ["pip", "install", "--quiet", "--disable-pip-version-check", "--no-compile", "--only-binary=:all:"]
-            subprocess.run([python, "-m", *install, *REQUIREMENTS], check=True)
+            install = ["pip", "install", "--quiet", "--disable-pip-version-check", "--only-binary=:all:"]
+            subprocess.run([python, "-m", *install, "--no-compile", *REQUIREMENTS], check=True)
             stamp.write_text(wanted)
     return python

@@ -8,6 +8,7 @@
 #include "api/participant.h"
 #include "experiment/simulator.h"
 #include "formula/nearest.h"
+#include "study/candidates.h"
 
 struct alb_study {
     Study *study;
@@ -134,18 +135,21 @@ alb_status alb_learner_posterior(alb_learner *learner, const char *parameter, al
     return refuse(&cause, error);
 }
 
+/* A study is loaded as for `fit`, which needs neither a truth nor candidates for all its steps. */
+static bool can_simulate(const Study *study, const Condition *condition, Error *error) {
+    if (!condition->truth)
+        return fail_at(error, condition->place, "the condition '%s' has no truth to simulate", condition->name);
+    return candidates_suffice(condition, candidates_count(condition), study->steps, condition->place, error);
+}
+
 alb_status alb_experiment_run(const alb_study *study, const char *condition, uint64_t index,
                               alb_experiment **experiment, alb_error *error) {
     Error cause;
     const Kernels *kernels = NULL;
     const Condition *chosen = condition_prepare(study->study, condition, &kernels, &cause);
     *experiment = NULL;
-    if (!chosen)
+    if (!chosen || !can_simulate(study->study, chosen, &cause))
         return refuse(&cause, error);
-    if (!chosen->truth) {
-        fail_at(&cause, chosen->place, "condition %s has no truth to simulate", chosen->name);
-        return refuse(&cause, error);
-    }
     alb_experiment *result = *experiment = NEW(alb_experiment, 1);
     result->layout = record_layout(study->study);
     result->record = NEW(double, result->layout.total);

@@ -136,7 +136,7 @@ bool participant_observe(Participant *participant, const double *x, double y, Er
 bool participant_next(Participant *participant, Proposal *proposal, Error *error) {
     Site site = learner_next(participant->learner);
     *proposal = (Proposal){.exists = site.x != NULL, .candidate = -1, .information_gain = NAN};
-    if (proposal->exists) {
+    if (site.x) {
         memcpy(proposal->x, site.x, (history_width(participant) - 1) * sizeof(double));
         proposal->candidate = site.candidate == NO_CANDIDATE ? -1 : (int64_t)site.candidate;
         Posterior *posterior = learner_belief(participant->learner)->in_force;

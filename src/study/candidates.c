@@ -2,6 +2,7 @@
 
 #include <gsl/gsl_qrng.h>
 
+#include "formula/text.h"
 #include "study/axis.h"
 
 enum { MOST_CROSSED = 10000, SOBOL_POINTS = 4096 };
@@ -87,4 +88,11 @@ Points candidates_build(const Condition *condition, Arena *arena) {
         cross(space, quantile_count(condition), count, values, &scratch);
     arena_free(&scratch);
     return (Points){count, space->dimension, values};
+}
+
+bool candidates_suffice(const Condition *condition, size_t count, size_t steps, Place place, Error *error) {
+    return condition->repeats || count >= steps ||
+           fail_at(error, place,
+                   "with repeats: false, %zu steps need as many candidates, but the condition '%s' has %zu", steps,
+                   excerpt(condition->name).text, count);
 }

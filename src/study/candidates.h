@@ -14,3 +14,6 @@ size_t candidates_count(const Condition *condition);
 
 /* Are they Sobol points, because crossing the inputs would give too many? */
 bool candidates_are_scattered(const Condition *condition);
+
+/* Refuses `repeats: false` with fewer candidates than steps. */
+bool candidates_suffice(const Condition *condition, size_t count, size_t steps, Place place, Error *error);

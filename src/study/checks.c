@@ -90,11 +90,8 @@ static bool check_candidates(Loader *loader, const Condition *condition, const I
                        "'candidates'",
                        excerpt(condition->name).text);
     /* Real data, not `steps`, say how long a participant goes on. */
-    if (!condition->repeats && count < steps && !loader->truth_optional)
-        return fail_at(loader->error, place_of(condition, values[SETTING_REPEATS]),
-                       "with repeats: false, %zu steps need as many candidates, but the condition '%s' has %zu", steps,
-                       excerpt(condition->name).text, count);
-    return true;
+    return loader->truth_optional ||
+           candidates_suffice(condition, count, steps, place_of(condition, values[SETTING_REPEATS]), loader->error);
 }
 
 bool checks_pass(Loader *loader, const Condition *condition, const Item *const *values) {

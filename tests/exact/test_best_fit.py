@@ -10,7 +10,7 @@ from harness import simulate
 from scipy import optimize, special, stats
 
 FUNCTIONS = {
-    **{name: getattr(np, name) for name in "exp log log1p log10 sqrt abs sign sin cos tanh pi where".split()},
+    **vars(np),
     "min": np.minimum,
     "max": np.maximum,
     "logistic": special.expit,

@@ -1,4 +1,4 @@
-"""`fit` under SafeBayes, with the kinds of inference that are not conjugate, and on the data that make Bayes overfit."""
+"""`fit` under SafeBayes, with the kinds of inference that are not conjugate, and on data that make Bayes overfit."""
 
 import json
 

@@ -117,6 +117,17 @@ static void candidates_run_out(void **state) {
     alb_study_free(study);
 }
 
+static void an_experiment_with_too_few_candidates_is_refused(void **state) {
+    (void)state;
+    alb_study *study = load("conditions={repeats: false, model: soft, candidates: {x: choice(1, 2)}}");
+    alb_experiment *experiment = NULL;
+    alb_error error;
+    assert_int_equal(alb_experiment_run(study, NULL, 0, &experiment, &error), ALB_INPUT_ERROR);
+    assert_null(experiment);
+    assert_non_null(strstr(error.message, "4 steps need as many candidates"));
+    alb_study_free(study);
+}
+
 static void names_are_listed_and_wrong_ones_refused(void **state) {
     (void)state;
     alb_study *study = NULL;
@@ -163,6 +174,7 @@ int main(void) {
         cmocka_unit_test(a_learner_repeats_a_simulated_experiment),
         cmocka_unit_test(a_refused_observation_changes_nothing),
         cmocka_unit_test(candidates_run_out),
+        cmocka_unit_test(an_experiment_with_too_few_candidates_is_refused),
         cmocka_unit_test(names_are_listed_and_wrong_ones_refused),
         cmocka_unit_test(a_failed_experiment_keeps_what_came_before),
     };
