@@ -52,12 +52,14 @@ def measure(experiments: int, options: list[str], ranks: int | None = None) -> C
 
 
 def two_ranks(scale: float) -> None:
-    experiments = round(500 * scale)
-    one, two = measure(experiments, []), measure(experiments, [], ranks=2)
-    print(
-        f"Particles, {CONDITIONS * experiments:,} experiments: {one.wall:.1f} s alone, {two.wall:.1f} s on two ranks, "
-        f"{one.wall / two.wall:.2f} times as fast (target 1.85), for {sum(two.cpu) / sum(one.cpu):.2f} times the CPU time"
-    )
+    experiments = round(1000 * scale)
+    for name, options in [("Particles", []), ("Exact", EXACT)]:
+        one, two = measure(experiments, options), measure(experiments, options, ranks=2)
+        print(
+            f"{name}, {CONDITIONS * experiments:,} experiments: {one.wall:.1f} s alone, "
+            f"{two.wall:.1f} s on two ranks, {one.wall / two.wall:.2f} times as fast, "
+            f"for {sum(two.cpu) / sum(one.cpu):.2f} times the CPU time, in {max(two.memory) / 1e6:.0f} MB a rank"
+        )
 
 
 def memory(scale: float) -> None:
