@@ -124,7 +124,7 @@ static void record_best_fit(Recorder *recorder) {
     const Survey *fine = survey_by_rule(&recorder->fine_surveyor, recorder->truth), *tests = recorder->survey;
     if (!fine)
         return;
-    recorder->best_risk = best_fit_find(recorder->best_fit, fine, recorder->first);
+    recorder->best_risk = best_fit_find(recorder->best_fit, fine, recorder->true_values, recorder->first);
     put_quantities(recorder, VARIABLE_BEST_FIT, 0, recorder->first);
     double divergence = recorder->best_risk - fine->entropy;
     put(recorder, VARIABLE_MISSPECIFICATION, 0, isinf(fine->entropy) ? INFINITY : divergence < 0 ? 0 : divergence);

@@ -43,12 +43,13 @@ void best_fit_free(BestFit *best_fit) {
 }
 
 /* The best member's own entry is 1, and the others' 0. Their parameters are no part of θ*. */
-static double find_in_members(BestFit *best_fit, const Survey *survey, double *quantities) {
+static double find_in_members(BestFit *best_fit, const Survey *survey, const double *true_values, double *quantities) {
     const Model *model = best_fit->model;
     double least = INFINITY, *entries = quantities;
     best_fit->best = 0;
     for (int m = 0; m < model->member_count; entries += 1 + model->members[m++]->quantity_count) {
-        double risk = formula_fit_find(best_fit->formulas[m], survey, entries + 1);
+        double risk =
+            formula_fit_find(best_fit->formulas[m], survey, true_values + (entries - quantities) + 1, entries + 1);
         if (risk < least - TIE) {
             least = risk;
             best_fit->best = m;
@@ -63,12 +64,12 @@ static double find_in_members(BestFit *best_fit, const Survey *survey, double *q
     return least;
 }
 
-double best_fit_find(BestFit *best_fit, const Survey *survey, double *quantities) {
+double best_fit_find(BestFit *best_fit, const Survey *survey, const double *true_values, double *quantities) {
     if (best_fit->nested)
         return nested_fit_find(best_fit->nested, survey, quantities);
     if (best_fit->model->kind == MODEL_ONE_OF)
-        return find_in_members(best_fit, survey, quantities);
-    return formula_fit_find(best_fit->formulas[0], survey, quantities);
+        return find_in_members(best_fit, survey, true_values, quantities);
+    return formula_fit_find(best_fit->formulas[0], survey, true_values, quantities);
 }
 
 double best_fit_log_loss(BestFit *best_fit, const double *x, double y) {

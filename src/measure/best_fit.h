@@ -1,5 +1,5 @@
 /* θ*: the member of the model with the least risk, within the support of its priors. It does not depend on the kind of
- * inference, and is a function of the survey alone. */
+ * inference, nor on the data. */
 #pragma once
 
 #include "posterior/posterior.h"
@@ -9,8 +9,9 @@ typedef struct BestFit BestFit;
 BestFit *best_fit_new(const Scene *scene, const Model *model);
 void best_fit_free(BestFit *best_fit);
 
-/* Returns the least risk, which may be infinite, and fills θ* in the order of the model's quantity_names. */
-double best_fit_find(BestFit *best_fit, const Survey *survey, double *quantities);
+/* Returns the least risk, which may be infinite, and fills θ* in the order of the model's quantity_names.
+ * `true_values`, in that order too and NaN where the truth has none, give a search one more start. */
+double best_fit_find(BestFit *best_fit, const Survey *survey, const double *true_values, double *quantities);
 
 /* -log p(y | x, θ*), for the θ* found last. */
 double best_fit_log_loss(BestFit *best_fit, const double *x, double y);

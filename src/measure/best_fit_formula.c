@@ -104,13 +104,14 @@ static bool in_support(const FormulaFit *fit, const Point *point) {
     return true;
 }
 
-static Point search(FormulaFit *fit, const Survey *survey, const double *start, double floor) {
+static Point search(FormulaFit *fit, const Survey *survey, const double *start, const double *true_values,
+                    double floor) {
     if (!fit->search) {
         fit->objective = objective_new(fit->process, fit->kernels, &fit->arena);
         fit->search = search_new(fit->objective, fit->support, &fit->arena);
     }
     objective_set_survey(fit->objective, survey);
-    return search_run(fit->search, start, floor);
+    return search_run(fit->search, start, true_values, floor);
 }
 
 /* Whether the search was shrinking the noise onto a point mass of the truth, which lowers the risk without end. */
@@ -131,19 +132,21 @@ static bool collapsed(FormulaFit *fit, const Survey *survey) {
     return false;
 }
 
-static Point find(FormulaFit *fit, const Survey *survey) {
+static Point find(FormulaFit *fit, const Survey *survey, const double *true_values) {
     fit->factored = fit->squares_apply && ((fit->factored && survey->sites_last) || factor(fit, survey));
     if (!fit->factored)
-        return search(fit, survey, NULL, survey->entropy);
+        return search(fit, survey, NULL, true_values, survey->entropy);
     Point point = least_squares(fit, survey);
     if (!(point.risk < INFINITY))
         return (Point){.risk = INFINITY};
-    return fit->noise_known && in_support(fit, &point) ? point : search(fit, survey, point.values, point.risk);
+    if (fit->noise_known && in_support(fit, &point))
+        return point;
+    return search(fit, survey, point.values, true_values, point.risk);
 }
 
-double formula_fit_find(FormulaFit *fit, const Survey *survey, double *quantities) {
+double formula_fit_find(FormulaFit *fit, const Survey *survey, const double *true_values, double *quantities) {
     const Process *process = fit->process;
-    fit->best = find(fit, survey);
+    fit->best = find(fit, survey, true_values);
     bool found = isfinite(fit->best.risk);
     if (found && collapsed(fit, survey))
         fit->best.risk = -INFINITY;

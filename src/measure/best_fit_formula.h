@@ -7,5 +7,5 @@ typedef struct FormulaFit FormulaFit;
 
 FormulaFit *formula_fit_new(const Scene *scene, const Process *process);
 void formula_fit_free(FormulaFit *fit);
-double formula_fit_find(FormulaFit *fit, const Survey *survey, double *quantities);
+double formula_fit_find(FormulaFit *fit, const Survey *survey, const double *true_values, double *quantities);
 double formula_fit_log_loss(FormulaFit *fit, const double *x, double y);

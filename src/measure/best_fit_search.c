@@ -292,7 +292,18 @@ static bool first_descent(Search *search, const double *start) {
     return search->objective->convex && point.settled && search->branches_left > 0;
 }
 
-Point search_run(Search *search, const double *start, double floor) {
+/* The truth's own values lie in the right basin of a right model, however narrow that is. */
+static Point true_point(Search *search, const double *true_values) {
+    double values[MAX_PARAMETERS];
+    bool any = false;
+    for (int p = 0; p < search->size; p++) {
+        any |= isfinite(true_values[p]);
+        values[p] = isfinite(true_values[p]) ? true_values[p] : search->support->medians[p];
+    }
+    return any ? point_at(search, values) : (Point){.risk = INFINITY};
+}
+
+Point search_run(Search *search, const double *start, const double *true_values, double floor) {
     search->best = (Point){.risk = INFINITY};
     search->floor = floor;
     search->minimum_count = 0;
@@ -301,7 +312,12 @@ Point search_run(Search *search, const double *start, double floor) {
         enumerate(search);
         return search->best;
     }
+    Point truth = search->best = true_point(search, true_values);
+    if (at_floor(search) && !search->objective->convex)
+        return truth;
     if (!first_descent(search, start)) {
+        if (!at_floor(search) && isfinite(truth.risk))
+            run_start(search, truth);
         if (!at_floor(search))
             run_starts(search);
         finish(search);

@@ -7,6 +7,7 @@ typedef struct Search Search;
 
 Search *search_new(Objective *objective, const Support *support, Arena *arena);
 
-/* Searches the objective's survey. `start` is NULL, or a promising point, which need not be in the support. A risk
- * that equals `floor` is known to be the least. */
-Point search_run(Search *search, const double *start, double floor);
+/* Searches the objective's survey. `start` is NULL, or a promising point, which need not be in the support.
+ * `true_values` are NaN for the parameters that the truth lacks. A risk that equals `floor` is known to be the least.
+ */
+Point search_run(Search *search, const double *start, const double *true_values, double floor);

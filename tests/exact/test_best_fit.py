@@ -352,6 +352,22 @@ def test_a_parameter_that_makes_no_difference_stays_at_its_median(tmp_path):
     np.testing.assert_allclose(results.misspecification, 0, atol=1e-12)
 
 
+@pytest.mark.parametrize("floor", ["", "c: normal(0, 1),"])
+def test_a_right_model_is_found_right_however_narrow_its_basin(tmp_path, floor):
+    results = best(
+        f"""
+        inputs: {{x: "grid(0, 1, 400)"}}
+        truths:
+          wave: {{f: uniform(0, 1000), g: uniform(0, 1000), y: normal(sin(f*x)*sin(g*x^2) + 0.3, 1)}}
+        models:
+          wave: {{f: uniform(0, 1000), g: uniform(0, 1000), {floor}
+                 y: normal(sin(f*x)*sin(g*x^2) + {"c" if floor else 0.3}, 1)}}
+        """,
+        tmp_path,
+    )
+    np.testing.assert_allclose(results.misspecification, 0, atol=1e-8)
+
+
 def test_separable_classes_come_as_close_as_asked(tmp_path):
     results = best(
         """
