@@ -23,8 +23,9 @@ def log_mixture(log_weights, log_densities):
     """log Σ weight × density by step and outcome; in logs throughout wherever the plain sum would underflow."""
     sums = np.exp(log_weights) @ np.exp(log_densities).T
     result = np.log(np.maximum(sums, 1e-200))
-    for step, outcome in np.argwhere(sums < 1e-200):
-        result[step, outcome] = special.logsumexp(log_weights[step] + log_densities[outcome])
+    for step in np.flatnonzero((sums < 1e-200).any(axis=1)):
+        lost = sums[step] < 1e-200
+        result[step, lost] = special.logsumexp(log_weights[step] + log_densities[lost], axis=1)
     return result
 
 

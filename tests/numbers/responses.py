@@ -40,7 +40,7 @@ class StudentT(Continuous):
         return -(df + 1) / 2 * np.log1p(z**2 / df) - special.betaln(df / 2, 0.5) - np.log(self.scale * np.sqrt(df))
 
     def standard_nodes(self):
-        stretch = np.linspace(-16, 16, 257)
+        stretch = np.linspace(-12, 12, 121)
         return np.sinh(stretch), np.cosh(stretch)
 
 
