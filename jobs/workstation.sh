@@ -22,8 +22,8 @@ settle_paths
 set_up program_needs
 build build
 
-# On one machine, ob1 spares Open MPI its search for network hardware.
-export OMPI_MCA_pml=${OMPI_MCA_pml:-ob1}
+# Shared memory is all that one machine needs. That spares Open MPI its search for a network, and its warnings about it.
+export OMPI_MCA_pml=${OMPI_MCA_pml:-ob1} OMPI_MCA_btl=${OMPI_MCA_btl:-self,vader}
 # mpirun would bury the program's messages under its own, and Open MPI 5 has no --quiet.
 export OMPI_MCA_orte_execute_quiet=${OMPI_MCA_orte_execute_quiet:-1}
 launch mpirun -n "$(count_cores)" --oversubscribe --bind-to none \
