@@ -194,20 +194,23 @@ test_needs() {
     need git 'Git' command -v git
 }
 
-cluster_test_needs() {
+# For the tests that run a private cluster, an emulated old processor and a foreign locale.
+extra_test_needs() {
     local PATH=$PATH:/usr/sbin:/sbin
     need iproute2 'iproute2' command -v ip
     need munge 'MUNGE' command -v munged
     need slurmctld 'the SLURM controller' command -v slurmctld
     need slurmd 'the SLURM node daemon' command -v slurmd
     need slurm-client 'the SLURM commands' command -v sbatch
+    need qemu-user 'QEMU' command -v qemu-x86_64
+    need locales 'the sources of locales' test -d /usr/share/i18n/locales
 }
 
 set_up_tests() {
     set_up test_needs
     pip_install tests "$root/tests/requirements.txt" --requirement "$root/tests/requirements.txt"
-    # Only root can run the tests that start a private cluster; they are skipped for everybody else.
-    if ((EUID == 0)) && ! survey cluster_test_needs; then
-        apt_install "${missing_packages[@]}" || say "tests/cluster will fail without ${missing_packages[*]}"
+    # These are not worth a password or a conda environment: without root, the tests that lack them are skipped.
+    if ((EUID == 0)) && ! survey extra_test_needs; then
+        apt_install "${missing_packages[@]}" || say "some tests cannot run without ${missing_packages[*]}"
     fi
 }
