@@ -61,6 +61,16 @@ def sections(results: xr.Dataset) -> list[Section]:
             "Below zero, the posterior's mixture predicts better than any single set of parameters.",
             gallery.each(["excess_risk"], partial(_wide_trajectory, variable="excess_risk")),
         ),
+        Section(
+            "Squared risk",
+            "The squared error of the predictive mean.",
+            gallery.each(["squared_risk"], partial(_wide_trajectory, variable="squared_risk")),
+        ),
+        Section(
+            "Randomized risk",
+            "The risk of a single draw from the posterior.",
+            iter(()) if has(results, "risk") else gallery.trajectories("randomized_risk"),
+        ),
         Section("Swept settings", "Each line joins conditions that differ in one setting.", gallery.sweeps()),
         Section(
             "Bias against misspecification",
@@ -99,16 +109,6 @@ def sections(results: xr.Dataset) -> list[Section]:
             "Total log loss so far, less that of θ* on the same observations. It does not rank designs: "
             "one that samples narrowly can predict its own inputs well and the target badly.",
             gallery.trajectories("regret"),
-        ),
-        Section(
-            "Squared risk",
-            "The squared error of the predictive mean.",
-            gallery.each(["squared_risk"], partial(_wide_trajectory, variable="squared_risk")),
-        ),
-        Section(
-            "Randomized risk",
-            "The risk of a single draw from the posterior.",
-            iter(()) if has(results, "risk") else gallery.trajectories("randomized_risk"),
         ),
     ]
 

@@ -54,7 +54,7 @@ def axis_label(results: xr.Dataset, variable: str) -> str:
 
 def number(value: float, digits: int = 3) -> str:
     """To significant digits, with an exponent only where plain digits would be hard to read."""
-    if value == 0 or not 1e-5 <= abs(value) < 1e9:
+    if value == 0 or not 1e-7 <= abs(value) < 1e9:
         return f"{value:.{digits}g}".replace("-", "−")
     rounded_exponent = int(f"{value:.{digits - 1}e}".partition("e")[2])
     decimals = max(0, digits - 1 - rounded_exponent)

@@ -26,6 +26,8 @@ def risk(results: xr.Dataset, *, ax: Axes | None = None) -> Axes:
     ax = trajectory(results, "risk", ax=ax)
     if _conditions.has(results, "best_risk"):
         _best_fit_lines(ax, _conditions.conditions_of(results))
+        # A level line just inside the limits does not widen them, and would lie on the axis.
+        ax.autoscale_view()
     return _style.finish(ax, "step (observations)", _wording.axis_label(results, "risk"))
 
 
@@ -138,6 +140,7 @@ def sweep(
         ax.errorbar(across, found.mean, found.se, label=label, marker=style.marker, markersize=4, **style.line)
     if not numeric:
         ax.set_xticks(range(len(values)), [_style.wrapped(value, 14, 3) for value in values])
+        ax.set_xlim(-0.5, len(values) - 0.5)
     elif 0 < 20 * min(places.values()) <= max(places.values()):
         ax.update_datalim([(place, 0) for place in places.values()], updatey=False)
         ax.set_xscale("log")
