@@ -1,6 +1,7 @@
 #include "store/merge.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "base/signals.h"
 #include "cli/commands.h"

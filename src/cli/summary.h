@@ -1,8 +1,6 @@
 /* The summary of a results file, which `run` and `merge` print too. */
 #pragma once
 
-#include <stdio.h>
-
 #include "response/process.h"
 
 typedef enum { SUMMARY_TABLE, SUMMARY_CSV, SUMMARY_JSON } SummaryFormat;

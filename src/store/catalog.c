@@ -20,7 +20,7 @@ size_t names_find(const Names *names, const char *name, size_t guess) {
 static const char *keep_bytes(Catalog *catalog, const char *text, size_t length) {
     enum { SHELF_BYTES = 1 << 14 };
     size_t size = length + 1;
-    if (size > catalog->shelf_room) {
+    if (!catalog->shelf || size > catalog->shelf_room) {
         catalog->shelf_room = larger(size, SHELF_BYTES);
         catalog->shelf = ARENA_NEW(&catalog->arena, char, catalog->shelf_room);
     }

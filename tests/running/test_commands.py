@@ -117,6 +117,15 @@ def test_check_bounds_the_memory_and_the_file(line, out, options):
     assert bytes_after("Output size", shown) == pytest.approx(out.stat().st_size, rel=0.01, abs=70e3)
 
 
+@pytest.mark.heavy
+@pytest.mark.parametrize(("response", "count"), [("normal(a*x, 1)", 100_000), ("bernoulli_logit(a*x)", 20_000)])
+def test_candidates_times_particles_is_worked_in_blocks(tmp_path, out, response, count):
+    """A whole table would take 40 GB, or 1.6 GB."""
+    study = write_study(tmp_path, re.sub("y: .*", f"y: {response}", LINE))
+    settings = ["inference=particles", f"particles={count}", f"candidates={count}", "design=adaptive", "steps=1"]
+    assert peak_memory("run", study, "-o", out, "--experiments", 1, *(f"--set={each}" for each in settings)) < 500e6
+
+
 def peak_memory(*words):
     # A child starts with its parent's peak, so a small Python stands between it and this one.
     script = "import resource as r, subprocess as s, sys; s.run(sys.argv[1:], check=True, capture_output=True); "
