@@ -35,34 +35,13 @@ bool matrix_finite(const Matrix *a) {
     return true;
 }
 
-void matrix_add_product(const Kernels *kernels, double scale, const Matrix *a, const Matrix *b, Matrix *out) {
-    for (size_t i = 0; i < a->rows; i++)
-        for (size_t k = 0; k < a->columns; k++)
-            kernels->accumulate(b->columns, matrix_row(b, k), scale * matrix_row(a, i)[k], matrix_row(out, i));
-}
-
-static void short_product(const Matrix *a, const Matrix *b, Matrix *out) {
-    for (size_t i = 0; i < a->rows; i++) {
-        for (size_t j = 0; j < b->columns; j++) {
-            double sum = 0;
-            for (size_t k = 0; k < a->columns; k++)
-                sum += matrix_row(a, i)[k] * matrix_row(b, k)[j];
-            matrix_row(out, i)[j] = sum;
-        }
-    }
+void matrix_add_product(const Kernels *kernels, const Matrix *a, const Matrix *b, Matrix *out) {
+    kernels->product(a->rows, a->columns, b->columns, a->values, b->values, true, out->values);
 }
 
 void matrix_product(const Kernels *kernels, const Matrix *a, const Matrix *b, Matrix *out) {
     *out = (Matrix){a->rows, b->columns, out->values};
-    if (b->columns < SHORT_ROW || a->columns == 0) {
-        short_product(a, b, out);
-        return;
-    }
-    for (size_t i = 0; i < a->rows; i++) {
-        kernels->scale_shift(b->columns, b->values, matrix_row(a, i)[0], 0, matrix_row(out, i));
-        for (size_t k = 1; k < a->columns; k++)
-            kernels->accumulate(b->columns, matrix_row(b, k), matrix_row(a, i)[k], matrix_row(out, i));
-    }
+    kernels->product(a->rows, a->columns, b->columns, a->values, b->values, false, out->values);
 }
 
 static double dot(const Kernels *kernels, size_t count, const double *a, const double *b) {
@@ -89,12 +68,7 @@ void matrix_scale_columns(const Kernels *kernels, const Matrix *a, const double 
 }
 
 void matrix_column_products(const Kernels *kernels, const Matrix *a, const Matrix *b, double *out) {
-    if (a->rows == 0)
-        memset(out, 0, a->columns * sizeof(double));
-    else
-        kernels->multiply(a->columns, a->values, b->values, out);
-    for (size_t i = 1; i < a->rows; i++)
-        kernels->multiply_add(a->columns, matrix_row(a, i), matrix_row(b, i), out, out);
+    kernels->column_dots(a->rows, a->columns, a->values, b->values, out);
 }
 
 void matrix_row_squares(const Kernels *kernels, const Matrix *a, double *out) {

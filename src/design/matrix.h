@@ -29,8 +29,8 @@ void matrix_column(const Matrix *a, size_t column, double *out);
 
 bool matrix_finite(const Matrix *a);
 
-/* out += scale × a b */
-void matrix_add_product(const Kernels *kernels, double scale, const Matrix *a, const Matrix *b, Matrix *out);
+/* out += a b */
+void matrix_add_product(const Kernels *kernels, const Matrix *a, const Matrix *b, Matrix *out);
 /* out = a b */
 void matrix_product(const Kernels *kernels, const Matrix *a, const Matrix *b, Matrix *out);
 /* out = a b' */

@@ -55,6 +55,10 @@ static void sites_set(Robust *robust, Sites *sites, Points points) {
 }
 
 static size_t nearest_listed(const Robust *robust, const double *x) {
+    const Points *listed = &robust->listed.points;
+    for (size_t i = 0; i < listed->count; i++)
+        if (*points_row(listed, i) == *x && memcmp(points_row(listed, i), x, listed->dimension * sizeof(double)) == 0)
+            return i;
     double place[MAX_INPUTS];
     chart_locate(&robust->chart, &(Points){1, robust->chart.dimension, x}, place);
     return chart_nearest(&robust->listed.located, place);

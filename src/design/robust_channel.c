@@ -57,6 +57,7 @@ static void project_waves(Channel *channel, Bench *bench, const double *weights,
     matrix_row_products(kernels, weighted, waves, overlaps);
     matrix_product(kernels, &(Matrix){rank, rank, inverse}, overlaps, fits);
     matrix_transpose(fits, &channel->projection);
+    kernels->scale_shift(rank * waves->rows, channel->projection.values, -1, 0, channel->projection.values);
 
     Evidence *evidence = &channel->evidence;
     *evidence = (Evidence){.rank = rank, .gram = evidence->gram};
@@ -131,7 +132,7 @@ static void place_bias(const Channel *channel, Bench *bench, const Reading *read
         gear(channel, bench, reading, features);
     *unfitted = (Matrix){waves->rows, waves->columns, unfitted->values};
     memcpy(unfitted->values, waves->values, waves->rows * waves->columns * sizeof(double));
-    matrix_add_product(bench->kernels, -1, &channel->projection, features, unfitted);
+    matrix_add_product(bench->kernels, &channel->projection, features, unfitted);
 }
 
 void channel_place(const Channel *channel, Bench *bench, const Reading *reading, const Matrix *waves, Offer *offer) {
@@ -189,7 +190,7 @@ void channel_couple(const Channel *channel, Bench *bench, const double *visits, 
     double *work = bench->rows[0];
     kernels->scale_shift(count, visits, channel->misfit.nugget, 0, work);
     matrix_scale_columns(kernels, &offer->features, work, &offer->echoes);
-    matrix_add_product(kernels, 1, &channel->couplings, &offer->waves, &offer->echoes);
+    matrix_add_product(kernels, &channel->couplings, &offer->waves, &offer->echoes);
     kernels->scale_shift(count, visits, 0, channel->misfit.nugget, offer->misfit_variances);
     for (size_t w = 0; w < offer->waves.rows; w++)
         kernels->add_parabola(count, matrix_row(&offer->waves, w), 0, channel->misfit.variances[w], 0,
@@ -227,7 +228,7 @@ static void add_imbalance(Channel *channel, Bench *bench, size_t place, double *
     kernels->multiply(offer->waves.rows, waves, channel->misfit.variances, scaled);
     matrix_product(kernels, &(Matrix){1, offer->waves.rows, scaled}, &offer->waves, &covariances);
     covariances.values[place] += channel->misfit.nugget;
-    matrix_add_product(kernels, 1, &(Matrix){channel->rank, 1, features}, &covariances, &offer->echoes);
+    matrix_add_product(kernels, &(Matrix){channel->rank, 1, features}, &covariances, &offer->echoes);
 }
 
 void channel_observe(Channel *channel, Bench *bench, size_t place, double y) {
@@ -242,8 +243,7 @@ void channel_observe(Channel *channel, Bench *bench, size_t place, double y) {
     double residual = terms[gram->rows - 1] = count_residual(channel, &offer->expectations[place], y);
     coefficients_observe(&channel->bias, features);
     add_imbalance(channel, bench, place, features, waves);
-    for (size_t i = 0; i < gram->rows; i++)
-        bench->kernels->accumulate(smaller((i + 4) / 4 * 4, gram->rows), terms, terms[i], matrix_row(gram, i));
+    matrix_add_product(bench->kernels, &(Matrix){gram->rows, 1, terms}, &(Matrix){1, gram->rows, terms}, gram);
     for (size_t i = 0; i < channel->rank; i++)
         channel->shift[i] += features[i] * residual;
     /* Where y was all but certain the features vanish, and would not show that it went the other way. */

@@ -28,7 +28,7 @@ typedef struct {
     Coefficients variance, bias;
     double doubt;      /* the posterior variance of the mean over the target, in noise variances */
     double exposure;   /* how far the natural parameter's doubt lies at inputs where y is all but certain */
-    Matrix projection; /* waves × features: the best fit of each wave under the target */
+    Matrix projection; /* waves × features: minus the best fit of each wave under the target */
     Evidence evidence;
     Misfit misfit;
     Matrix couplings; /* features × waves: Σ_i φ(x_i) wave(x_i) × the variance of its coefficient */

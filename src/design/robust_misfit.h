@@ -26,8 +26,8 @@ void waves_at(Waves *waves, const Points *located, Matrix *out);
 /* The data, as a regression of residuals on the model's own features and on the waves. */
 typedef struct {
     size_t rank, observations;
-    Matrix gram;       /* of the `rank` features, the waves and the residuals; only its lower triangle is kept up */
-    double dispersion; /* the sum of the residuals' variances if the model is right */
+    Matrix gram;              /* of the `rank` features, the waves and the residuals */
+    double dispersion;        /* the sum of the residuals' variances if the model is right */
     double powers[MAX_WAVES]; /* the mean square over the target of the part of each wave that the model cannot fit */
 } Evidence;
 

@@ -1,5 +1,6 @@
 /* AVX2 with FMA. libmvec drops to scalar code for extreme arguments, so the loops keep them away from it. */
 #include "kernels/arithmetic.h"
+#include "kernels/avx2_matrices.h"
 #include "kernels/avx2_rows.h"
 #include "kernels/avx2_sums.h"
 #include "kernels/avx2_weights.h"

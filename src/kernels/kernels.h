@@ -85,6 +85,12 @@ typedef struct {
     double (*co_deviation)(size_t count, const double *weights, const double *a, double a_centre, const double *b,
                            double b_centre);
 
+    /* Matrices lie by rows, and `out` is neither of the inputs. out = a b, or out += a b; a is rows × inner. */
+    void (*product)(size_t rows, size_t inner, size_t columns, const double *a, const double *b, bool adding,
+                    double *out);
+    /* out = the diagonal of a' b */
+    void (*column_dots)(size_t rows, size_t columns, const double *a, const double *b, double *out);
+
     /* For exponents up to about 0, and no NaN. */
     void (*weigh)(Weighing *weighing);
     /* The grains that hold a normal number above 0. */

@@ -67,6 +67,22 @@ static double dot(size_t count, const double *a, const double *b) {
     return sum;
 }
 
+static void product(size_t rows, size_t inner, size_t columns, const double *a, const double *b, bool adding,
+                    double *out) {
+    for (size_t i = 0; !adding && i < rows * columns; i++)
+        out[i] = 0;
+    for (size_t i = 0; i < rows; i++)
+        for (size_t k = 0; k < inner; k++)
+            accumulate(columns, b + k * columns, a[i * inner + k], out + i * columns);
+}
+
+static void column_dots(size_t rows, size_t columns, const double *a, const double *b, double *out) {
+    for (size_t j = 0; j < columns; j++)
+        out[j] = 0;
+    for (size_t k = 0; k < rows; k++)
+        multiply_add(columns, a + k * columns, b + k * columns, out, out);
+}
+
 static double co_deviation(size_t count, const double *weights, const double *a, double a_centre, const double *b,
                            double b_centre) {
     double sum = 0;

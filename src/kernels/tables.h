@@ -17,11 +17,12 @@ extern const Kernels scalar_kernels, avx2_kernels;
         .sin = sine, .cos = cosine, .logistic = logistic, .add = add, .subtract = subtract, .multiply = multiply,      \
         .divide = divide, .power = power, .multiply_add = multiply_add, .scale_shift = scale_shift,                    \
         .scale_add = scale_add, .accumulate = accumulate, .parabola = parabola, .add_parabola = add_parabola,          \
-        .add_log_logistic = add_log_logistic, .range = range, .dot = dot, .co_deviation = co_deviation,                \
-        .weigh = weigh, .weighted_sum = weighted_sum, .weighted_product = weighted_product, .mass_below = mass_below,  \
-        .weighted_single = weighted_single, .moments_single = moments_single, .weighted_pairs = weighted_pairs,        \
-        .find_grains = find_grains, .chance_single = chance_single, .band_moments = band_moments, .widen = widen,      \
-        .narrow = narrow, .exp_single = exp_single, .bell_single = bell_single, .logistic_single = logistic_single,    \
+        .add_log_logistic = add_log_logistic, .range = range, .dot = dot, .product = product,                          \
+        .column_dots = column_dots, .co_deviation = co_deviation, .weigh = weigh, .weighted_sum = weighted_sum,        \
+        .weighted_product = weighted_product, .mass_below = mass_below, .weighted_single = weighted_single,            \
+        .moments_single = moments_single, .weighted_pairs = weighted_pairs, .find_grains = find_grains,                \
+        .chance_single = chance_single, .band_moments = band_moments, .widen = widen, .narrow = narrow,                \
+        .exp_single = exp_single, .bell_single = bell_single, .logistic_single = logistic_single,                      \
         .add_entropy_single = add_entropy_single, .coin_entropy_single = coin_entropy_single,                          \
         .dot_single = dot_single, .normals = normals, .log_uniforms = log_uniforms                                     \
     }

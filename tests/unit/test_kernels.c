@@ -175,6 +175,9 @@ static void map_extremes(Call *call, Unary *kernel) {
     X(parabola, DOUBLE, DOUBLE, k->parabola(n, c->a, 2, -0.3, 1, c->out)) \
     X(add_parabola, DOUBLE, DOUBLE, k->add_parabola(n, c->a, 2, -0.3, 1, c->out)) \
     X(add_log_logistic, DOUBLE, 5 * 2e-7, k->add_log_logistic(n, c->a, 2, 3, c->out)) \
+    X(product, 10 * DOUBLE, 0, k->product(n < 6 ? 0 : 2, 3, n / 3, c->c, c->b, false, c->out)) \
+    X(added_product, 10 * DOUBLE, 0, k->product(n < 6 ? 0 : 2, 3, n / 3, c->c, c->b, true, c->out)) \
+    X(column_dots, 10 * DOUBLE, 0, k->column_dots(3, n / 3, c->b, c->c, c->out)) \
     X(range, 0, 0, find_range(c, false)) \
     X(range_with_nan, 0, 0, find_range(c, true)) \
     X(dot, 10 * DOUBLE, 0, keep(c, k->dot(n, c->b, c->c), 0, 0)) \
