@@ -177,4 +177,4 @@ static double score(void *state, const Situation *situation, const double *x) {
     return value;
 }
 
-const Design predictive_design = {create, release, NULL, choose, score};
+const Design predictive_design = {.create = create, .free = release, .choose = choose, .score = score};

@@ -184,4 +184,5 @@ static double score(void *state, const Situation *situation, const double *x) {
            situation->posterior->type->information(situation->posterior, x);
 }
 
-const Design representative_design = {create, NULL, update, choose, score};
+const Design representative_design = {
+    .create = create, .update = update, .choose = choose, .score = score, .draws_nothing = true};

@@ -284,4 +284,4 @@ static double score(void *state, const Situation *situation, const double *x) {
     return sum;
 }
 
-const Design robust_design = {create, release, update, choose, score};
+const Design robust_design = {.create = create, .free = release, .update = update, .choose = choose, .score = score};
