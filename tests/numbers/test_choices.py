@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
-from harness import albatross, simulate, write_study
+from harness import STUDIES, albatross, simulate, write_study
 from scipy import stats
 
 from .cases import FAMILIES, study
-from .checks import QUADRATURE, assert_close, assert_mean, assert_replayed, conditions, replays
+from .checks import QUADRATURE, assert_close, assert_mean, assert_replayed, conditions, replays, settings
 
 LINE = {"a": "normal(0, 1)", "b": "normal(0, 1)", "y": "normal(a + b * x, 1)"}
 
@@ -115,3 +115,15 @@ def test_ties_go_to_the_first_candidate(tmp_path):
     run = chosen(tmp_path, model={"a": "normal(0, 1)", "y": "normal(a, 1)"})
     assert (run.candidate == 0).all()
     assert_close(run.information_gain[0], 0.5 * np.log1p(1 / np.arange(1, 9)), QUADRATURE, "information_gain")
+
+
+@pytest.mark.parametrize("design", ["adaptive", "discriminate"])
+def test_what_earlier_experiments_chose_changes_nothing(tmp_path, design):
+    """A grid remembers its openings, and a shard has fewer of them to remember."""
+    options = ["--only", design, "--experiments", 60, *settings(inference="grid", grid_points=8, steps=6, explore=0.1)]
+    options += settings(record="[candidate]")
+    whole = simulate(STUDIES / "retention.yaml", tmp_path, *options)
+    assert len(np.unique(whole.y[0, :, 1])) < 20
+    for experiment in (31, 47, 59):
+        alone = simulate(STUDIES / "retention.yaml", tmp_path, *options, "--shard", f"{experiment}/60")
+        assert alone.candidate.sel(experiment=experiment).equals(whole.candidate.sel(experiment=experiment))

@@ -163,7 +163,9 @@ def test_preference(tmp_path):
 
 
 def test_retention(tmp_path):
-    results = shipped("retention", tmp_path, size(60, 1000), RETENTION, record="[posterior_mean]", particles=size(300, 4000))
+    results = shipped(
+        "retention", tmp_path, size(60, 1000), RETENTION, record="[posterior_mean]", particles=size(300, 4000)
+    )
     assert_agrees(results.assign(power=results.posterior_mean.sel(parameter="power")), RETENTION, 3000)
 
 

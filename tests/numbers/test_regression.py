@@ -71,9 +71,13 @@ def test_particles_agree_with_the_closed_form(tmp_path, rate, count):
             same_rate.append(run.learning_rate.values == regression.rate)
             regression.adopt(run.learning_rate.values)
         gap = run.risk.values - regression.risks()["risk"]
+        bias = np.abs(gap.mean(axis=0))
+        print(
+            f"{label}: mean risk off by at most", *(f"{bias[step:].max():.4f} from step {step}" for step in (0, 1, 10))
+        )
         promised = np.where(run.step >= 10, 0.003, 0.015)
         noise = 0 if FULL_SIZE and rate == "1" else 4 * standard_error(gap)
-        assert np.all((np.abs(gap.mean(axis=0)) < promised + noise)[1:]), label
+        assert np.all((bias < promised + noise)[1:]), label
         assert_mean(
             (run.information_gain[:, 1:] - regression.observed()["information_gain"]).mean("step"), 0, label, 0.001
         )

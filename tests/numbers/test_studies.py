@@ -29,7 +29,7 @@ def test_standard_task_replays_on_a_grid(tmp_path, task):
     options = ["--experiments", 1, *settings(inference="grid", grid_points=size(10, 20), steps=size(6, 12))]
     for run in conditions(simulate(STUDIES / f"{task}.yaml", tmp_path, *options)):
         if run.design == "adaptive":
-            assert_replayed(next(replays(run, STUDIES)), sites=100)
+            assert_replayed(next(replays(run, STUDIES)), sites=400)
         if run.truth == TASKS[task]:
             assert_close(run.misspecification, 0, 1e-4, "misspecification")
         else:
