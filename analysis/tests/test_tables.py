@@ -192,6 +192,11 @@ def test_verdict(adaptive, outcome, words):
     assert words in row["statement"]
 
 
+def test_a_verdict_notes_when_most_pairs_go_against_the_mean():
+    results = dataset(RIVALS, risk=at_last_step([[5, 5, 20], [6, 6, 6]]))
+    assert "although it did better in 2 of 3" in tables.verdicts(results)["statement"].item()
+
+
 def test_a_verdict_gives_no_ratio_to_an_excess_that_may_be_zero():
     results = dataset(RIVALS, risk=at_last_step([[8, 8, 8], [5, 6, 7.3]]), best_risk=np.full((2, 3), 6))
     assert "excess risk is 2.00 against 0.100. " in tables.verdicts(results)["statement"].item()

@@ -51,11 +51,13 @@ def _compare(
     low, high = (-high, -low) if mean < 0 else (low, high)
     name, units = quantity(condition.results, measure)
     steps = labels(condition.results, "step")[-1] if step is None else step
+    wins, pairs = int(np.sum(difference < 0)), int(found.n)
+    against_the_mean = 2 * wins < pairs if mean < 0 else 2 * wins > pairs
     return outcome, [
         f"{condition.design.capitalize()} design {verb} random sampling.",
         f"At step {steps:,} its {name} is {direction} by {number(abs(mean))} {units}",
         f"({100 * level:g}% interval {number(low)} to {number(high)}),",
-        f"and it did better in {np.sum(difference < 0):,} of {int(found.n):,} paired experiments.",
+        f"{'although' if against_the_mean else 'and'} it did better in {wins:,} of {pairs:,} paired experiments.",
     ]
 
 
