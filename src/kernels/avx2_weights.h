@@ -129,20 +129,14 @@ static double mass_below(Masses masses, const double *a, double low, double high
     return sum_terms(masses, (Term){TERM_BELOW, a, NULL, low, high});
 }
 
-UNROLLED void add_moments8(const float *weights, const float *a, bool packed, size_t left, __m256 *first,
-                           __m256 *second) {
+UNROLLED void add_moments8(const float *weights, const float *a, size_t left, __m256 *first, __m256 *second) {
     __m256 weight = load8(weights, left), value = load8(a, left);
-    if (packed) {
-        *first += weight * _mm256_cvtepi32_ps((__m256i)value);
-        *second += weight * _mm256_cvtepi32_ps(_mm256_and_si256((__m256i)value, _mm256_set1_epi32(0xFFFF)));
-    } else {
-        *first += weight * value;
-        *second += weight * value * value;
-    }
+    *first += weight * value;
+    *second += weight * value * value;
 }
 
 /* The second sum costs nothing where the caller drops it. */
-UNROLLED Sums sum_moments(Masses masses, const float *a, bool packed) {
+UNROLLED Sums sum_moments(Masses masses, const float *a) {
     const uint32_t *starts = masses.grains.starts;
     Sums totals = {0, 0};
     for (size_t g = 0, whole = whole_grains(masses); g < masses.grains.count;) {
@@ -151,12 +145,12 @@ UNROLLED Sums sum_moments(Masses masses, const float *a, bool packed) {
         for (; g + 2 <= end; g += 2) {
             for (size_t k = 0; k < 4; k++) {
                 size_t at = starts[g + k / 2] + 8 * (k % 2);
-                add_moments8(masses.values + at, a + at, packed, 8, &first[k], &second[k]);
+                add_moments8(masses.values + at, a + at, 8, &first[k], &second[k]);
             }
         }
         for (; end == whole && g < masses.grains.count; g++)
             for (size_t at = starts[g]; at < starts[g] + GRAIN && at < masses.count; at += 8)
-                add_moments8(masses.values + at, a + at, packed, masses.count - at, &first[0], &second[0]);
+                add_moments8(masses.values + at, a + at, masses.count - at, &first[0], &second[0]);
         totals.first += total8((first[0] + first[1]) + (first[2] + first[3]));
         totals.second += total8((second[0] + second[1]) + (second[2] + second[3]));
     }
@@ -164,15 +158,49 @@ UNROLLED Sums sum_moments(Masses masses, const float *a, bool packed) {
 }
 
 static double weighted_single(Masses masses, const float *a) {
-    return sum_moments(masses, a, false).first;
+    return sum_moments(masses, a).first;
 }
 
 static Sums moments_single(Masses masses, const float *a) {
-    return sum_moments(masses, a, false);
+    return sum_moments(masses, a);
 }
 
-static Sums weighted_pairs(Masses masses, const int32_t *pairs) {
-    /* Converting whole words saves a shift, and the low halves come off the sum. */
-    Sums sums = sum_moments(masses, (const float *)pairs, true);
-    return (Sums){(sums.first - sums.second) * 0x1p-16, sums.second};
+static double weight_levels(Masses masses, float scale, int16_t *levels) {
+    __m256d sums = all4(0);
+    for (size_t g = 0; g < masses.grains.count; g++) {
+        size_t at = masses.grains.starts[g], left = masses.count - at;
+        __m256i low = _mm256_cvttps_epi32(scale * load8(masses.values + at, left));
+        __m256i high = _mm256_cvttps_epi32(scale * (left > 8 ? load8(masses.values + at + 8, left - 8) : all8(0)));
+        /* Packing works within each half of a vector. */
+        _mm256_storeu_si256((__m256i *)(levels + at), _mm256_permute4x64_epi64(_mm256_packs_epi32(low, high), 0xD8));
+        __m256i both = _mm256_add_epi32(low, high);
+        sums += _mm256_cvtepi32_pd(_mm_add_epi32(_mm256_castsi256_si128(both), _mm256_extracti128_si256(both, 1)));
+    }
+    return total4(sums);
+}
+
+static inline __m256i level_products(const int16_t *levels, const int16_t *values) {
+    return _mm256_madd_epi16(_mm256_loadu_si256((const __m256i *)levels), _mm256_loadu_si256((const __m256i *)values));
+}
+
+static Sums weighted_pairs(Grains grains, const int16_t *levels, const GrainPairs *pairs) {
+    static const int16_t none[GRAIN];
+    Sums totals = {0, 0};
+    for (size_t g = 0; g < grains.count;) {
+        size_t end = grains.count - g > SINGLE_RUN / GRAIN ? g + SINGLE_RUN / GRAIN : grains.count;
+        __m256 first = all8(0), second = all8(0);
+        /* Two grains at a time, which halves the conversions. */
+        for (; g < end; g += 2) {
+            bool alone = __builtin_expect(g + 1 == end, false);
+            size_t one = grains.starts[g], other = alone ? one : grains.starts[g + 1];
+            const int16_t *ones = levels + one, *others = alone ? none : levels + other;
+            const GrainPairs *a = pairs + one / GRAIN, *b = pairs + other / GRAIN;
+            first +=
+                _mm256_cvtepi32_ps(_mm256_add_epi32(level_products(ones, a->first), level_products(others, b->first)));
+            second += _mm256_cvtepi32_ps(
+                _mm256_add_epi32(level_products(ones, a->second), level_products(others, b->second)));
+        }
+        totals = (Sums){totals.first + total8(first), totals.second + total8(second)};
+    }
+    return totals;
 }

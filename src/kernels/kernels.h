@@ -45,6 +45,14 @@ typedef struct {
     Grains grains;
 } Masses;
 
+/* Two numbers, not negative, for each item of a grain. */
+typedef struct {
+    int16_t first[GRAIN], second[GRAIN];
+} GrainPairs;
+
+/* So that four products with such numbers fit 31 bits. */
+enum { MOST_WEIGHT_LEVEL = 16383 };
+
 /* One pass over log weights. The weights become exp(log - shift), or 0 where that exponent is under `cutoff`. */
 typedef struct {
     size_t count;
@@ -104,8 +112,11 @@ typedef struct {
     double (*weighted_single)(Masses masses, const float *a);
     /* Σ weight × a and Σ weight × a² */
     Sums (*moments_single)(Masses masses, const float *a);
-    /* Σ weight × the high 16 bits, and Σ weight × the low 16, of words that are not negative */
-    Sums (*weighted_pairs)(Masses masses, const int32_t *pairs);
+    /* levels = floor(scale × weight), at most MOST_WEIGHT_LEVEL; 0 to the end of a short last grain. Returns the sum.
+     */
+    double (*weight_levels)(Masses masses, float scale, int16_t *levels);
+    /* Σ level × first and Σ level × second. `pairs` has an entry for every grain of the array. */
+    Sums (*weighted_pairs)(Grains grains, const int16_t *levels, const GrainPairs *pairs);
     /* Σ weight × (a - centre)ⁿ where low ≤ a < high, in single precision: for a block, not for a whole cloud. */
     Moments (*band_moments)(size_t count, const float *weights, const float *a, float low, float high, float centre);
 

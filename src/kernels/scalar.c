@@ -169,13 +169,23 @@ static Sums moments_single(Masses masses, const float *a) {
     return sums;
 }
 
-static Sums weighted_pairs(Masses masses, const int32_t *pairs) {
-    Sums sums = {0, 0};
-    FOR_EACH_MASS (i, masses) {
-        sums.first += (double)masses.values[i] * (pairs[i] >> 16);
-        sums.second += (double)masses.values[i] * (pairs[i] & 0xFFFF);
+static double weight_levels(Masses masses, float scale, int16_t *levels) {
+    int64_t sum = 0;
+    for (size_t g = 0; g < masses.grains.count; g++)
+        for (size_t i = masses.grains.starts[g], end = i + GRAIN; i < end; i++)
+            sum += levels[i] = (int16_t)(i < masses.count ? scale * masses.values[i] : 0);
+    return (double)sum;
+}
+
+static Sums weighted_pairs(Grains grains, const int16_t *levels, const GrainPairs *pairs) {
+    int64_t first = 0, second = 0;
+    for (const uint32_t *start = grains.starts; start < grains.starts + grains.count; start++) {
+        for (size_t k = 0; k < GRAIN; k++) {
+            first += (int64_t)levels[*start + k] * pairs[*start / GRAIN].first[k];
+            second += (int64_t)levels[*start + k] * pairs[*start / GRAIN].second[k];
+        }
     }
-    return sums;
+    return (Sums){(double)first, (double)second};
 }
 
 static Moments band_moments(size_t count, const float *weights, const float *a, float low, float high, float centre) {

@@ -19,6 +19,7 @@ typedef struct {
     Mixture mixture;
     Tables *candidate_tables, *survey_tables; /* made when first needed; they may be the same */
     Sketch *sketches;                         /* for each candidate whose table is kept */
+    int16_t *levels;                          /* scratch for reading them */
     Affine *affine;
     bool affine_known;
     Arena arena;

@@ -96,8 +96,11 @@ const double *weights_widened(const Weights *weights, size_t start, size_t count
     return out;
 }
 
-double weights_core_total(const Weights *weights) {
-    return weights->kernels->mass_below(weights_in(weights, weights->core), weights->logs, -INFINITY, INFINITY);
+Levels weights_core_levels(const Weights *weights, int16_t *values) {
+    /* The peak is known to single precision. */
+    double scale = 0.999 * MOST_WEIGHT_LEVEL / (weights->total * exp(weights->peak - weights->log_total));
+    double total = weights->kernels->weight_levels(weights_in(weights, weights->core), (float)scale, values);
+    return (Levels){values, total, fmin(total / (scale * weights->total), 1)};
 }
 
 double weights_mean(const Weights *weights, const double *values) {

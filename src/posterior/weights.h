@@ -52,7 +52,15 @@ static inline Masses weights_in(const Weights *weights, Grains grains) {
 /* Copies some weights to `out`, for the kernels that work in double precision, and returns it. */
 const double *weights_widened(const Weights *weights, size_t start, size_t count, double *out);
 
-double weights_core_total(const Weights *weights);
+/* The core's weights, rounded down to small whole numbers. */
+typedef struct {
+    const int16_t *values;
+    double total, share; /* their sum, and the share of all the mass that it stands for */
+} Levels;
+
+/* For weights that have been kept. `values` has room for whole grains. */
+Levels weights_core_levels(const Weights *weights, int16_t *values);
+
 double weights_mean(const Weights *weights, const double *values);
 double weights_covariance(const Weights *weights, const double *a, double a_mean, const double *b, double b_mean);
 /* A mean of logarithms, in which a weight that is small but not 0 still passes on -INFINITY. */

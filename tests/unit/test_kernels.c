@@ -128,11 +128,22 @@ static void find_grains(Call *call) {
     keep_grains(grains, call->out);
 }
 
-static void sum_pairs(Call *call) {
-    int32_t pairs[ROOM];
-    for (size_t i = 0; i < call->count; i++)
-        pairs[i] = (int32_t)((call->words[i] | 0x10000000) >> 1);
-    keep_sums(call, call->kernels->weighted_pairs(call->masses, pairs));
+static void sum_pairs(Call *call, bool greatest) {
+    GrainPairs pairs[ROOM / GRAIN];
+    int16_t levels[ROOM] = {0};
+    float ones[ROOM];
+    for (size_t i = 0; i < ROOM; i++) {
+        uint32_t word = i < call->count && !greatest ? call->words[i] : UINT32_MAX;
+        pairs[i / GRAIN].first[i % GRAIN] = (int16_t)(word >> 17);
+        pairs[i / GRAIN].second[i % GRAIN] = (int16_t)(word & INT16_MAX);
+        ones[i] = 1;
+    }
+    Masses masses = {call->count, greatest ? ones : call->q, call->masses.grains};
+    double total = call->kernels->weight_levels(masses, MOST_WEIGHT_LEVEL, levels);
+    Sums sums = call->kernels->weighted_pairs(masses.grains, levels, pairs);
+    keep(call, sums.first, sums.second, total);
+    for (size_t i = 0; i < ROOM; i++)
+        call->single[i] = levels[i];
 }
 
 static void sum_band(Call *call) {
@@ -190,7 +201,8 @@ static void map_extremes(Call *call, Unary *kernel) {
     X(mass_below, 10 * DOUBLE, 0, keep(c, k->mass_below(c->masses, c->c, 0, 0.7), 0, 0)) \
     X(weighted_single, SINGLE, 0, keep(c, k->weighted_single(c->masses, c->p), 0, 0)) \
     X(moments_single, SINGLE, 0, keep_sums(c, k->moments_single(c->masses, c->p))) \
-    X(weighted_pairs, SINGLE, 0, sum_pairs(c)) \
+    X(weighted_pairs, SINGLE, 0, sum_pairs(c, false)) \
+    X(greatest_weighted_pairs, SINGLE, 0, sum_pairs(c, true)) \
     X(band_moments, SINGLE, 0, sum_band(c)) \
     X(widen, 0, 0, k->widen(n, c->p, c->out)) \
     X(narrow, 0, 0, k->narrow(n, c->a, 3, c->single)) \
