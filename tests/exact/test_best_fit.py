@@ -440,6 +440,7 @@ NESTED = """
 """
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize(
     ("inputs", "basis", "max_order", "mean", "order", "variance"),
     [
@@ -467,6 +468,7 @@ FREE_NOISE = """
 """
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize(
     ("study", "risk"),
     [

@@ -115,6 +115,7 @@ def test_parameters_and_named_formulas(tmp_path):
         assert product.posterior_sd.item() == pytest.approx(product_sd, rel=0.005)
 
 
+@pytest.mark.heavy
 def test_what_is_recorded_changes_no_bit(tmp_path):
     options = ["--set", "learning_rate=safebayes", "--set", "explore=0.3"]
     whole = simulate(STUDY, tmp_path, *options)
@@ -162,6 +163,7 @@ def rational_posterior(x, y, size):
     return rows[:, -1], rows[:, size:-1]
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("design", ["adaptive", "random"])
 def test_a_polynomial_whose_prior_variances_span_32_powers_of_ten(design, tmp_path):
     one = simulate(polynomial_study(8, f"steps: 41\ndesign: {design}"), tmp_path).isel(condition=0, experiment=0)

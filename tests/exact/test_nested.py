@@ -195,6 +195,7 @@ def test_risks_against_brute_force(model, rate, tmp_path):
     np.testing.assert_allclose(one.predictive_mean, curve, atol=1e-9)
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize(("design", "model", "rate"), [("adaptive", Model(), 1), ("discriminate", MODELS[1], 0.5)])
 def test_choices_and_information_against_brute_force(design, model, rate, tmp_path):
     one, posterior_at = run(model, tmp_path, 31, rate, "--set", f"design={design}")

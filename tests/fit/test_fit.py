@@ -144,9 +144,10 @@ SIMULATED = """
       - {name: rivals, model: either, design: discriminate}
       - {name: safe, model: series, learning_rate: safebayes, rate_halvings: 3}
 """
+HEAVY = [pytest.param(name, marks=pytest.mark.heavy) for name in ["particles", "random", "fixed", "robust", "rivals"]]
 
 
-@pytest.mark.parametrize("condition", ["particles", "refined", "random", "fixed", "robust", "bank", "rivals", "safe"])
+@pytest.mark.parametrize("condition", ["refined", "bank", "safe", *HEAVY])
 def test_fit_repeats_a_simulated_experiment(condition, tmp_path):
     one = simulate(SIMULATED, tmp_path, "--only", condition).sel(condition=condition, experiment=2)
     x, y = one.x.values[:, 0].tolist(), one.y.values.tolist()

@@ -37,9 +37,10 @@ def replay(x, y, node_count):
     nodes = stats.norm.ppf((np.arange(node_count) + 0.5) / node_count)
     logs = stats.norm.logpdf(y[:, None], np.exp(np.outer(x, nodes) / 4), 0.3)
     seen = np.vstack([np.zeros(node_count), logs.cumsum(axis=0)])
-    weights = special.softmax(np.multiply.outer(RATES, seen), axis=2)
+    log_weights = special.log_softmax(np.multiply.outer(RATES, seen), axis=2)
+    weights = np.exp(log_weights)
     randomized = -(weights[:, 1:-1] * logs[1:]).sum(axis=(1, 2))
-    predictive = -special.logsumexp(logs[None], b=weights[:, :-1], axis=2).sum(axis=1)
+    predictive = -special.logsumexp(logs + log_weights[:, :-1], axis=2).sum(axis=1)
     return nodes, randomized, predictive, weights[:, -1]
 
 
@@ -61,6 +62,7 @@ def test_on_a_grid(tmp_path):
     assert [posterior["q025"], posterior["median"], posterior["q975"]] == pytest.approx(quantiles)
 
 
+@pytest.mark.heavy
 def test_with_particles(tmp_path):
     x, y = noisy_data()
     study, count = write_study(tmp_path, STUDY), 16
@@ -71,6 +73,7 @@ def test_with_particles(tmp_path):
     assert (found[:, 0].argmin(axis=1) == randomized.argmin()).all()
 
 
+@pytest.mark.heavy
 def test_the_predictive_loss_keeps_the_rate_that_overfits(tmp_path):
     """Grünwald and van Ommen's point: at 25 observations Bayes overfits, and only the randomized loss sees it."""
     generator, chosen = np.random.default_rng(1), []

@@ -37,6 +37,7 @@ def candidates_of(inputs, count, folder):
 shapes = st.floats(-1, 4).map(lambda power: float(f"{10**power:.3g}"))
 
 
+@pytest.mark.heavy
 @settings(max_examples=12, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
 @given(shapes, shapes, st.integers(-5, 5))
 def test_candidates_are_scipy_quantiles(tmp_path, a, b, shift):

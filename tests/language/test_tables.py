@@ -46,6 +46,7 @@ def saved_tables(draw):
     return rows, text.getvalue().replace("\r\n", ending).encode(draw(st.sampled_from(["utf-8", "utf-8-sig", "cp1252"])))
 
 
+@pytest.mark.heavy
 @settings(max_examples=25, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
 @given(saved_tables())
 def test_however_a_table_is_saved_it_gives_its_numbers(tmp_path, table):
