@@ -15,6 +15,13 @@ static const double WEIGHING_GROWTH = 1.2;
 static const double LINEARISING_GROWTH = 2;
 static const double DRIFT = 0.4;
 static const double LINEAR_DRIFT = 1.5;
+/* A linear model's features change only with the predictive's width. Under this doubt that no longer matters. */
+static const double SETTLED_DOUBT = 0.2;
+
+/* The guard's weight, for each unit of exposure: a part in proportion to the misfit, and a part that falls as the
+ * variance does. The second keeps a share of the inputs where a misfit would show, however well the model has done. */
+static const double GUARD_BY_MISFIT = 0.3;
+static const double GUARD_BY_COUNT = 0.05;
 
 /* Some inputs, with their coordinates on the chart and the waves there. */
 typedef struct {
@@ -93,7 +100,8 @@ static void *create(const Scene *scene, Arena *arena) {
     for (size_t i = 0; robust->shortlist.whole && i < robust->chart.sample.points.count; i++)
         robust->shares[nearest_listed(robust, points_row(&robust->chart.sample.points, i))] +=
             robust->chart.sample.weights[i];
-    robust->guard = guard_make(&robust->waves, &robust->nodes[1].waves, robust->rules[1].weights);
+    robust->guard = guard_make(&robust->waves, &robust->nodes[1].waves, robust->rules[1].weights, LIST_LIMIT, arena);
+    guard_list(&robust->guard, &robust->listed.waves);
     robust->scores = ARENA_NEW(arena, double, robust->shortlist.limit);
     return robust;
 }
@@ -120,6 +128,7 @@ static void renew_list(Robust *robust, const Situation *situation) {
     if (!robust->shortlist.whole) {
         shortlist_renew(&robust->shortlist, situation);
         sites_set(robust, &robust->listed, robust->shortlist.points);
+        guard_list(&robust->guard, &robust->listed.waves);
     }
     memset(robust->visits, 0, robust->shortlist.limit * sizeof(double));
     for (size_t i = 0; i < situation->inputs.count; i++)
@@ -188,11 +197,15 @@ static void linearise(Robust *robust, const Situation *situation) {
     robust->strayed = false;
 }
 
+static bool weighing_due(const Robust *robust, size_t count) {
+    return count >= WEIGHING_GROWTH * robust->weighed_at + 1;
+}
+
 static bool stale(const Robust *robust, const Situation *situation) {
     const Condition *condition = situation->scene->condition;
     const Shortlist *shortlist = &robust->shortlist;
     size_t count = situation->inputs.count;
-    if (condition->refine || (robust->strayed && count >= WEIGHING_GROWTH * robust->weighed_at))
+    if (condition->refine || (robust->strayed && weighing_due(robust, count)))
         return true;
     if (!shortlist->whole && 2 * shortlist_unspent(shortlist, situation) < shortlist->points.count)
         return true;
@@ -205,7 +218,7 @@ static bool stale(const Robust *robust, const Situation *situation) {
     double drift = 0;
     for (Channel *channel = first_busy(robust); channel; channel = next_busy(robust, channel))
         drift += linear ? channel->information : channel_drift(channel);
-    if (linear && shortlist->whole && robust->channels->doubt < 0.2 && count < LINEAR_HORIZON)
+    if (linear && shortlist->whole && robust->channels->doubt < SETTLED_DOUBT && count < LINEAR_HORIZON)
         return false;
     return !(drift < (linear ? LINEAR_DRIFT : DRIFT)) ||
            (!linear && count >= LINEARISING_GROWTH * robust->linearised_at) ||
@@ -242,16 +255,15 @@ static void update(void *state, const Situation *situation) {
         observe(robust, x, situation->responses[count - 1]);
     if (!robust->linearised || stale(robust, situation))
         linearise(robust, situation);
-    else if (count >= WEIGHING_GROWTH * robust->weighed_at)
+    else if (weighing_due(robust, count))
         weigh(robust, situation);
 }
 
-static const double GS = 0.3;
-static const double GN = 0.15;
 static double guard_weight(const Robust *robust) {
     double weight = 0;
     for (Channel *channel = first_busy(robust); channel; channel = next_busy(robust, channel))
-        weight += channel->exposure * (GS * channel->misfit.size + GN / (robust->guard.observations + 1));
+        weight += channel->exposure *
+                  (GUARD_BY_MISFIT * channel->misfit.size + GUARD_BY_COUNT / (robust->guard.observations + 1));
     return weight;
 }
 

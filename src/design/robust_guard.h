@@ -13,10 +13,13 @@ typedef struct {
     double means[MAX_WAVES]; /* of the waves under the target */
     double sums[MAX_WAVES];  /* of the waves over the observations, less as many times their means */
     size_t observations;
+    double *own_terms; /* k(x, x) at each listed input, but for the nugget */
 } Guard;
 
 /* `at_nodes` holds the waves at the nodes of a rule with these weights. */
-Guard guard_make(const Waves *waves, const Matrix *at_nodes, const double *weights);
+Guard guard_make(const Waves *waves, const Matrix *at_nodes, const double *weights, size_t list_limit, Arena *arena);
+/* Turns to a list of inputs, with these waves. */
+void guard_list(Guard *guard, const Matrix *waves);
 void guard_reset(Guard *guard);
 /* `waves` are those at the observation's input. */
 void guard_observe(Guard *guard, const double *waves);

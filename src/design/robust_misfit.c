@@ -16,7 +16,8 @@ static const double SMOOTH_DECAY = 5;
 static const double ROUGH_DECAY = 1;
 static const double CHANCE_ROUGH = 0.2;
 static const double CHANCE_NOISE_WRONG = 0.1;
-static const double NUGGET = 1;
+/* The misfit counts this many times over. A design that looks one step ahead does not see that an input which checks
+ * the fit also improves every later choice. */
 static const double GAIN = 3;
 /* The precision of the prior on the model's own features, against the posterior's. It is all but flat, so that a bad
  * prior is not taken for a bad fit. */
@@ -206,8 +207,7 @@ Misfit misfit_of_unit_size(const Waves *waves, const double *powers, Texture tex
     }
     power = fmax(power, whole / 100);
     Misfit misfit = {.size = 1,
-                     .nugget =
-                         NUGGET * shape[waves->count - 1] * waves->count / (1 << GSL_MIN(waves->dimension, 3)) / power};
+                     .nugget = shape[waves->count - 1] * waves->count / (1 << GSL_MIN(waves->dimension, 3)) / power};
     for (size_t w = 0; w < waves->count; w++)
         misfit.variances[w] = shape[w] / power;
     return misfit;
@@ -217,11 +217,12 @@ Misfit misfit_estimate(const Waves *waves, const Evidence *evidence) {
     Misfit units[TEXTURE_COUNT], misfit = {0};
     for (Texture t = 0; t < TEXTURE_COUNT; t++)
         units[t] = misfit_of_unit_size(waves, evidence->powers, t);
-    Fit fits[HYPOTHESES];
+    /* So long as the features can fit any residuals, all hypotheses fit them alike. */
+    Fit fits[HYPOTHESES] = {0};
+    Fit plain = evidence->observations > evidence->rank ? fit_waves(evidence, units, fits) : fits[0];
     Verdict verdicts[HYPOTHESES];
     double stated = (evidence->dispersion + 1) / (evidence->observations + 1);
-    double right = judge(waves->kernels, fit_waves(evidence, units, fits), CHANCE_RIGHT, stated).log_weight,
-           peak = right;
+    double right = judge(waves->kernels, plain, CHANCE_RIGHT, stated).log_weight, peak = right;
     for (int h = 0; h < HYPOTHESES; h++) {
         double chance = (h / SIZE_COUNT == TEXTURE_ROUGH ? CHANCE_ROUGH : 1 - CHANCE_ROUGH) * size_chance(h);
         verdicts[h] = judge(waves->kernels, fits[h], (1 - CHANCE_RIGHT) * chance, stated);

@@ -154,29 +154,50 @@ static void read_logits(Reader *reader, size_t site, double *means, double *vari
     reader->kernels->parabola(ensemble->count, means, 0.5, -1, 0.25, variances);
 }
 
-/* mean² / variance is the odds of a Bernoulli response, n times the odds of a binomial one, and a Poisson rate. */
-static void read_moments(Reader *reader, size_t site, int channel, double *means, double *variances, double *naturals) {
+static void read_chances(Reader *reader, size_t site, int channel, double *means, double *variances) {
+    const Ensemble *ensemble = &reader->sampler.ensemble;
+    const double *chances = ensemble_response(ensemble, site, 0).arguments + channel;
+    for (size_t d = 0; d < ensemble->count; d++) {
+        double chance = chances[d * ensemble->width]; /* which rounding may have taken past 0 or 1 */
+        chance = chance > 0 ? chance : 0;
+        means[d] = chance < 1 ? chance : 1;
+    }
+    /* A product keeps the digits of a tiny chance, which its odds need. */
+    reader->kernels->scale_shift(ensemble->count, means, -1, 1, variances);
+    reader->kernels->multiply(ensemble->count, means, variances, variances);
+}
+
+static void read_moments(Reader *reader, size_t site, double *means, double *variances) {
     const Ensemble *ensemble = &reader->sampler.ensemble;
     for (size_t d = 0; d < ensemble->count; d++) {
         Response response = ensemble_response(ensemble, site, d);
-        if (reader->categorical) {
-            means[d] = response.arguments[channel];
-            variances[d] = means[d] * (1 - means[d]);
-        } else {
-            response.family->moments(response, &means[d], &variances[d]);
-        }
-        naturals[d] = (means[d] + TINY) * (means[d] + TINY) / (variances[d] + TINY);
+        response.family->moments(response, &means[d], &variances[d]);
     }
-    reader->kernels->log(ensemble->count, naturals, naturals);
 }
 
-static Expectation read_discrete(Reader *reader, size_t site, int channel, bool logits) {
+/* mean² / variance is the odds of a Bernoulli response, n times the odds of a binomial one, and a Poisson rate. */
+static void find_naturals(const Kernels *kernels, size_t count, const double *means, const double *variances,
+                          double *naturals) {
+    double floored[MAX_DRAWS];
+    kernels->scale_shift(count, variances, 1, TINY, floored);
+    kernels->parabola(count, means, -TINY, 1, 0, naturals);
+    kernels->divide(count, naturals, floored, naturals);
+    kernels->log(count, naturals, naturals);
+}
+
+/* `shared` is the family of all the draws, or NULL if they differ. */
+static Expectation read_discrete(Reader *reader, size_t site, int channel, const Family *shared) {
     size_t count = reader->column_limit;
     double *means = matrix_row(&reader->reading.means, site), *naturals = reader->more_work;
-    if (logits)
+    if (shared && shared->kind == FAMILY_BERNOULLI_LOGIT) {
         read_logits(reader, site, means, reader->work, naturals);
-    else
-        read_moments(reader, site, channel, means, reader->work, naturals);
+    } else {
+        if (reader->categorical || (shared && shared->kind == FAMILY_BERNOULLI))
+            read_chances(reader, site, channel, means, reader->work);
+        else
+            read_moments(reader, site, means, reader->work);
+        find_naturals(reader->kernels, count, means, reader->work, naturals);
+    }
     centre(reader->kernels, count, naturals);
     reader->reading.natural_variances[site] = reader->kernels->dot(count, naturals, naturals);
     double mean = centre(reader->kernels, count, means), noise = fmax(mean_of(count, reader->work), 0);
@@ -193,10 +214,10 @@ const Reading *reader_read(Reader *reader, int channel) {
         return reading;
     reader->channel_read = channel;
     const Ensemble *ensemble = &reader->sampler.ensemble;
-    bool logits = ensemble->families[0]->kind == FAMILY_BERNOULLI_LOGIT && ensemble_run(ensemble, 0) == ensemble->count;
+    const Family *shared = ensemble_run(ensemble, 0) == ensemble->count ? ensemble->families[0] : NULL;
     for (size_t s = 0; s < reading->means.rows; s++)
         reading->expectations[s] =
-            reader->discrete ? read_discrete(reader, s, channel, logits)
+            reader->discrete ? read_discrete(reader, s, channel, shared)
                              : read_continuous(reader, s, reader_kind(reader, channel), matrix_row(&reading->means, s));
     return reading;
 }
