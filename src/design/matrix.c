@@ -35,6 +35,10 @@ bool matrix_finite(const Matrix *a) {
     return true;
 }
 
+void matrix_scale(const Kernels *kernels, double scale, Matrix *a) {
+    kernels->scale_shift(a->rows * a->columns, a->values, scale, 0, a->values);
+}
+
 void matrix_add_product(const Kernels *kernels, const Matrix *a, const Matrix *b, Matrix *out) {
     kernels->product(a->rows, a->columns, b->columns, a->values, b->values, true, out->values);
 }

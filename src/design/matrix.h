@@ -29,6 +29,7 @@ void matrix_column(const Matrix *a, size_t column, double *out);
 
 bool matrix_finite(const Matrix *a);
 
+void matrix_scale(const Kernels *kernels, double scale, Matrix *a);
 /* out += a b */
 void matrix_add_product(const Kernels *kernels, const Matrix *a, const Matrix *b, Matrix *out);
 /* out = a b */

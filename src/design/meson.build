@@ -17,6 +17,7 @@ sources += files(
   'robust_channel.c',
   'robust_guard.c',
   'robust_misfit.c',
+  'robust_nugget.c',
   'robust_reading.c',
   'robust_tangent.c',
   'sampler.c',

@@ -155,7 +155,7 @@ static bool fit_and_place(Robust *robust, const Situation *situation) {
     if (!same_points(&nodes->points, &listed->points) && !reader_visit(reader, situation, &listed->points))
         return false;
     for (Channel *channel = first_busy(robust); channel; channel = next_busy(robust, channel))
-        channel_place(channel, &robust->bench, reader_read(reader, channel->index), &listed->waves, &channel->listed);
+        channel_list(channel, &robust->bench, reader_read(reader, channel->index), &listed->waves, robust->shares);
     return true;
 }
 
@@ -286,11 +286,11 @@ static double score(void *state, const Situation *situation, const double *x) {
     sites_set(robust, &robust->passing, (Points){1, robust->chart.dimension, x});
     if (!robust->linearised || !reader_visit(&robust->reader, situation, &robust->passing.points))
         return sum;
-    const double *visits = &robust->visits[nearest_listed(robust, x)];
+    size_t nearest = nearest_listed(robust, x);
     for (Channel *channel = first_busy(robust); channel; channel = next_busy(robust, channel)) {
         const Reading *reading = reader_read(&robust->reader, channel->index);
-        channel_place(channel, &robust->bench, reading, &robust->passing.waves, &channel->probed);
-        channel_couple(channel, &robust->bench, visits, &channel->probed);
+        channel_probe(channel, &robust->bench, reading, &robust->passing.waves, robust->shares[nearest],
+                      robust->visits[nearest]);
         channel_score(channel, &robust->bench, &channel->probed, &sum);
     }
     return sum;

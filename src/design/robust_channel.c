@@ -13,7 +13,8 @@ static const double GREATEST_EXPOSURE = 100;
 static Offer offer_make(size_t waves, size_t sites, Arena *arena) {
     return (Offer){matrix_make(arena, MAX_RANK, sites), matrix_make(arena, MAX_RANK, sites),
                    matrix_make(arena, waves, sites),    matrix_make(arena, MAX_RANK, sites),
-                   ARENA_NEW(arena, double, sites),     ARENA_NEW(arena, Expectation, sites)};
+                   matrix_make(arena, MAX_RANK, sites), ARENA_NEW(arena, double, sites),
+                   ARENA_NEW(arena, Expectation, sites)};
 }
 
 Channel channel_make(const Reader *reader, int index, const Waves *waves, size_t list_limit, Arena *arena) {
@@ -24,6 +25,7 @@ Channel channel_make(const Reader *reader, int index, const Waves *waves, size_t
                      .bias = coefficients_make(arena),
                      .projection = matrix_make(arena, waves->count, MAX_RANK),
                      .evidence.gram = matrix_make(arena, MAX_TERMS, MAX_TERMS),
+                     .nugget = nugget_make(arena),
                      .couplings = matrix_make(arena, MAX_RANK, waves->count),
                      .imbalance = matrix_make(arena, MAX_RANK, MAX_RANK),
                      .listed = offer_make(waves->count, list_limit, arena),
@@ -47,17 +49,18 @@ static bool invert_metric(const Matrix *metric, double *inverse) {
 static void project_waves(Channel *channel, Bench *bench, const double *weights, const Matrix *waves) {
     const Kernels *kernels = bench->kernels;
     Matrix *features = &bench->matrices[0], *weighted = &bench->matrices[1], *overlaps = &bench->matrices[2];
-    double inverse[MAX_RANK * MAX_RANK];
+    Matrix *inverse = &channel->nugget.inverse_metric;
+    inverse->rows = inverse->columns = features->rows;
     matrix_scale_columns(kernels, features, weights, weighted);
     matrix_row_products(kernels, features, weighted, &channel->bias.metric);
-    size_t rank = channel->rank = invert_metric(&channel->bias.metric, inverse) ? features->rows : 0;
+    size_t rank = channel->rank = invert_metric(&channel->bias.metric, inverse->values) ? features->rows : 0;
     if (rank == 0)
         return;
     Matrix *fits = features;
     matrix_row_products(kernels, weighted, waves, overlaps);
-    matrix_product(kernels, &(Matrix){rank, rank, inverse}, overlaps, fits);
+    matrix_product(kernels, inverse, overlaps, fits);
     matrix_transpose(fits, &channel->projection);
-    kernels->scale_shift(rank * waves->rows, channel->projection.values, -1, 0, channel->projection.values);
+    matrix_scale(kernels, -1, &channel->projection);
 
     Evidence *evidence = &channel->evidence;
     *evidence = (Evidence){.rank = rank, .gram = evidence->gram};
@@ -135,7 +138,8 @@ static void place_bias(const Channel *channel, Bench *bench, const Reading *read
     matrix_add_product(bench->kernels, &channel->projection, features, unfitted);
 }
 
-void channel_place(const Channel *channel, Bench *bench, const Reading *reading, const Matrix *waves, Offer *offer) {
+static void place_offer(const Channel *channel, Bench *bench, const Reading *reading, const Matrix *waves,
+                        Offer *offer) {
     const Kernels *kernels = bench->kernels;
     size_t count = waves->columns;
     memcpy(offer->expectations, reading->expectations, count * sizeof(Expectation));
@@ -150,6 +154,13 @@ void channel_place(const Channel *channel, Bench *bench, const Reading *reading,
     kernels->sqrt(count, scales, scales);
     matrix_scale_columns(kernels, &offer->features, scales, &offer->variance_features);
     place_bias(channel, bench, reading, waves, &offer->features, &offer->waves);
+}
+
+void channel_list(Channel *channel, Bench *bench, const Reading *reading, const Matrix *waves, const double *shares) {
+    Offer *offer = &channel->listed;
+    place_offer(channel, bench, reading, waves, offer);
+    nugget_fit(&channel->nugget, bench, &offer->features, shares);
+    nugget_tilts(&channel->nugget, bench, &offer->features, shares, &offer->tilts);
 }
 
 static double count_residual(Channel *channel, const Expectation *expectation, double y) {
@@ -184,14 +195,12 @@ void channel_conclude(Channel *channel, double rate) {
     memset(channel->shift, 0, sizeof channel->shift);
 }
 
-void channel_couple(const Channel *channel, Bench *bench, const double *visits, Offer *offer) {
+static void couple(const Channel *channel, Bench *bench, const double *visits, Offer *offer) {
     const Kernels *kernels = bench->kernels;
     size_t count = offer->waves.columns;
-    double *work = bench->rows[0];
-    kernels->scale_shift(count, visits, channel->misfit.nugget, 0, work);
-    matrix_scale_columns(kernels, &offer->features, work, &offer->echoes);
+    nugget_couple(&channel->nugget, bench, channel->misfit.nugget, (Tilted){&offer->features, &offer->tilts, visits},
+                  &offer->echoes, offer->misfit_variances);
     matrix_add_product(kernels, &channel->couplings, &offer->waves, &offer->echoes);
-    kernels->scale_shift(count, visits, 0, channel->misfit.nugget, offer->misfit_variances);
     for (size_t w = 0; w < offer->waves.rows; w++)
         kernels->add_parabola(count, matrix_row(&offer->waves, w), 0, channel->misfit.variances[w], 0,
                               offer->misfit_variances);
@@ -201,17 +210,25 @@ void channel_weigh(Channel *channel, Bench *bench, const Waves *waves, const dou
     const Kernels *kernels = bench->kernels;
     size_t rank = channel->rank;
     channel->misfit = misfit_estimate(waves, &channel->evidence);
-    Matrix *sums = &bench->matrices[0], *repeated = &bench->matrices[1], *nuggets = &bench->matrices[2];
+    Matrix *sums = &bench->matrices[0];
+    Offer *listed = &channel->listed;
     *sums = (Matrix){rank, waves->count, sums->values};
     for (size_t w = 0; w < waves->count; w++)
         for (size_t i = 0; i < rank; i++)
             matrix_row(sums, i)[w] = matrix_row(&channel->evidence.gram, rank + w)[i];
     matrix_scale_columns(kernels, sums, channel->misfit.variances, &channel->couplings);
     matrix_row_products(kernels, &channel->couplings, sums, &channel->imbalance);
-    matrix_scale_columns(kernels, &channel->listed.features, visits, repeated);
-    matrix_row_products(kernels, repeated, repeated, nuggets);
-    kernels->accumulate(rank * rank, nuggets->values, channel->misfit.nugget, channel->imbalance.values);
-    channel_couple(channel, bench, visits, &channel->listed);
+    nugget_weigh(&channel->nugget, bench, channel->misfit.nugget, (Tilted){&listed->features, &listed->tilts, visits},
+                 &channel->imbalance);
+    couple(channel, bench, visits, listed);
+}
+
+void channel_probe(Channel *channel, Bench *bench, const Reading *reading, const Matrix *waves, double share,
+                   double visits) {
+    Offer *offer = &channel->probed;
+    place_offer(channel, bench, reading, waves, offer);
+    nugget_tilts(&channel->nugget, bench, &offer->features, &share, &offer->tilts);
+    couple(channel, bench, &visits, offer);
 }
 
 /* `features` and `waves` are those at the place. */
@@ -227,7 +244,7 @@ static void add_imbalance(Channel *channel, Bench *bench, size_t place, double *
     Matrix covariances = {.values = bench->rows[0]};
     kernels->multiply(offer->waves.rows, waves, channel->misfit.variances, scaled);
     matrix_product(kernels, &(Matrix){1, offer->waves.rows, scaled}, &offer->waves, &covariances);
-    covariances.values[place] += channel->misfit.nugget;
+    nugget_add_covariances(kernels, channel->misfit.nugget, &offer->features, &offer->tilts, place, &covariances);
     matrix_add_product(kernels, &(Matrix){channel->rank, 1, features}, &covariances, &offer->echoes);
 }
 

@@ -8,13 +8,14 @@
  * the residuals. */
 #pragma once
 
+#include "design/robust_nugget.h"
 #include "design/robust_reading.h"
-#include "design/robust_tangent.h"
 
 /* A channel at the inputs on offer: each matrix has a column for each. */
 typedef struct {
     Matrix variance_features, features;
     Matrix waves;             /* less what the features can fit */
+    Matrix tilts;             /* of the nugget */
     Matrix echoes;            /* Σ_i φ(x_i) k(x_i, x) */
     double *misfit_variances; /* k(x, x) */
     Expectation *expectations;
@@ -31,6 +32,7 @@ typedef struct {
     Matrix projection; /* waves × features: minus the best fit of each wave under the target */
     Evidence evidence;
     Misfit misfit;
+    Nugget nugget;
     Matrix couplings; /* features × waves: Σ_i φ(x_i) wave(x_i) × the variance of its coefficient */
     Matrix imbalance; /* N */
     Offer listed, probed;
@@ -43,7 +45,8 @@ Channel channel_make(const Reader *reader, int index, const Waves *waves, size_t
 void channel_fit(Channel *channel, Bench *bench, const Reader *reader, const double *weights, const Matrix *waves);
 /* For a posterior on one point, which has no tangent: the design then matches the target. */
 void channel_flatten(Channel *channel, Bench *bench, const double *weights, const Matrix *waves);
-void channel_place(const Channel *channel, Bench *bench, const Reading *reading, const Matrix *waves, Offer *offer);
+/* `shares` is the target's mass nearest to each listed input. */
+void channel_list(Channel *channel, Bench *bench, const Reading *reading, const Matrix *waves, const double *shares);
 /* For each block of observations. `terms` has room for the features, waves and residuals of the block. */
 void channel_absorb(Channel *channel, Bench *bench, const Reading *reading, const Matrix *waves,
                     const double *responses, Matrix *terms);
@@ -51,8 +54,9 @@ void channel_conclude(Channel *channel, double rate);
 
 /* Estimates the misfit anew. `visits` counts the observations nearest to each listed input. */
 void channel_weigh(Channel *channel, Bench *bench, const Waves *waves, const double *visits);
-/* Readies another placed offer, before any further observation. */
-void channel_couple(const Channel *channel, Bench *bench, const double *visits, Offer *offer);
+/* Readies `probed` at one more input, before any further observation. It takes the share and visits of the nearest. */
+void channel_probe(Channel *channel, Bench *bench, const Reading *reading, const Matrix *waves, double share,
+                   double visits);
 
 /* Brings in an observation at a listed input, by rank-one updates. */
 void channel_observe(Channel *channel, Bench *bench, size_t place, double y);

@@ -123,13 +123,21 @@ FAMILIES = {
         np.arange(21),
         lambda x, y: stats.binom.pmf(y, 20, special.expit(logit(x))),
     ),
-    "poisson": ("poisson(3 * logistic(z))", np.arange(20), lambda x, y: stats.poisson.pmf(y, 3 * special.expit(logit(x)))),
+    "poisson": (
+        "poisson(3 * logistic(z))",
+        np.arange(20),
+        lambda x, y: stats.poisson.pmf(y, 3 * special.expit(logit(x))),
+    ),
     "categorical": (
         "categorical_logit(0, z, -z)",
         np.arange(3),
         lambda x, y: special.softmax(logit(x) * [0, 1, -1], axis=1)[:, np.int_(y)],
     ),
-    "two_humps": ("normal(2 * tanh(3*z), 0.7)", CONTINUUM, lambda x, y: stats.norm.pdf(y, 2 * np.tanh(3 * logit(x)), 0.7)),
+    "two_humps": (
+        "normal(2 * tanh(3*z), 0.7)",
+        CONTINUUM,
+        lambda x, y: stats.norm.pdf(y, 2 * np.tanh(3 * logit(x)), 0.7),
+    ),
     "student": ("student_t(6, tanh(z), 0.5)", CONTINUUM, lambda x, y: stats.t.pdf(y, 6, np.tanh(logit(x)), 0.5)),
 }
 

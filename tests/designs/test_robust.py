@@ -121,7 +121,7 @@ def test_a_weighted_table_is_matched(tmp_path):
 def test_a_posterior_on_one_point_samples_the_target_evenly(tmp_path):
     study = """
         experiments: 1
-        steps: 60
+        steps: 600
         inference: grid
         design: robust
         record: [candidate]
@@ -131,4 +131,5 @@ def test_a_posterior_on_one_point_samples_the_target_evenly(tmp_path):
         conditions: [{}]
     """
     x = simulate(study, tmp_path).x.values[0, 0, 1:, 0]
-    np.testing.assert_allclose(np.histogram(x, 4, (0, 1))[0], 15, atol=2)
+    random_deviation = np.sqrt(600 * 0.25 * 0.75)
+    np.testing.assert_allclose(np.histogram(x, 4, (0, 1))[0], 150, atol=random_deviation / 2)
