@@ -15,6 +15,7 @@ MPI_ENVIRONMENT = {
     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
     "OMPI_MCA_orte_execute_quiet": "1",
     "OMPI_MCA_pml": "ob1",
+    "OMPI_MCA_btl": "self,vader",
     "OMPI_MCA_ess_singleton_isolated": "1",
 }
 
