@@ -88,11 +88,10 @@ int fit_command(int argc, char **argv) {
     Arguments arguments;
     Error error;
     int status = EXIT_SUCCESS;
-    if (!arguments_parse(&usage, argc, argv, &arena, &arguments, &error))
-        status = error_print(&error);
-    else if (arguments.help)
+    bool parsed = arguments_parse(&usage, argc, argv, &arena, &arguments, &error);
+    if (parsed && arguments.help)
         status = usage_print(&usage);
-    else if (!fit(&arguments, &arena, &error))
+    else if (!parsed || !fit(&arguments, &arena, &error))
         status = error_print(&error);
     arena_free(&arena);
     return status;

@@ -159,11 +159,12 @@ static void differentiate(Builder *builder, const Graph *graph, const int *copie
 
 /* 1 - p, rewritten where the usual ways of writing a probability would round it to 0 long before it is. */
 static int complement(Builder *builder, int p) {
+    int one = builder_constant(builder, 1);
     Node node = builder->nodes[p];
     int a = node.operands[0], b = node.operands[1];
     if (node.operation == OP_LOGISTIC || node.operation == OP_PHI)
         return unary(builder, node.operation, unary(builder, OP_NEGATE, a));
-    if (node.operation == OP_SUBTRACT && is_constant(builder, a, 1))
+    if (node.operation == OP_SUBTRACT && a == one)
         return b;
     for (int order = 0; node.operation == OP_ADD && order < 4; order++) {
         Node guess = builder->nodes[node.operands[order / 2]], product = builder->nodes[node.operands[1 - order / 2]];
@@ -173,7 +174,7 @@ static int complement(Builder *builder, int p) {
         if (is_constant(builder, range, 1 - guess.constant))
             return times(builder, range, complement(builder, product.operands[1 - order % 2]));
     }
-    return binary(builder, OP_SUBTRACT, builder_constant(builder, 1), p);
+    return binary(builder, OP_SUBTRACT, one, p);
 }
 
 static void find_roughness(const Process *process, Derivatives *derivatives) {
