@@ -18,14 +18,6 @@ Posterior *posterior_new(const Scene *scene, const Model *model, double rate, Po
     return particles_new(scene, model, rate, sibling);
 }
 
-int model_process_count(const Model *model) {
-    return model->kind == MODEL_ONE_OF ? model->member_count : model->kind == MODEL_FORMULA;
-}
-
-const Process *model_process(const Model *model, int index) {
-    return model->kind == MODEL_ONE_OF ? model->members[index]->process : model->process;
-}
-
 int model_argument_width(const Model *model) {
     int width = model->kind == MODEL_NESTED ? 2 : 1;
     for (int m = 0; m < model_process_count(model); m++)

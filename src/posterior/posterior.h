@@ -113,6 +113,3 @@ Posterior *posterior_new(const Scene *scene, const Model *model, double rate, Po
 
 int model_argument_width(const Model *model);
 int model_rank_limit(const Model *model);
-/* The formulas of a model: its own, its members', or none if it is nested. */
-int model_process_count(const Model *model);
-const Process *model_process(const Model *model, int index);

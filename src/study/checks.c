@@ -3,7 +3,6 @@
 #include "formula/number.h"
 #include "study/axis.h"
 #include "study/candidates.h"
-#include "study/pairing.h"
 #include "study/priors.h"
 
 static bool check_conjugate(Loader *loader, const Process *process, Place place) {
@@ -34,9 +33,9 @@ static bool check_exact(Loader *loader, const Model *model, Place place) {
     Work work = {"conjugate", .first = model};
     if (recall(loader, work))
         return true;
-    for (int i = 0; i < process_count(model); i++)
-        if (!spend(loader, (size_t)process_at(model, i)->graph.count, 1, place) ||
-            !check_conjugate(loader, process_at(model, i), place))
+    for (int i = 0; i < model_process_count(model); i++)
+        if (!spend(loader, (size_t)model_process(model, i)->graph.count, 1, place) ||
+            !check_conjugate(loader, model_process(model, i), place))
             return false;
     remember(loader, work, model);
     return true;
@@ -44,8 +43,8 @@ static bool check_exact(Loader *loader, const Model *model, Place place) {
 
 static bool check_grid(Loader *loader, const Condition *condition, Place place) {
     double total = 0;
-    for (int i = 0; i < process_count(condition->model); i++) {
-        const Process *process = process_at(condition->model, i);
+    for (int i = 0; i < model_process_count(condition->model); i++) {
+        const Process *process = model_process(condition->model, i);
         double nodes = 1;
         for (int k = 0; k < process->parameter_count; k++) {
             const Distribution *prior = &process->parameters[k].prior;
@@ -58,7 +57,7 @@ static bool check_grid(Loader *loader, const Condition *condition, Place place) 
                        "the grid of the model '%s' has %s nodes, which is past the limit of 10,000,000; lower "
                        "grid_points, or use particles",
                        excerpt(condition->model->name).text, number_text(total).text);
-    return spend(loader, (size_t)process_count(condition->model), sizeof(Entry), place);
+    return spend(loader, (size_t)model_process_count(condition->model), sizeof(Entry), place);
 }
 
 static const size_t *count_candidates(Loader *loader, const Condition *condition) {

@@ -1,4 +1,8 @@
-/* What all stages of loading a study share. A function that takes a Loader reports a failure in its `error`. */
+/* What all stages of loading a study share. A function that takes a Loader reports a failure in its `error`.
+ *
+ * study.c drives the stages: the text becomes a tree (document.h), whose truths and models are parsed (recipe.h) and
+ * whose lists are crossed (crossing.h). Each condition then reads its settings (settings.h), applies its overrides
+ * (overrides.h), compiles its truth and model against its inputs (pairing.h), and is checked whole (checks.h). */
 #pragma once
 
 #include "formula/syntax.h"

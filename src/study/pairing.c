@@ -9,13 +9,13 @@ static const char *kind_of_response(bool discrete) {
 }
 
 static bool check_responses(Loader *loader, const Process *truth, const Model *model, Place place) {
-    bool discrete = process_count(model) > 0 && is_discrete(process_at(model, 0));
-    for (int i = 1; i < process_count(model); i++)
-        if (is_discrete(process_at(model, i)) != discrete)
+    bool discrete = model_process_count(model) > 0 && is_discrete(model_process(model, 0));
+    for (int i = 1; i < model_process_count(model); i++)
+        if (is_discrete(model_process(model, i)) != discrete)
             return fail_at(loader->error, model->place,
                            "the members of '%s' cannot be compared: '%s' has a %s response, and '%s' a %s one",
-                           excerpt(model->name).text, excerpt(process_at(model, 0)->name).text,
-                           kind_of_response(discrete), excerpt(process_at(model, i)->name).text,
+                           excerpt(model->name).text, excerpt(model_process(model, 0)->name).text,
+                           kind_of_response(discrete), excerpt(model_process(model, i)->name).text,
                            kind_of_response(!discrete));
     if (!truth || is_discrete(truth) == discrete)
         return true;

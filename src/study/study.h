@@ -105,6 +105,15 @@ typedef struct Model {
     const char *const *quantity_names;
 } Model;
 
+/* The processes of a model: its own, or its members'. A nested model has none. */
+static inline int model_process_count(const Model *model) {
+    return model->kind == MODEL_ONE_OF ? model->member_count : model->kind == MODEL_FORMULA;
+}
+
+static inline const Process *model_process(const Model *model, int index) {
+    return model->kind == MODEL_ONE_OF ? model->members[index]->process : model->process;
+}
+
 typedef enum {
     DESIGN_ADAPTIVE,
     DESIGN_RANDOM,
