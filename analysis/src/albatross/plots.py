@@ -243,7 +243,8 @@ def _fitted_curves(ax: Axes, conditions: list[Condition], rows: slice, column: i
         order = np.argsort(probes, kind="stable")
         true, fitted = (condition.values(name, rows=rows)[0][order] for name in ("true_mean", "predictive_mean"))
         x, y = (condition.histories(name, rows)[0] for name in ("x", "y"))
-        ax.plot(np.column_stack([x])[:, column], y, **style.dots(len(y) * len(conditions)) | {"alpha": 0.5})
+        [observations] = ax.plot(np.column_stack([x])[:, column], y, **style.dots(len(y) * len(conditions)))
+        observations.set_alpha(0.5)
         ax.plot(probes[order], fitted, label=_fit_entry(condition, rows), zorder=3, **style.line)
         if np.isfinite(true).any():
             truths[probes.tobytes(), true.tobytes()] = probes[order], true
