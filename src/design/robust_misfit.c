@@ -12,7 +12,7 @@ static const double LEAST_SIZE = 0.3;
 static const double SIZE_RATIO = 3.2;
 static const double SIZE_ODDS = 0.5; /* of each size against the one below */
 /* A coefficient's variance falls as its frequency to the minus this power. */
-static const double SMOOTH_DECAY = 5;
+static const double SMOOTH_DECAY = 3.5;
 static const double ROUGH_DECAY = 1;
 static const double CHANCE_ROUGH = 0.2;
 static const double CHANCE_NOISE_WRONG = 0.1;

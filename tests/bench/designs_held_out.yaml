@@ -34,6 +34,24 @@ truths:
     b1: normal(0, 10)
     b2: normal(0, 0.1)
     y: normal(b0 + b1*x + b2*x^2, 100)
+  cusp:
+    b0: normal(0, 100)
+    b1: normal(0, 10)
+    depth: normal(0, 60)
+    place: uniform(0, 100)
+    y: normal(b0 + b1*x + depth * sqrt(abs(x - place)), 100)
+  cliff:
+    inputs: {u: 'uniform(-1, 1)', v: 'beta(2, 5)'}
+    b0: normal(0, 3)
+    b1: normal(0, 3)
+    b2: normal(0, 3)
+    height: normal(0, 2)
+    y: normal(b0 + b1*u + b2*v + if(u + v > 0.7, height, 0), 1)
+  wavy_odds:
+    b0: normal(0, 1)
+    b1: normal(0, 3)
+    height: normal(0, 1.5)
+    y: bernoulli_logit(b0 + b1 * (x - 50) / 50 + height * sin(x / 8))
   saturating_counts:
     b0: normal(1, 0.5)
     b1: normal(1, 0.5)
@@ -53,6 +71,15 @@ models:
     b1: normal(0, 10)
     b2: normal(0, 0.1)
     y: normal(b0 + b1*x + b2*x^2, 100)
+  plane:
+    b0: normal(0, 3)
+    b1: normal(0, 3)
+    b2: normal(0, 3)
+    y: normal(b0 + b1*u + b2*v, 1)
+  odds:
+    b0: normal(0, 1)
+    b1: normal(0, 3)
+    y: bernoulli_logit(b0 + b1 * (x - 50) / 50)
   log_linear:
     b0: normal(1, 1)
     b1: normal(1, 1)
@@ -66,5 +93,9 @@ models:
 conditions:
   - truth: [kink, wave, jump, skewed]
     model: [line, parabola]
-  - {name: saturating_counts, truth: saturating_counts, model: log_linear, inference: particles, particles: 1000}
-  - {name: growing_noise, truth: growing_noise, model: line_with_noise, inference: particles, particles: 1000}
+  - {name: skewed_even_candidates, truth: skewed, model: line, candidates: {x: 'grid(0, 150, 76)'}}
+  - {name: cusp, truth: cusp, model: line}
+  - {name: cliff, truth: cliff, model: plane, candidates: 15}
+  - {name: wavy_odds, truth: wavy_odds, model: odds, inference: particles, particles: 500}
+  - {name: saturating_counts, truth: saturating_counts, model: log_linear, inference: particles, particles: 500}
+  - {name: growing_noise, truth: growing_noise, model: line_with_noise, inference: particles, particles: 500}

@@ -1,4 +1,4 @@
-# With Figure 1, the cubic truth, classification and preference, the problems on which the robust design was tuned.
+# With the shipped studies, the problems on which the robust design was developed.
 seed: 1
 experiments: 1000
 steps: 100
@@ -32,12 +32,50 @@ truths:
     size: normal(0, 1)
     bend: 1
     y: normal(b0 + b1*u + b2*v + bend * size * (u*v + u^2), 1)
-  threshold:
-    b0: normal(0, 100)
-    b1: normal(0, 10)
-    y: bernoulli_logit(b0 + b1*x)
+  fading:
+    height: uniform(5, 15)
+    speed: lognormal(-3.5, 0.4)
+    floor: 0
+    y: normal(floor + height * exp(-speed * x), 1)
+  five_inputs:
+    inputs: {p: 'normal(0, 1)', q: 'normal(0, 1)', r: 'normal(0, 1)', s: 'normal(0, 1)', t: 'normal(0, 1)'}
+    b: normal(0, 2)
+    bend: 0
+    y: normal(b * (p - q + r) + s + bend * (p*q + tanh(2*t)), 1)
+  odds:
+    b0: normal(0, 1)
+    b1: normal(0, 3)
+    bend: 0
+    u: (x - 50) / 50
+    y: bernoulli_logit(b0 + b1*u + bend * u^2)
+  classes:
+    b1: normal(0, 3)
+    b2: normal(0, 3)
+    bend: 0
+    u: (x - 50) / 50
+    y: categorical_logit(0, b1*u, b2*u + bend * u^3)
 
 models:
+  fading:
+    height: uniform(2, 25)
+    speed: lognormal(-3.5, 0.7)
+    y: normal(height * exp(-speed * x), 1)
+  five_slopes:
+    bp: normal(0, 2)
+    bq: normal(0, 2)
+    br: normal(0, 2)
+    bs: normal(0, 2)
+    bt: normal(0, 2)
+    y: normal(bp*p + bq*q + br*r + bs*s + bt*t, 1)
+  odds:
+    b0: normal(0, 1)
+    b1: normal(0, 3)
+    y: bernoulli_logit(b0 + b1 * (x - 50) / 50)
+  classes:
+    b1: normal(0, 3)
+    b2: normal(0, 3)
+    u: (x - 50) / 50
+    y: categorical_logit(0, b1*u, b2*u)
   line:
     b0: normal(0, 100)
     b1: normal(0, 10)
@@ -47,17 +85,17 @@ models:
     b1: normal(0, 3)
     b2: normal(0, 3)
     y: normal(b0 + b1*u + b2*v, 1)
-  threshold:
-    b0: normal(0, 100)
-    b1: normal(0, 10)
-    y: bernoulli_logit(b0 + b1*x)
 
 conditions:
   - {name: right_line, truth: curve, model: line, truth.b2: 0}
   - {name: slight_curve, truth: curve, model: line, truth.b2: 'normal(0, 0.01)'}
   - {name: curve, truth: curve, model: line}
+  - {name: fixed_curve, truth: curve, model: line, truth.b2: 0.03}
   - {name: bump, truth: bump, model: line}
   - {name: decay, truth: decay, model: line}
   - {name: right_plane, truth: saddle, model: plane, truth.bend: 0, candidates: 15}
   - {name: saddle, truth: saddle, model: plane, candidates: 15}
-  - {name: right_threshold, truth: threshold, model: threshold, inference: particles}
+  - {name: fading, truth: fading, model: fading, truth.floor: [0, 2], inference: particles, particles: 500}
+  - {name: five_inputs, truth: five_inputs, model: five_slopes, truth.bend: [0, 0.5]}
+  - {name: odds, truth: odds, model: odds, truth.bend: [0, 3], inference: particles, particles: 500}
+  - {name: classes, truth: classes, model: classes, truth.bend: [0, 6], inference: particles, particles: 500}
