@@ -8,6 +8,8 @@ sources += files(
   'family.c',
   'listed.c',
   'mixture.c',
+  'mixture_layers.c',
+  'mixture_panels.c',
   'normal.c',
   'poisson.c',
   'process.c',

@@ -81,6 +81,15 @@ def test_a_confidently_wrong_predictive_is_not_clipped(tmp_path):
         assert_replayed(replay, sites=None)
 
 
+@pytest.mark.parametrize("inference", ["exact", "grid", "particles"])
+def test_a_normal_model_of_infinite_variance_has_infinite_risk(tmp_path, inference):
+    model = {"a": "normal(0, 1)", "y": "normal(a * x, 1)"}
+    text = study({"y": "student_t(2, x, 1)"}, model, inference=inference, particles=200, steps=2)
+    (run,) = conditions(simulate(text, tmp_path))
+    for name in ("risk", "randomized_risk", "squared_risk", "best_risk"):
+        assert np.isposinf(run[name]).all(), name
+
+
 @pytest.mark.heavy
 def test_a_table_too_large_to_keep_is_worked_in_blocks(tmp_path):
     """Whole, it would take 1.6 GB even in single precision; at full size, 40 GB."""

@@ -11,6 +11,7 @@ CANDIDATES = [{"x": x} for x in np.linspace(-1, 1, 9)]
 AWKWARD = {
     "faint_noise": {**LINE, "y": "normal(a + b * x, 0.02)"},
     "noise_over_decades": {"a": "normal(0, 1)", "sigma": "loguniform(0.02, 20)", "y": "normal(a * x, sigma)"},
+    "narrow_among_wide": {**LINE, "y": "normal(2 * a + b * x, 0.3 * exp(2 * a * x))"},
     "noise_alone": {"b": "uniform(-3, 3)", "y": "normal(0, exp(b * x))"},
     "far_from_zero": {**LINE, "y": "normal(1e7 + a + b * x, 0.5)"},
     "cauchy": {**LINE, "y": "student_t(1, 3 * a + b * x, 0.3)"},
