@@ -13,7 +13,7 @@ static const char *objection(Response response, bool in_truth) {
 }
 
 static double log_choose(double n, double y) {
-    return y > n ? -INFINITY : lgamma(n + 1) - lgamma(y + 1) - lgamma(n - y + 1);
+    return y > n ? -INFINITY : log_gamma(n + 1) - log_gamma(y + 1) - log_gamma(n - y + 1);
 }
 
 static double log_density(Response response, double y) {

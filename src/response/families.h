@@ -1,6 +1,8 @@
 /* The rows of the table of families, and what their files share. */
 #pragma once
 
+#include <math.h>
+
 #include "response/family.h"
 
 extern const Family normal_family, student_t_family, bernoulli_family, bernoulli_logit_family, binomial_family,
@@ -11,6 +13,11 @@ extern const Family normal_family, student_t_family, bernoulli_family, bernoulli
 
 /* A chance may pass 0 or 1 by this much, as rounding alone makes `g + (1 - g)` do. */
 #define CHANCE_ROUNDING 1e-14
+
+/* Plain lgamma writes a global, which threads would race for. */
+static inline double log_gamma(double value) {
+    return lgamma_r(value, &(int){0});
+}
 
 /* Is every value of the argument between these, inclusive? */
 bool argument_within(const ResponseBlock *block, int argument, double least, double greatest);

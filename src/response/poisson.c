@@ -13,7 +13,7 @@ static const char *objection(Response response, bool in_truth) {
 
 static double log_base(Response response, double y) {
     (void)response;
-    return -lgamma(y + 1);
+    return -log_gamma(y + 1);
 }
 
 static double log_density(Response response, double y) {
@@ -33,7 +33,7 @@ static void add_log_likelihood(const ResponseBlock *block, const Outcomes *outco
     double events = 0, base = 0;
     for (size_t k = 0; k < outcomes->count; k++) {
         events += outcomes->weights[k] * outcomes->values[k];
-        base -= is_count(outcomes->values[k]) ? outcomes->weights[k] * lgamma(outcomes->values[k] + 1) : INFINITY;
+        base -= is_count(outcomes->values[k]) ? outcomes->weights[k] * log_gamma(outcomes->values[k] + 1) : INFINITY;
     }
     block->kernels->scale_shift(block->count, sums, 1, base, sums);
     block->kernels->accumulate(block->count, block->arguments[0].values, -outcomes->total, sums);

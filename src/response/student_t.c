@@ -25,7 +25,7 @@ static double log_peak(double df) {
         double inverse = 1 / df, square = inverse * inverse;
         return -0.5 * log(2 * M_PI) - inverse * (0.25 - square * (1.0 / 24 - square / 20));
     }
-    return lgamma((df + 1) / 2) - lgamma(df / 2) - 0.5 * log(df * M_PI);
+    return log_gamma((df + 1) / 2) - log_gamma(df / 2) - 0.5 * log(df * M_PI);
 }
 
 static double log_density(Response response, double y) {
