@@ -106,7 +106,8 @@ static void begin_receive(Master *master, MPI_Message *message, const MPI_Status
 static void accept_messages(Master *master) {
     MPI_Message message;
     MPI_Status envelope;
-    while (master->workers > 0 && master->receive_count < master->most_receives &&
+    /* A lone rank probes too: only then does Open MPI 5 notice that mpirun was killed, and end it. */
+    while (master->team->launched && master->receive_count < master->most_receives &&
            probe_message(MPI_ANY_SOURCE, &message, &envelope)) {
         master->last_event = seconds_now();
         if (envelope.MPI_TAG == TAG_REPORT) {
