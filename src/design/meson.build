@@ -20,6 +20,7 @@ sources += files(
   'robust_nugget.c',
   'robust_reading.c',
   'robust_tangent.c',
+  'robust_waves.c',
   'sampler.c',
   'shortlist.c',
 )

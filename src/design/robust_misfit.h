@@ -1,27 +1,9 @@
 /* How a model may be wrong: a random function of the inputs, and what the residuals say of its size. */
 #pragma once
 
-#include "design/matrix.h"
-#include "study/study.h"
+#include "design/robust_waves.h"
 
-enum { MAX_WAVES = 48, MAX_RANK = 16, MAX_TERMS = MAX_RANK + MAX_WAVES + 1 };
-typedef enum { TEXTURE_SMOOTH, TEXTURE_ROUGH, TEXTURE_COUNT } Texture;
-
-/* The misfit is a sum of waves, products of cosines of the chart's coordinates, with independent coefficients. A
- * texture says how their variances fall with frequency. */
-typedef struct {
-    const Kernels *kernels;
-    size_t count;
-    int dimension, highest;
-    int orders[MAX_WAVES][MAX_INPUTS];
-    double textures[TEXTURE_COUNT][MAX_WAVES];
-    Matrix cosines;
-} Waves;
-
-Waves waves_make(const Kernels *kernels, int dimension, size_t site_limit, Arena *arena);
-
-/* A row for each wave, and a column for each located point. */
-void waves_at(Waves *waves, const Points *located, Matrix *out);
+enum { MAX_RANK = 16, MAX_TERMS = MAX_RANK + MAX_WAVES + 1 };
 
 /* The data, as a regression of residuals on the model's own features and on the waves. */
 typedef struct {

@@ -16,33 +16,36 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 from harness import STUDIES, albatross
 
 HERE = Path(__file__).resolve().parent
-DESIGNS = ["random", "adaptive", "robust", "predictive", "representative", "discriminate"]
+DESIGNS = ("random", "adaptive", "robust", "predictive", "representative", "discriminate")
 
 
 @dataclass(frozen=True)
 class Problem:
     study: Path
+    experiments: int
     steps: tuple[int, ...]
     settings: tuple[str, ...] = ()
-    has_members: bool = False
+    designs: tuple[str, ...] = DESIGNS[:5]
 
 
+FIGURE_1 = STUDIES / "active-learning-bias.yaml"
+FEWER = ("particles=1000",)
 PROBLEMS = {
-    "figure-1": Problem(STUDIES / "active-learning-bias.yaml", (10, 20, 50, 100)),
-    "figure-1-exact": Problem(STUDIES / "active-learning-bias.yaml", (10, 20, 50, 100), ("inference=exact",)),
-    "cubic-truth": Problem(STUDIES / "cubic-truth.yaml", (10, 20, 50, 100)),
-    "classification": Problem(STUDIES / "classification.yaml", (10, 100)),
-    "preference": Problem(STUDIES / "preference.yaml", (10, 100)),
-    "retention": Problem(STUDIES / "retention.yaml", (5, 20), has_members=True),
-    "death-process": Problem(STUDIES / "death-process.yaml", (2, 4)),
-    "delay-discounting": Problem(STUDIES / "delay-discounting.yaml", (10, 42)),
-    "item-response": Problem(STUDIES / "item-response.yaml", (10, 30)),
-    "location-finding": Problem(STUDIES / "location-finding.yaml", (10, 30)),
-    "psychometric": Problem(STUDIES / "psychometric.yaml", (10, 100)),
-    "weibull": Problem(STUDIES / "weibull.yaml", (10, 64)),
-    "safebayes": Problem(STUDIES / "safebayes.yaml", (10, 100), ("steps=100",), has_members=True),
-    "tuning": Problem(HERE / "designs_tuning.yaml", (10, 100)),
-    "held-out": Problem(HERE / "designs_held_out.yaml", (10, 100)),
+    "figure-1": Problem(FIGURE_1, 1000, (10, 20, 50, 100), ("inference=exact",)),
+    "figure-1-particles": Problem(FIGURE_1, 1000, (10, 100), designs=DESIGNS[:3]),
+    "cubic-truth": Problem(STUDIES / "cubic-truth.yaml", 1000, (10, 20, 50, 100)),
+    "classification": Problem(STUDIES / "classification.yaml", 1000, (10, 100), ("particles=4000",)),
+    "preference": Problem(STUDIES / "preference.yaml", 1000, (10, 100)),
+    "retention": Problem(STUDIES / "retention.yaml", 100, (5, 20), FEWER, DESIGNS),
+    "death-process": Problem(STUDIES / "death-process.yaml", 100, (2, 4), FEWER),
+    "delay-discounting": Problem(STUDIES / "delay-discounting.yaml", 200, (10, 42), FEWER),
+    "item-response": Problem(STUDIES / "item-response.yaml", 400, (10, 30)),
+    "location-finding": Problem(STUDIES / "location-finding.yaml", 40, (10, 30), FEWER),
+    "psychometric": Problem(STUDIES / "psychometric.yaml", 200, (10, 100), FEWER),
+    "weibull": Problem(STUDIES / "weibull.yaml", 400, (10, 64)),
+    "safebayes": Problem(STUDIES / "safebayes.yaml", 40, (10, 100), ("steps=100",), DESIGNS),
+    "tuning": Problem(HERE / "designs_tuning.yaml", 1000, (10, 100), designs=DESIGNS[:3]),
+    "held-out": Problem(HERE / "designs_held_out.yaml", 1000, (10, 100), designs=DESIGNS[:3]),
 }
 
 
@@ -53,16 +56,23 @@ def run(problem, design, output, *options):
 
 
 def label(condition, design):
-    return "-".join(part for part in str(condition).split("-") if part != design)
+    return "-".join(part for part in str(condition).split("-") if part != design) or "-"
 
 
-def excess_risks(name, design, arguments):
-    """For each condition, an array of experiments by steps. A failed experiment stops the benchmark."""
-    count = ("--experiments", arguments.experiments) if arguments.experiments else ()
-    output = arguments.folder / f"{name}-{design}.h5"
-    results = run(PROBLEMS[name], design, output, "--set", "record=[risk, best_risk]", *count)
-    excess = (results.risk - results.best_risk).transpose("condition", "experiment", "step")
-    return {label(condition, design): excess.sel(condition=condition).values for condition in excess.condition.values}
+def excess_risks(name, designs, experiments, folder):
+    """By design and condition, an array of experiments by steps. A failed experiment stops the benchmark."""
+    risks, best = {}, None
+    for design in designs:
+        # The best risk does not depend on the design.
+        record = "record=[risk, best_risk]" if design == "random" else "record=[risk]"
+        results = run(
+            PROBLEMS[name], design, folder / f"{name}-{design}.h5", "--set", record, "--experiments", experiments
+        )
+        results = results.isel(experiment=slice(experiments))
+        results["condition"] = [label(condition, design) for condition in results.condition.values]
+        best = results.best_risk if design == "random" else best
+        risks[design] = (results.risk - best).transpose("condition", "experiment", "step")
+    return risks
 
 
 def standard_error(values):
@@ -101,19 +111,20 @@ def print_header(*titles):
 
 
 def print_risks(arguments):
-    designs = [design for design in DESIGNS if design in {"random", "adaptive", "robust", *arguments.designs}]
+    designs = [design for design in DESIGNS if design in {*DESIGNS[:3], *arguments.designs}]
     print_header("problem", "condition", "step", *designs, "lead kept")
     for name in arguments.problems:
         problem = PROBLEMS[name]
-        applying = [design for design in designs if design != "discriminate" or problem.has_members]
-        risks = {design: excess_risks(name, design, arguments) for design in applying}
-        for index, condition in enumerate(risks["random"]):
+        experiments = arguments.experiments or problem.experiments
+        risks = excess_risks(name, [d for d in designs if d in problem.designs], experiments, arguments.folder)
+        title = f"{name} ({experiments:,})"
+        for condition in risks["random"].condition.values:
             for step in problem.steps:
-                at = {design: risks[design][condition][:, step] for design in applying}
+                at = {design: risk.sel(condition=condition, step=step).values for design, risk in risks.items()}
                 cells = [cell(at[design], at["random"]) if design in at else "" for design in designs]
-                first = step == problem.steps[0]
-                titles = (name if first and index == 0 else "", condition if first else "", step)
-                print_row(*titles, *cells, verdict(at["random"], at["adaptive"], at["robust"]))
+                subtitle = condition if step == problem.steps[0] else ""
+                print_row(title, subtitle, step, *cells, verdict(at["random"], at["adaptive"], at["robust"]))
+                title = ""
 
 
 def milliseconds(problem, design, experiments, output, *options):
@@ -147,7 +158,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--problems", nargs="+", choices=PROBLEMS, default=list(PROBLEMS))
     parser.add_argument("--designs", nargs="+", choices=DESIGNS, default=DESIGNS, help="beside the first three")
-    parser.add_argument("--experiments", type=int, help="instead of each study's own number")
+    parser.add_argument("--experiments", type=int, help="instead of each problem's own number")
     parser.add_argument("--folder", type=Path, default=Path("build/designs"))
     parser.add_argument("--cost", action="store_true")
     arguments = parser.parse_args()
