@@ -1,54 +1,26 @@
-"""Measures how a run scales: the table of docs/commands.md. It needs two idle cores, 3 GB of disk and a few minutes."""
+"""Measures how a run scales: the tables of docs/commands.md. It needs two idle cores, 3 GB of disk and 15 minutes."""
 
 import argparse
-import subprocess
 import sys
-import tempfile
-import time
-from dataclasses import dataclass
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
-from harness import STUDIES, command, environment
+from harness import PROGRAM, STUDIES, command, environment
+from meter import Usage, meter
 
 FIGURE_1, CONDITIONS = STUDIES / "active-learning-bias.yaml", 8
 EXACT, RISK_ONLY = ["--set", "inference=exact"], ["--set", "record=[risk]"]
 # The fewest with which the master does no computing.
 MANY_RANKS = 33
-# Wraps each rank. It imports little, since a child starts with its parent's peak of memory.
-METER = """
-import os, sys
-_, status, usage = os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[2], sys.argv[2:]), 0)
-with open(os.path.join(sys.argv[1], "rank-" + os.environ.get("OMPI_COMM_WORLD_RANK", "0")), "w") as file:
-    print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024, file=file)
-sys.exit(os.waitstatus_to_exitcode(status))
-"""
+# Beside the program, since a temporary folder may be in memory.
+OUTPUT = PROGRAM.parent / "ranks.h5"
 
 
-@dataclass(frozen=True)
-class Cost:
-    wall: float
-    cpu: list[float]  # for each rank
-    memory: list[float]
-    file_size: int
-
-
-def measure(experiments: int, options: list[str], ranks: int | None = None) -> Cost:
-    with tempfile.TemporaryDirectory(dir=".") as folder:
-        output = Path(folder) / "out.h5"
-        words = ["run", FIGURE_1, "-o", output, "--quiet", "--experiments", experiments, *options]
-        launcher = command(*words, ranks=ranks)[: -len(command(*words))]
-        began = time.monotonic()
-        subprocess.run(
-            [*launcher, sys.executable, "-S", "-c", METER, folder, *command(*words)],
-            env=environment(),
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            check=True,
-        )
-        wall = time.monotonic() - began
-        usage = [(Path(folder) / f"rank-{rank}").read_text().split() for rank in range(ranks or 1)]
-        return Cost(wall, [float(cpu) for cpu, _ in usage], [float(peak) for _, peak in usage], output.stat().st_size)
+def measure(experiments: int, options: list[str], ranks: int | None = None, study: Path = FIGURE_1) -> Usage:
+    words = ["run", study, "-o", OUTPUT, "--overwrite", "--quiet", "--experiments", experiments, *options]
+    launcher = command(*words, ranks=ranks)[: -len(command(*words))]
+    OUTPUT.unlink(missing_ok=True)
+    return meter(command(*words), environment(), launcher)
 
 
 def two_ranks(scale: float) -> None:
@@ -58,8 +30,15 @@ def two_ranks(scale: float) -> None:
         print(
             f"{name}, {CONDITIONS * experiments:,} experiments: {one.wall:.1f} s alone, "
             f"{two.wall:.1f} s on two ranks, {one.wall / two.wall:.2f} times as fast, "
-            f"for {sum(two.cpu) / sum(one.cpu):.2f} times the CPU time, in {max(two.memory) / 1e6:.0f} MB a rank"
+            f"for {sum(two.cpu) / sum(one.cpu):.2f} times the CPU time, in {max(two.megabytes):.0f} MB a rank"
         )
+
+
+def studies(scale: float) -> None:
+    short = ["--set", "record=[squared_risk, selected, learning_rate]"]
+    for name, options in [("classification", []), ("preference", []), ("safebayes", []), ("safebayes", short)]:
+        cost = measure(round(1000 * scale), options, ranks=2, study=STUDIES / f"{name}.yaml")
+        print(f"{name}.yaml", *options, f"on two ranks: {cost.wall:.0f} s, {max(cost.megabytes):.0f} MB a rank")
 
 
 def memory(scale: float) -> None:
@@ -67,8 +46,8 @@ def memory(scale: float) -> None:
     for total in (round(1e5 * scale), round(1e6 * scale)):
         cost = measure(total // CONDITIONS, options, ranks=2)
         print(
-            f"{total:,} experiments of 2 steps: peak memory {cost.memory[0] / 1e6:.1f} MB in the master and "
-            f"{cost.memory[1] / 1e6:.1f} MB in the worker; {sum(cost.cpu):.1f} s of CPU time"
+            f"{total:,} experiments of 2 steps: peak memory {cost.megabytes[0]:.1f} MB in the master and "
+            f"{cost.megabytes[1]:.1f} MB in the worker; {sum(cost.cpu):.1f} s of CPU time"
         )
 
 
@@ -78,19 +57,20 @@ def master(scale: float) -> None:
     extra = CONDITIONS * (many - few)
     for name, record in [("every variable", []), ("record: [risk]", RISK_ONLY)]:
         small, large = (measure(count, [*EXACT, *record], ranks=MANY_RANKS) for count in (few, many))
+        size = OUTPUT.stat().st_size / (CONDITIONS * many)
         serving = (large.cpu[0] - small.cpu[0]) / extra
         exact = (sum(large.cpu[1:]) - sum(small.cpu[1:])) / extra
         short, long = (measure(count, record).cpu[0] for count in (2, 22))
         particles = (long - short) / (CONDITIONS * 20)
         print(
-            f"Master, {name} ({(large.file_size - small.file_size) / extra / 1e3:.1f} kB): "
+            f"Master, {name} ({size / 1e3:.1f} kB): "
             f"{serving * 1e6:.1f} µs an experiment. It can feed {particles / serving:.0f} workers on particles "
             f"({particles * 1e3:.1f} ms), or {exact / serving:.0f} on exact inference ({exact * 1e3:.2f} ms)"
         )
 
 
 def main() -> None:
-    parts = {"two-ranks": two_ranks, "memory": memory, "master": master}
+    parts = {"two-ranks": two_ranks, "studies": studies, "memory": memory, "master": master}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts, help="just this measurement")
     parser.add_argument("--scale", type=float, default=1, help="multiplies the numbers of experiments")
@@ -98,6 +78,7 @@ def main() -> None:
     for name, part in parts.items():
         if arguments.only in (None, name):
             part(arguments.scale)
+    OUTPUT.unlink()
 
 
 if __name__ == "__main__":

@@ -8,8 +8,9 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
+
+from meter import meter
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = os.environ.get("ALBATROSS", str(ROOT / "build" / "albatross"))
@@ -21,12 +22,8 @@ REPORT = "import sys; from albatross._report import main; sys.exit(main())"
 def measure_report(results: Path) -> tuple[float, float, float]:
     """Wall seconds, CPU seconds and peak megabytes."""
     environment = os.environ | {"PYTHONPATH": str(ROOT / "analysis" / "src")}
-    start = time.monotonic()
-    with subprocess.Popen([sys.executable, "-c", REPORT, results], env=environment, stdout=subprocess.DEVNULL) as child:
-        _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        sys.exit("albatross-report failed")
-    return time.monotonic() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6
+    usage = meter([sys.executable, "-c", REPORT, results], environment)
+    return usage.wall, usage.cpu[0], usage.megabytes[0]
 
 
 def main() -> None:
