@@ -185,14 +185,26 @@ static void find_naturals(const Kernels *kernels, size_t count, const double *me
     kernels->log(count, naturals, naturals);
 }
 
-/* `shared` is the family of all the draws, or NULL if they differ. */
-static Expectation read_discrete(Reader *reader, size_t site, int channel, const Family *shared) {
+static bool all_of_family(const Ensemble *ensemble, FamilyKind kind) {
+    return ensemble->families[0]->kind == kind && ensemble_run(ensemble, 0) == ensemble->count;
+}
+
+typedef enum { FROM_LOGITS, FROM_CHANCES, FROM_MOMENTS } Source;
+
+static Source discrete_source(const Reader *reader) {
+    const Ensemble *ensemble = &reader->sampler.ensemble;
+    if (all_of_family(ensemble, FAMILY_BERNOULLI_LOGIT))
+        return FROM_LOGITS;
+    return reader->categorical || all_of_family(ensemble, FAMILY_BERNOULLI) ? FROM_CHANCES : FROM_MOMENTS;
+}
+
+static Expectation read_discrete(Reader *reader, size_t site, int channel, Source source) {
     size_t count = reader->column_limit;
     double *means = matrix_row(&reader->reading.means, site), *naturals = reader->more_work;
-    if (shared && shared->kind == FAMILY_BERNOULLI_LOGIT) {
+    if (source == FROM_LOGITS) {
         read_logits(reader, site, means, reader->work, naturals);
     } else {
-        if (reader->categorical || (shared && shared->kind == FAMILY_BERNOULLI))
+        if (source == FROM_CHANCES)
             read_chances(reader, site, channel, means, reader->work);
         else
             read_moments(reader, site, means, reader->work);
@@ -213,11 +225,10 @@ const Reading *reader_read(Reader *reader, int channel) {
     if (reader->conjugate || reader->channel_read == channel)
         return reading;
     reader->channel_read = channel;
-    const Ensemble *ensemble = &reader->sampler.ensemble;
-    const Family *shared = ensemble_run(ensemble, 0) == ensemble->count ? ensemble->families[0] : NULL;
+    Source source = discrete_source(reader);
     for (size_t s = 0; s < reading->means.rows; s++)
         reading->expectations[s] =
-            reader->discrete ? read_discrete(reader, s, channel, shared)
+            reader->discrete ? read_discrete(reader, s, channel, source)
                              : read_continuous(reader, s, reader_kind(reader, channel), matrix_row(&reading->means, s));
     return reading;
 }

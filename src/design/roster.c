@@ -69,9 +69,10 @@ size_t roster_draw(const Roster *roster, double uniform) {
     double total = 0;
     for (size_t c = 0; roster->target_weights && c < count; c++)
         total += roster->spent[c] ? 0 : roster->target_weights[c];
-    double mass = uniform * (total > 0 ? total : (double)roster->unspent);
+    const double *weights = total > 0 ? roster->target_weights : NULL;
+    double mass = uniform * (weights ? total : (double)roster->unspent);
     for (size_t c = 0; c < count && mass >= 0; c++) {
-        double weight = roster->spent[c] ? 0 : total > 0 ? roster->target_weights[c] : 1;
+        double weight = roster->spent[c] ? 0 : weights ? weights[c] : 1;
         last = weight > 0 ? c : last;
         mass -= weight;
     }

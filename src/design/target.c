@@ -89,7 +89,7 @@ Rule rule_product(const Rule *factors, int dimension, Arena *arena) {
     for (size_t k = 0; k < count; k++) {
         weights[k] = 1;
         size_t rest = k;
-        for (int i = dimension - 1; i >= 0; i--) {
+        for (int i = dimension; i-- > 0;) {
             size_t node = rest % factors[i].points.count;
             rest /= factors[i].points.count;
             values[k * (size_t)dimension + (size_t)i] = factors[i].points.values[node];
@@ -128,12 +128,14 @@ Rule target_rule(const Target *target, size_t limit, Arena *arena) {
     if (!space->marginals && space->rows.count <= limit)
         return (Rule){space->rows, space->row_weights};
     Rule factors[MAX_INPUTS];
-    double count = space->marginals ? 1 : INFINITY;
-    for (int i = 0; i < space->dimension && count <= (double)limit; i++) {
+    double count = 1;
+    for (int i = 0; i < space->dimension; i++) {
+        if (!space->marginals || !marginal_is_discrete(&space->marginals[i]))
+            return equal_rule(target_spread(target, limit, arena), arena);
         factors[i] = marginal_atoms(&space->marginals[i], arena);
-        count *= marginal_is_discrete(&space->marginals[i]) ? (double)factors[i].points.count : INFINITY;
+        count *= (double)factors[i].points.count;
     }
-    if (count <= (double)limit)
-        return rule_product(factors, space->dimension, arena);
-    return equal_rule(target_spread(target, limit, arena), arena);
+    if (count > (double)limit)
+        return equal_rule(target_spread(target, limit, arena), arena);
+    return rule_product(factors, space->dimension, arena);
 }
