@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import signal
 import subprocess
 import time
@@ -10,6 +9,7 @@ import time
 import pytest
 import xarray as xr
 from harness import ROOT, simulate, write_study
+from running.support import without_banner
 
 pytestmark = pytest.mark.heavy
 
@@ -61,9 +61,7 @@ def test_hostile_names_stay_text(tmp_path):
 
 def test_a_bad_study_gives_one_message_and_no_file(tmp_path):
     write_study(tmp_path, STUDY.replace("steps", "stesp"))
-    errors = workstation(tmp_path, "study.yaml", status=2).stderr
-    # Open MPI 5 sometimes adds a banner about the exit status, which no setting silences.
-    (message,) = re.sub(r"(?s)-{20,}\nprterun detected.*?-{20,}\n", "", errors).splitlines()
+    (message,) = without_banner(workstation(tmp_path, "study.yaml", status=2).stderr).splitlines()
     assert message.startswith("study.yaml:3:")
     assert [path.name for path in tmp_path.iterdir()] == ["study.yaml"]
 

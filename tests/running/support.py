@@ -1,6 +1,7 @@
 """Small studies, bit-for-bit comparison, and jobs that are watched while they run."""
 
 import os
+import re
 import subprocess
 import time
 from contextlib import contextmanager, suppress
@@ -38,6 +39,11 @@ ENDLESS = ENDLESS.replace("design: [adaptive, random]", "design: adaptive") + "r
 
 def run(study, output, *options, **keywords):
     return albatross("run", study, "-o", output, *options, **keywords)
+
+
+def without_banner(errors):
+    """Open MPI 5 sometimes adds a banner about a non-zero exit status, which no setting silences."""
+    return re.sub(r"(?s)-{20,}\nprterun detected.*?-{20,}\n", "", errors)
 
 
 @contextmanager

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 import xarray as xr
 from harness import albatross, write_study
-from running.support import DONE, LINE, PENDING, assert_same_files, run, status_of
+from running.support import DONE, LINE, PENDING, assert_same_files, run, status_of, without_banner
 
 
 def refuse_constant(name):
@@ -151,6 +151,6 @@ def test_failures_on_workers_are_reported_once_and_alike(tmp_path, out):
     study = write_study(tmp_path, FAILING)
     alone = run(study, tmp_path / "alone.h5", "--quiet", status=3)
     together = run(study, out, "--quiet", ranks=3, status=3)
-    assert (together.stdout, together.stderr) == (alone.stdout, alone.stderr)
+    assert (together.stdout, without_banner(together.stderr)) == (alone.stdout, alone.stderr)
     assert_same_files(out, tmp_path / "alone.h5")
     assert (status_of(out) == DONE).any()
