@@ -23,12 +23,13 @@ struct Pilot {
 static void draw_model(const Condition *condition, StreamKey key, Stream *stream, Pair *pair, Arena *arena) {
     const Model *model = condition->model;
     pair->model = ARENA_NEW(arena, double, larger(MAX_PARAMETERS, (size_t)model->member_count));
-    if (model->kind == MODEL_NESTED) {
+    int formulas = model_process_count(model);
+    if (formulas == 0) {
         for (int k = 0; k < model->member_count; k++)
             pair->model[k] = gsl_cdf_ugaussian_Pinv(stream_uniform(stream)) / sqrt(model->member_count);
         return;
     }
-    const Process *process = model_process(model, (int)key.experiment % model_process_count(model));
+    const Process *process = model_process(model, (int)key.experiment % formulas);
     pair->evaluator = evaluator_make(process, condition->target, false, arena);
     draw_parameters(process, key, "pilot model", pair->model);
 }
