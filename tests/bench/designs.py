@@ -17,6 +17,8 @@ from harness import STUDIES, albatross
 
 HERE = Path(__file__).resolve().parent
 DESIGNS = ("random", "adaptive", "robust", "predictive", "representative", "discriminate")
+# It costs ten times what the others do, unless inference is exact.
+PREDICTIVE_EXPERIMENTS = 200
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,7 @@ class Problem:
     steps: tuple[int, ...]
     settings: tuple[str, ...] = ()
     designs: tuple[str, ...] = DESIGNS[:5]
+    spare_predictive: bool = False
 
 
 FIGURE_1 = STUDIES / "active-learning-bias.yaml"
@@ -34,8 +37,10 @@ PROBLEMS = {
     "figure-1": Problem(FIGURE_1, 1000, (10, 20, 50, 100), ("inference=exact",)),
     "figure-1-particles": Problem(FIGURE_1, 1000, (10, 100), designs=DESIGNS[:3]),
     "cubic-truth": Problem(STUDIES / "cubic-truth.yaml", 1000, (10, 20, 50, 100)),
-    "classification": Problem(STUDIES / "classification.yaml", 1000, (10, 100), ("particles=4000",)),
-    "preference": Problem(STUDIES / "preference.yaml", 1000, (10, 100)),
+    "classification": Problem(
+        STUDIES / "classification.yaml", 1000, (10, 100), ("particles=4000",), spare_predictive=True
+    ),
+    "preference": Problem(STUDIES / "preference.yaml", 1000, (10, 100), spare_predictive=True),
     "retention": Problem(STUDIES / "retention.yaml", 100, (5, 20), FEWER, DESIGNS),
     "death-process": Problem(STUDIES / "death-process.yaml", 100, (2, 4), FEWER),
     "delay-discounting": Problem(STUDIES / "delay-discounting.yaml", 200, (10, 42), FEWER),
@@ -61,14 +66,14 @@ def label(condition, design):
 
 def excess_risks(name, designs, experiments, folder):
     """By design and condition, an array of experiments by steps. A failed experiment stops the benchmark."""
-    risks, best = {}, None
+    problem, risks, best = PROBLEMS[name], {}, None
     for design in designs:
         # The best risk does not depend on the design.
         record = "record=[risk, best_risk]" if design == "random" else "record=[risk]"
-        results = run(
-            PROBLEMS[name], design, folder / f"{name}-{design}.h5", "--set", record, "--experiments", experiments
-        )
-        results = results.isel(experiment=slice(experiments))
+        spared = design == "predictive" and problem.spare_predictive
+        count = min(experiments, PREDICTIVE_EXPERIMENTS) if spared else experiments
+        results = run(problem, design, folder / f"{name}-{design}.h5", "--set", record, "--experiments", count)
+        results = results.isel(experiment=slice(count))
         results["condition"] = [label(condition, design) for condition in results.condition.values]
         best = results.best_risk if design == "random" else best
         risks[design] = (results.risk - best).transpose("condition", "experiment", "step")
@@ -95,8 +100,10 @@ def verdict(random, adaptive, robust):
 
 
 def cell(values, random):
-    """In thousandths of a nat, with the standard error of the paired difference from random."""
-    mean, error = 1000 * values.mean(), 1000 * standard_error(values if values is random else values - random)
+    """In thousandths of a nat, with the standard error of the paired difference from random, which may be longer."""
+    differences = values - random[: len(values)]
+    mean = 1000 * (random.mean() + differences.mean())
+    error = 1000 * standard_error(values if values is random else differences)
     digits = int(np.clip(1 - np.floor(np.log10(max(error, 1e-9))), 0, 2))
     return f"{mean:.{digits}f} ({error:.{digits}f})"
 
