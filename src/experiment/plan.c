@@ -5,6 +5,7 @@
 
 #include "experiment/record.h"
 #include "experiment/trial_draws.h"
+#include "measure/quadrature.h"
 #include "posterior/grid.h"
 #include "posterior/tables.h"
 #include "study/candidates.h"
@@ -52,9 +53,20 @@ static double cloud_bytes(const Condition *condition, const Process *process) {
     return sizeof(double) * (double)item_count(condition, process) * (shared + rate_count(condition) * each_rate);
 }
 
+/* A row for each outcome at each site: the model's if it lists them, and else the truth's. */
+static double survey_rows(const Condition *condition, const Process *process) {
+    double each = rows_per_site(process);
+    bool listed = process->family == FAMILY_CATEGORICAL_LOGIT || family_of(process->family)->coin;
+    if (condition->test_points > 0)
+        return (double)condition->test_points * each;
+    if (!listed)
+        each = !condition->truth || condition->truth->family == FAMILY_NORMAL ? 13 : MAX_OUTCOMES + 1;
+    return quadrature_most_cloud_sites(condition->target) * each;
+}
+
 static double posterior_bytes(const Condition *condition, double candidates) {
     const Model *model = condition->model;
-    double bytes = 0, rows = 0, items = 0;
+    double bytes = 0, candidate_cells = 0, survey_cells = 0;
     if (model->kind == MODEL_NESTED)
         return sizeof(double) * model->member_count * (rate_count(condition) + 1) *
                (model->member_count + 4.0 * (candidates + 1000));
@@ -64,12 +76,15 @@ static double posterior_bytes(const Condition *condition, double candidates) {
             bytes += sizeof(double) * candidates * (process->parameter_count + 3 * rate_count(condition));
             continue;
         }
-        bytes += cloud_bytes(condition, process) + (condition->inference == INFERENCE_GRID ? GRID_MEMORY_BUDGET : 0);
-        rows = fmax(rows, rows_per_site(process));
-        items += (double)item_count(condition, process);
+        double items = (double)item_count(condition, process), cells = items * candidates * rows_per_site(process);
+        bytes += cloud_bytes(condition, process);
+        if (condition->inference == INFERENCE_GRID)
+            bytes += fmin(sizeof(double) * cells, GRID_MEMORY_BUDGET);
+        candidate_cells += cells;
+        survey_cells += items * survey_rows(condition, process);
     }
-    /* The size of the survey is not known yet, so its tables are taken to fill their budget. */
-    return bytes + fmin(sizeof(float) * items * rows * candidates, TABLE_BUDGET) + (items > 0 ? TABLE_BUDGET : 0);
+    return bytes + fmin(sizeof(float) * candidate_cells, TABLE_BUDGET) +
+           fmin(sizeof(float) * survey_cells, TABLE_BUDGET);
 }
 
 static const char *method_of(const Condition *condition, Arena *arena) {

@@ -183,10 +183,23 @@ static bool has_gaussian_predictive(const Model *model) {
     return true;
 }
 
+static const Effort cloud_effort = {1e-4, 2, 24, 2500, 1024};
+
+double quadrature_most_cloud_sites(const InputSpace *space) {
+    if (continuous_inputs(space) > 0)
+        return (double)(space->dimension == 1 ? cloud_effort.most_panels * PANEL_NODES : cloud_effort.largest_product);
+    double count = space->marginals ? 1 : (double)space->rows.count;
+    for (int i = 0; space->marginals && i < space->dimension; i++)
+        count *= space->marginals[i].kind == DISTRIBUTION_DISCRETE ? (double)space->marginals[i].count : LARGEST_SUM;
+    return fmin(count, LARGEST_SUM);
+}
+
 Quadrature quadrature_for_risks(const Condition *condition, const Target *target, Arena *arena) {
     /* A Gaussian predictive has a log that is quadratic in y and smooth in x, so few nodes do. */
     bool gaussian = has_gaussian_predictive(condition->model);
-    Effort effort = {1e-4, gaussian ? 1 : 2, 24, 2500, 1024};
+    Effort effort = cloud_effort;
+    if (gaussian)
+        effort.least_panels = 1;
     if (condition->inference == INFERENCE_EXACT)
         effort = (Effort){1e-5, 4, 48, LARGEST_SUM, 8192};
     Rule rule = tidied(fit_rule(condition, target, effort, arena), arena);

@@ -10,4 +10,4 @@ size_t grid_axis_count(const Distribution *prior, size_t grid_points);
 double grid_axis_value(const Distribution *prior, size_t grid_points, size_t index);
 size_t grid_node_count(const Process *process, size_t grid_points);
 
-#define GRID_MEMORY_BUDGET (16.0 * 1024 * 1024)
+#define GRID_MEMORY_BUDGET (96.0 * 1024 * 1024)

@@ -7,7 +7,7 @@
 
 #include "posterior/cloud.h"
 
-#define TABLE_BUDGET (64.0 * 1024 * 1024)
+#define TABLE_BUDGET (256.0 * 1024 * 1024)
 
 /* The few items that matter to a predictive which is too small for its row to give. */
 typedef struct {
