@@ -147,7 +147,7 @@ def milliseconds(problem, design, experiments, output, *options):
 def cost_cells(problem, arguments, *options):
     output = arguments.folder / "cost.h5"
     trial = max(milliseconds(problem, "adaptive", 10, output, *options), 0.1)
-    experiments = arguments.experiments or max(10, int(200 / trial))
+    experiments = arguments.experiments or max(10, int(300 / trial))
     adaptive, robust = (
         milliseconds(problem, design, experiments, output, *options) for design in ("adaptive", "robust")
     )
