@@ -5,8 +5,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
-enum { CACHE_LINE = 64 };
+enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
 
 static _Noreturn void out_of_memory(double bytes) {
     (void)fprintf(stderr, "albatross: out of memory (asked for %.0f MB more)\n", bytes / 1e6);
@@ -16,9 +17,13 @@ static _Noreturn void out_of_memory(double bytes) {
 void *allocate(size_t count, size_t size) {
     size_t bytes = 0;
     bool overflow = __builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2;
-    void *block = overflow ? NULL : aligned_alloc(CACHE_LINE, (bytes / CACHE_LINE + 1) * CACHE_LINE);
+    size_t unit = bytes < (size_t)2 * HUGE_PAGE ? CACHE_LINE : HUGE_PAGE;
+    void *block = overflow ? NULL : aligned_alloc(unit, (bytes / unit + 1) * unit);
     if (!block)
         out_of_memory((double)count * (double)size);
+    /* Only a hint: reading a large table through small pages is slowed by address translation. */
+    if (unit == HUGE_PAGE)
+        (void)madvise(block, bytes, MADV_HUGEPAGE);
     return memset(block, 0, bytes);
 }
 

@@ -27,7 +27,7 @@ static double rows_per_site(const Process *process) {
     switch (process->family) {
     case FAMILY_BERNOULLI:
     case FAMILY_BERNOULLI_LOGIT:
-        return 3;
+        return 4;
     case FAMILY_CATEGORICAL_LOGIT:
         return process->argument_count + 1;
     case FAMILY_BINOMIAL:

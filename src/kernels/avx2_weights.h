@@ -183,7 +183,7 @@ static inline __m256i level_products(const int16_t *levels, const int16_t *value
     return _mm256_madd_epi16(_mm256_loadu_si256((const __m256i *)levels), _mm256_loadu_si256((const __m256i *)values));
 }
 
-static Sums weighted_pairs(Grains grains, const int16_t *levels, const GrainPairs *pairs) {
+static Sums weighted_pairs(Grains grains, const int16_t *levels, const GrainPairs *pairs, const GrainPairs *next) {
     static const int16_t none[GRAIN];
     Sums totals = {0, 0};
     for (size_t g = 0; g < grains.count;) {
@@ -195,6 +195,8 @@ static Sums weighted_pairs(Grains grains, const int16_t *levels, const GrainPair
             size_t one = grains.starts[g], other = alone ? one : grains.starts[g + 1];
             const int16_t *ones = levels + one, *others = alone ? none : levels + other;
             const GrainPairs *a = pairs + one / GRAIN, *b = pairs + other / GRAIN;
+            __builtin_prefetch(next + one / GRAIN, 0, 2);
+            __builtin_prefetch(next + other / GRAIN, 0, 2);
             first +=
                 _mm256_cvtepi32_ps(_mm256_add_epi32(level_products(ones, a->first), level_products(others, b->first)));
             second += _mm256_cvtepi32_ps(

@@ -177,7 +177,8 @@ static double weight_levels(Masses masses, float scale, int16_t *levels) {
     return (double)sum;
 }
 
-static Sums weighted_pairs(Grains grains, const int16_t *levels, const GrainPairs *pairs) {
+static Sums weighted_pairs(Grains grains, const int16_t *levels, const GrainPairs *pairs, const GrainPairs *next) {
+    (void)next;
     int64_t first = 0, second = 0;
     for (const uint32_t *start = grains.starts; start < grains.starts + grains.count; start++) {
         for (size_t k = 0; k < GRAIN; k++) {

@@ -14,8 +14,9 @@ typedef struct {
 } Coin;
 
 struct Sketch {
-    GrainPairs *pairs; /* chance and entropy; NULL until first needed */
+    GrainPairs *pairs; /* chance and entropy */
     Coin ends[2];      /* the items' least and greatest chance of the rare side */
+    bool drawn;
 };
 
 static Coin coin_of_logit(double logit) {
@@ -31,7 +32,7 @@ static void draw_sketch(Cloud *cloud, Table *table, Sketch *sketch) {
     int side = table_rare_side(cloud, table);
     const Row *entropies = table_entropy_row(cloud, table), *chances = &table->outcomes[side];
     float chance_scale = (float)(LEVELS * exp(chances->reference));
-    sketch->pairs = ARENA_NEW(&cloud->work->arena, GrainPairs, cloud->weights.count / GRAIN + 1);
+    sketch->drawn = true;
     for (size_t i = 0; i < cloud->weights.count; i++) {
         sketch->pairs[i / GRAIN].first[i % GRAIN] = level_of(chance_scale * chances->values[i]);
         sketch->pairs[i / GRAIN].second[i % GRAIN] = level_of(LEVELS * entropies->values[i]);
@@ -42,8 +43,8 @@ static void draw_sketch(Cloud *cloud, Table *table, Sketch *sketch) {
 
 /* The information is at most the mean divergence of the items from any one coin: here, the core's predictive. Outside
  * the core no item diverges by more than an end does. It is also concave in the weights, which gives the lower end. */
-static Range bracket(const Cloud *cloud, const Sketch *sketch, Levels levels) {
-    Sums sums = cloud->weights.kernels->weighted_pairs(cloud->weights.core, levels.values, sketch->pairs);
+static Range bracket(const Cloud *cloud, const Sketch *sketch, const Sketch *next, Levels levels) {
+    Sums sums = cloud->weights.kernels->weighted_pairs(cloud->weights.core, levels.values, sketch->pairs, next->pairs);
     double unit = 1 / (LEVELS * levels.total), share = levels.share, chance = sums.first * unit;
     chance = chance < SKETCH_ERROR ? SKETCH_ERROR : chance > 1 - SKETCH_ERROR ? 1 - SKETCH_ERROR : chance;
     double log_no = log(1 - chance), logit = log(chance) - log_no, worst = 0;
@@ -55,13 +56,20 @@ static Range bracket(const Cloud *cloud, const Sketch *sketch, Levels levels) {
     return (Range){share * core - error, share * core + error + (1 - share) * worst};
 }
 
+static void make_room(Workspace *work, size_t candidates, size_t items) {
+    size_t grains = items / GRAIN + 1;
+    GrainPairs *pairs = ARENA_NEW(&work->arena, GrainPairs, candidates * grains);
+    work->sketches = ARENA_NEW(&work->arena, Sketch, candidates);
+    work->levels = ARENA_NEW(&work->arena, int16_t, grains * GRAIN);
+    for (size_t c = 0; c < candidates; c++)
+        work->sketches[c].pairs = pairs + c * grains;
+}
+
 void sketch_tighten_bounds(Cloud *cloud) {
     Workspace *work = cloud->work;
     Tables *tables = candidate_tables(cloud);
-    if (!work->sketches) {
-        work->sketches = ARENA_NEW(&work->arena, Sketch, tables->kept_count);
-        work->levels = ARENA_NEW(&work->arena, int16_t, cloud->weights.count + GRAIN);
-    }
+    if (!work->sketches)
+        make_room(work, tables->kept_count, cloud->weights.count);
     Levels levels = weights_core_levels(&cloud->weights, work->levels);
     double assured = 0;
     /* The last leader goes first, since it is likely to rule out most of the others. */
@@ -69,9 +77,10 @@ void sketch_tighten_bounds(Cloud *cloud) {
          turn++, c = c + 1 < tables->kept_count ? c + 1 : 0) {
         if (cloud->bounds[c] <= assured || cloud->bounds[c] <= 10 * SKETCH_ERROR)
             continue;
-        if (!work->sketches[c].pairs)
+        if (!work->sketches[c].drawn)
             draw_sketch(cloud, &tables->kept[c], &work->sketches[c]);
-        Range information = bracket(cloud, &work->sketches[c], levels);
+        Range information =
+            bracket(cloud, &work->sketches[c], &work->sketches[smaller(c + 1, tables->kept_count - 1)], levels);
         if (information.greatest < cloud->bounds[c])
             cloud->bounds[c] = information.greatest;
         if (information.least > assured) {

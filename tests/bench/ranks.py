@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
@@ -16,10 +17,12 @@ MANY_RANKS = 33
 OUTPUT = PROGRAM.parent / "ranks.h5"
 
 
-def measure(experiments: int, options: list[str], ranks: int | None = None, study: Path = FIGURE_1) -> Usage:
-    words = ["run", study, "-o", OUTPUT, "--overwrite", "--quiet", "--experiments", experiments, *options]
+def measure(
+    experiments: int, options: list[str], ranks: int | None = None, study: Path = FIGURE_1, output: Path = OUTPUT
+) -> Usage:
+    words = ["run", study, "-o", output, "--overwrite", "--quiet", "--experiments", experiments, *options]
     launcher = command(*words, ranks=ranks)[: -len(command(*words))]
-    OUTPUT.unlink(missing_ok=True)
+    output.unlink(missing_ok=True)
     return meter(command(*words), environment(), launcher)
 
 
@@ -32,6 +35,16 @@ def two_ranks(scale: float) -> None:
             f"{two.wall:.1f} s on two ranks, {one.wall / two.wall:.2f} times as fast, "
             f"for {sum(two.cpu) / sum(one.cpu):.2f} times the CPU time, in {max(two.megabytes):.0f} MB a rank"
         )
+
+
+def ceiling(scale: float) -> None:
+    """Cores that share a cache or a power budget slow each other, whatever runs on them."""
+    experiments, outputs = round(250 * scale), [OUTPUT, OUTPUT.with_name("ranks-beside.h5")]
+    alone = measure(experiments, [])
+    with ThreadPoolExecutor() as pool:
+        slower = max(cost.wall for cost in pool.map(lambda output: measure(experiments, [], output=output), outputs))
+    outputs[1].unlink()
+    print(f"Two unrelated runs at once do {2 * alone.wall / slower:.2f} times the work of one")
 
 
 def studies(scale: float) -> None:
@@ -70,7 +83,7 @@ def master(scale: float) -> None:
 
 
 def main() -> None:
-    parts = {"two-ranks": two_ranks, "studies": studies, "memory": memory, "master": master}
+    parts = {"two-ranks": two_ranks, "ceiling": ceiling, "studies": studies, "memory": memory, "master": master}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts, help="just this measurement")
     parser.add_argument("--scale", type=float, default=1, help="multiplies the numbers of experiments")
