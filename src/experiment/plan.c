@@ -64,7 +64,15 @@ static double survey_rows(const Condition *condition, const Process *process) {
     return quadrature_most_cloud_sites(condition->target) * each;
 }
 
-static double posterior_bytes(const Condition *condition, double candidates) {
+static bool reads_candidate_tables(const Condition *condition) {
+    return condition->design != DESIGN_RANDOM && condition->design != DESIGN_FIXED;
+}
+
+static bool reads_survey_tables(const Study *study) {
+    return study->recorded[VARIABLE_RISK] || study->recorded[VARIABLE_SQUARED_RISK] || study->recorded[VARIABLE_ALB];
+}
+
+static double posterior_bytes(const Study *study, const Condition *condition, double candidates) {
     const Model *model = condition->model;
     double bytes = 0, candidate_cells = 0, survey_cells = 0;
     if (model->kind == MODEL_NESTED)
@@ -80,8 +88,8 @@ static double posterior_bytes(const Condition *condition, double candidates) {
         bytes += cloud_bytes(condition, process);
         if (condition->inference == INFERENCE_GRID)
             bytes += fmin(sizeof(double) * cells, GRID_MEMORY_BUDGET);
-        candidate_cells += cells;
-        survey_cells += items * survey_rows(condition, process);
+        candidate_cells += reads_candidate_tables(condition) ? cells : 0;
+        survey_cells += reads_survey_tables(study) ? items * survey_rows(condition, process) : 0;
     }
     return bytes + fmin(sizeof(float) * candidate_cells, TABLE_BUDGET) +
            fmin(sizeof(float) * survey_cells, TABLE_BUDGET);
@@ -127,7 +135,7 @@ static void warn_of_cut_priors(const Condition *condition, const Process *proces
 bool plan_condition(const Study *study, const Condition *condition, Arena *arena, Plan *plan, Error *error) {
     *plan = (Plan){.method = method_of(condition, arena), .candidates = candidates_count(condition)};
     double candidates = (double)plan->candidates, inputs = condition->target->dimension;
-    plan->bytes = BASE_BYTES + posterior_bytes(condition, candidates) +
+    plan->bytes = BASE_BYTES + posterior_bytes(study, condition, candidates) +
                   sizeof(double) * (candidates * (2 * inputs + 14) + (double)condition->test_points * (inputs + 14) +
                                     4 * (double)record_layout(study).total);
     double installed = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
