@@ -29,7 +29,7 @@ static void workspace_free(Workspace *work) {
 }
 
 void cloud_init(Cloud *cloud, Posterior base, size_t count, Cloud *sibling) {
-    *cloud = (Cloud){.posterior = base, .owns_work = !sibling};
+    *cloud = (Cloud){.posterior = base, .owns_work = !sibling, .add_fits = cloud_add_fits};
     cloud->work = sibling ? sibling->work : workspace_new(base.scene, base.model->process, count);
     cloud->weights = weights_make(count, base.scene->kernels, &cloud->arena);
 }

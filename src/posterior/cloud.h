@@ -25,7 +25,7 @@ typedef struct {
     Arena arena;
 } Workspace;
 
-typedef struct {
+typedef struct Cloud {
     Posterior posterior;
     Workspace *work;
     bool owns_work;
@@ -43,6 +43,7 @@ typedef struct {
 
     const Survey *survey;
     double *fits; /* each item's expected log likelihood over the survey, if fits_epoch is current */
+    void (*add_fits)(struct Cloud *cloud, double *fits); /* cloud_add_fits, or a quicker way to the same */
     uint64_t fits_epoch;
     bool fits_finite;
     Arena arena;
@@ -78,6 +79,7 @@ void cloud_forecast(Posterior *posterior, Site site, Mixture *mixture);
 void cloud_set_survey(Posterior *posterior, const Survey *survey);
 void cloud_survey_log_predictive(Posterior *posterior, double *log_predictive);
 void cloud_survey_means(Posterior *posterior, double *means);
+void cloud_add_fits(Cloud *cloud, double *fits);
 double cloud_randomized_risk(Posterior *posterior);
 
 #define CLOUD_METHODS                                                                                                  \

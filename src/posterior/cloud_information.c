@@ -7,29 +7,6 @@
 #include "posterior/tables.h"
 #include "stats/entropy.h"
 
-/* In double precision, with no table. Returns the mean entropy of the items. */
-static double listed_predictive(Cloud *cloud, const double *x, int listed, double *chances) {
-    Workspace *work = cloud->work;
-    Weights *weights = &cloud->weights;
-    const Kernels *kernels = weights->kernels;
-    double logs[BLOCK], mass[BLOCK], entropy = 0;
-    memset(chances, 0, (size_t)listed * sizeof *chances);
-    for (Sweep sweep = sweep_begin(&work->likelihood, cloud->positions, weights_live(weights), x);
-         sweep_next(&sweep);) {
-        size_t count = sweep.block.count;
-        weights_widened(weights, sweep.start, count, mass);
-        work->likelihood.family->block_probabilities(&sweep.block, work->chances);
-        for (size_t k = 0; k < (size_t)listed; k++) {
-            const double *row = work->chances + k * BLOCK;
-            kernels->scale_shift(count, row, 1, 1e-300, logs);
-            kernels->log(count, logs, logs);
-            chances[k] += kernels->dot(count, mass, row) / weights->total;
-            entropy -= kernels->co_deviation(count, mass, row, 0, logs, 0) / weights->total;
-        }
-    }
-    return entropy;
-}
-
 static void condense(Cloud *cloud, const double *x, Mixture *mixture) {
     Workspace *work = cloud->work;
     Weights *weights = &cloud->weights;
@@ -46,32 +23,6 @@ static double mixture_information(Cloud *cloud, const double *x) {
     return mixture->count > 1 ? fmax(entropies.whole - entropies.given_component, 0) : 0;
 }
 
-double cloud_information(Posterior *posterior, const double *x) {
-    Cloud *cloud = (Cloud *)posterior;
-    int listed = likelihood_listed_outcomes(&cloud->work->likelihood, x);
-    if (listed == 0)
-        return mixture_information(cloud, x);
-    double chances[MAX_LISTED_OUTCOMES];
-    double information = -listed_predictive(cloud, x, listed, chances);
-    for (int k = 0; k < listed; k++)
-        information += surprise(chances[k]);
-    return fmax(information, 0);
-}
-
-void cloud_forecast(Posterior *posterior, Site site, Mixture *mixture) {
-    Cloud *cloud = (Cloud *)posterior;
-    Table *table = site.candidate == NO_CANDIDATE ? NULL : tables_at(cloud, candidate_tables(cloud), site.candidate);
-    int listed = table ? table->listed : likelihood_listed_outcomes(&cloud->work->likelihood, site.x);
-    double chances[MAX_LISTED_OUTCOMES];
-    if (listed == 0)
-        condense(cloud, site.x, mixture);
-    else if (!table)
-        listed_predictive(cloud, site.x, listed, chances);
-    for (int k = 0; k < listed; k++)
-        mixture_add(mixture,
-                    (Component){.arguments = {k}, .weight = table ? table_chance(cloud, table, k) : chances[k]});
-}
-
 static double listed_entropy_of(Cloud *cloud, Table *table) {
     if (cloud_is_coin(cloud))
         return coin_entropy(table_rare_chance(cloud, table));
@@ -79,6 +30,23 @@ static double listed_entropy_of(Cloud *cloud, Table *table) {
     for (int k = 0; k < table->listed; k++)
         entropy += surprise(table_chance(cloud, table, k));
     return entropy;
+}
+
+double cloud_information(Posterior *posterior, const double *x) {
+    Cloud *cloud = (Cloud *)posterior;
+    Table *table = table_of_site(cloud, (Site){x, NO_CANDIDATE});
+    if (table->listed == 0)
+        return mixture_information(cloud, x);
+    return fmax(listed_entropy_of(cloud, table) - table_mean_entropy(cloud, table), 0);
+}
+
+void cloud_forecast(Posterior *posterior, Site site, Mixture *mixture) {
+    Cloud *cloud = (Cloud *)posterior;
+    Table *table = table_of_site(cloud, site);
+    if (table->listed == 0)
+        condense(cloud, site.x, mixture);
+    for (int k = 0; k < table->listed; k++)
+        mixture_add(mixture, (Component){.arguments = {k}, .weight = table_chance(cloud, table, k)});
 }
 
 /* A bound that holds under any weights and needs no row, or infinity. */

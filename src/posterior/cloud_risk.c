@@ -60,22 +60,26 @@ void cloud_survey_means(Posterior *posterior, double *means) {
     }
 }
 
-static void find_fits(Cloud *cloud) {
+void cloud_add_fits(Cloud *cloud, double *fits) {
     Likelihood *likelihood = &cloud->work->likelihood;
     const Survey *survey = cloud->survey;
-    const Weights *weights = &cloud->weights;
-    if (!cloud->fits)
-        cloud->fits = ARENA_NEW(&cloud->arena, double, weights->count);
-    memset(cloud->fits, 0, weights->count * sizeof(double));
     for (size_t s = 0; s < survey->sites.count; s++) {
         Outcomes outcomes = survey->outcomes[s];
         outcomes.weights = survey->joint_weights + survey->first_outcome[s];
         outcomes.total = survey->site_weights[s];
-        Sweep sweep =
-            sweep_begin(likelihood, cloud->positions, weights_everything(weights), points_row(&survey->sites, s));
+        Sweep sweep = sweep_begin(likelihood, cloud->positions, weights_everything(&cloud->weights),
+                                  points_row(&survey->sites, s));
         while (sweep_next(&sweep))
-            likelihood->family->block_add_log_likelihood(&sweep.block, &outcomes, cloud->fits + sweep.start);
+            likelihood->family->block_add_log_likelihood(&sweep.block, &outcomes, fits + sweep.start);
     }
+}
+
+static void find_fits(Cloud *cloud) {
+    const Weights *weights = &cloud->weights;
+    if (!cloud->fits)
+        cloud->fits = ARENA_NEW(&cloud->arena, double, weights->count);
+    memset(cloud->fits, 0, weights->count * sizeof(double));
+    cloud->add_fits(cloud, cloud->fits);
     cloud->fits_finite = isfinite(weights->kernels->range(weights->count, cloud->fits).least);
     cloud->fits_epoch = cloud->epoch;
 }

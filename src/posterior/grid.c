@@ -93,6 +93,33 @@ static Assessment observe(Posterior *posterior, Site site, double y) {
     return assessment;
 }
 
+/* Where the survey's sites are the candidates, and the memory has a place for each of their outcomes. */
+static bool remembers_survey(const Grid *grid) {
+    const Cloud *cloud = &grid->cloud;
+    const Survey *survey = cloud->survey;
+    double outcomes = cloud->weights.kernels->range(survey_outcome_count(survey), survey->values).greatest + 1;
+    return cloud->work->survey_tables == cloud->work->candidate_tables && outcomes <= MAX_LISTED_OUTCOMES &&
+           outcomes * (double)survey->sites.count <= (double)grid->memory_size;
+}
+
+static void add_fits(Cloud *cloud, double *fits) {
+    const Survey *survey = cloud->survey;
+    if (!remembers_survey((Grid *)cloud)) {
+        cloud_add_fits(cloud, fits);
+        return;
+    }
+    for (size_t s = 0; s < survey->sites.count; s++) {
+        for (size_t k = survey->first_outcome[s]; k < survey->first_outcome[s + 1]; k++) {
+            if (survey->joint_weights[k] == 0)
+                continue;
+            Remembered answer =
+                log_densities_of((Grid *)cloud, scene_site(cloud->posterior.scene, s), survey->values[k]);
+            cloud->weights.kernels->accumulate(cloud->weights.count, answer.log_densities, survey->joint_weights[k],
+                                               fits);
+        }
+    }
+}
+
 Posterior *grid_new(const Scene *scene, const Model *model, double rate, Posterior *sibling) {
     static const PosteriorType type = {CLOUD_METHODS, .free = cloud_free, .reset = reset, .observe = observe,
                                        .assured_information = sketch_assured_information};
@@ -101,6 +128,7 @@ Posterior *grid_new(const Scene *scene, const Model *model, double rate, Posteri
     Cloud *cloud = &grid->cloud;
     cloud_init(cloud, (Posterior){&type, scene, model, rate}, count, (Cloud *)sibling);
     cloud->stands_still = true;
+    cloud->add_fits = add_fits;
     if (elder) {
         cloud->positions = elder->cloud.positions;
         grid->memory = elder->memory;

@@ -26,6 +26,15 @@ static double logit_of(double chance) {
     return log(clamp_chance(chance) / (1 - clamp_chance(chance)));
 }
 
+static int rare_side_of(const Table *table) {
+    return table->locations.least + table->locations.greatest < 0;
+}
+
+static double side_reference(const Table *table, int side) {
+    double greatest = side == 1 ? table->locations.greatest : -table->locations.least;
+    return greatest < 0 ? greatest : 0;
+}
+
 static void find_locations(Cloud *cloud, Table *table) {
     Workspace *work = cloud->work;
     bool chances = family_kind(cloud) == FAMILY_BERNOULLI;
@@ -40,6 +49,7 @@ static void find_locations(Cloud *cloud, Table *table) {
         memcpy(work->terms + sweep.start, found, sweep.block.count * sizeof *found);
     }
     table->locations = chances ? (Range){logit_of(all.least), logit_of(all.greatest)} : all;
+    table->rare_bound = exp(side_reference(table, rare_side_of(table)));
     table->locations_stamp = stamp_unless_failed(cloud);
     work->locations_owner = table;
 }
@@ -50,15 +60,14 @@ const double *table_locations(Cloud *cloud, Table *table) {
     return cloud->work->terms;
 }
 
-int table_rare_side(Cloud *cloud, Table *table) {
+static const Table *located(Cloud *cloud, Table *table) {
     if (table->locations_stamp != cloud->positions->stamp)
         find_locations(cloud, table);
-    return table->locations.least + table->locations.greatest < 0;
+    return table;
 }
 
-static double side_reference(const Table *table, int side) {
-    double greatest = side == 1 ? table->locations.greatest : -table->locations.least;
-    return greatest < 0 ? greatest : 0;
+int table_rare_side(Cloud *cloud, Table *table) {
+    return rare_side_of(located(cloud, table));
 }
 
 static void build_coin_row(Cloud *cloud, Table *table, int side) {
@@ -105,21 +114,20 @@ Row *table_listed_row(Cloud *cloud, Table *table, int outcome) {
 }
 
 double table_rare_chance_bound(Cloud *cloud, Table *table) {
-    int side = table_rare_side(cloud, table);
-    double reference = side_reference(table, side);
-    return reference == 0 ? 1 : exp(reference);
+    return located(cloud, table)->rare_bound;
 }
 
 double table_rare_chance(Cloud *cloud, Table *table) {
     Row *row = table_listed_row(cloud, table, table_rare_side(cloud, table));
-    return fmin((row->reference == 0 ? 1 : exp(row->reference)) * row_mean(cloud, row), 1);
+    double chance = table->rare_bound * row_mean(cloud, row);
+    return chance < 1 ? chance : 1;
 }
 
 double table_chance(Cloud *cloud, Table *table, int outcome) {
     if (!cloud_is_coin(cloud))
         return row_mean(cloud, table_listed_row(cloud, table, outcome));
     double rare = table_rare_chance_bound(cloud, table) < CERTAINTY ? 0 : table_rare_chance(cloud, table);
-    return outcome == table_rare_side(cloud, table) ? rare : 1 - rare;
+    return outcome == rare_side_of(table) ? rare : 1 - rare;
 }
 
 static void build_entropy_row(Cloud *cloud, Table *table) {

@@ -64,14 +64,24 @@ Tables *candidate_tables(Cloud *cloud) {
     return work->candidate_tables;
 }
 
-Table *tables_at(Cloud *cloud, Tables *tables, size_t site) {
-    if (site < tables->kept_count)
-        return &tables->kept[site];
+static Table *borrow_scratch(Cloud *cloud, Tables *tables, const double *x) {
     Table *table = &tables->scratch;
-    table->x = points_row(&tables->sites, site);
+    table->x = x;
     table->listed = likelihood_listed_outcomes(&cloud->work->likelihood, table->x);
     for (int r = 0; r < table->listed; r++)
         table->outcomes[r].stamp = table->outcomes[r].tail.epoch = 0;
     table->entropy.stamp = table->means.stamp = table->variances.stamp = table->locations_stamp = 0;
     return table;
+}
+
+Table *tables_at(Cloud *cloud, Tables *tables, size_t site) {
+    if (site < tables->kept_count)
+        return &tables->kept[site];
+    return borrow_scratch(cloud, tables, points_row(&tables->sites, site));
+}
+
+Table *table_of_site(Cloud *cloud, Site site) {
+    Tables *tables = candidate_tables(cloud);
+    return site.candidate == NO_CANDIDATE ? borrow_scratch(cloud, tables, site.x)
+                                          : tables_at(cloud, tables, site.candidate);
 }

@@ -40,7 +40,8 @@ typedef struct {
     Row entropy;   /* of a listed response; for a normal one, the logarithm of its sd */
     Row means, variances;
     uint64_t locations_stamp;
-    Range locations; /* of a coin's logits, or of a normal response's means */
+    Range locations;   /* of a coin's logits, or of a normal response's means */
+    double rare_bound; /* for a coin: the greatest odds of its rarer side, or 1 if that is less */
 } Table;
 
 struct Tables {
@@ -55,6 +56,8 @@ void tables_free(Tables *tables);
 Tables *candidate_tables(Cloud *cloud);
 /* The table of a site. One that is not kept lasts until the next call. */
 Table *tables_at(Cloud *cloud, Tables *tables, size_t site);
+/* The same for a candidate, or for any other input. */
+Table *table_of_site(Cloud *cloud, Site site);
 
 /* For listed outcomes. These are good to about 1e-7, absolutely. */
 double table_chance(Cloud *cloud, Table *table, int outcome);
