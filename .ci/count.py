@@ -1,4 +1,4 @@
-"""Prints CI's closing lines from a folder of JUnit reports and the counts of the other checks. Fails if any did."""
+"""Prints CI's closing lines from a folder of JUnit reports and the other checks' statuses. Fails if any did."""
 
 import sys
 from collections import Counter
@@ -13,8 +13,13 @@ def outcome(case: ElementTree.Element) -> str:
     return "skipped" if "skipped" in tags else "passed"
 
 
-def main(folder: str, checks_passed: str, checks_failed: str) -> int:
-    counts = Counter(passed=int(checks_passed), failed=int(checks_failed))
+def main(folder: str) -> int:
+    counts: Counter[str] = Counter()
+    for line in Path(folder, "checks.txt").read_text().splitlines():
+        status, name = line.split(maxsplit=1)
+        counts["passed" if status == "0" else "failed"] += 1
+        if status != "0":
+            print(f"FAILED: {name}")
     for report in sorted(Path(folder).glob("*.xml")):
         for case in ElementTree.parse(report).iter("testcase"):
             result = outcome(case)

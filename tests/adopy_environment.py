@@ -19,8 +19,8 @@ def adopy_python() -> Path:
     with open(FOLDER / "lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not (python.exists() and stamp.exists() and stamp.read_text() == wanted):
-            subprocess.run([sys.executable, "-m", "venv", FOLDER], check=True)
-            install = ["pip", "install", "--quiet", "--disable-pip-version-check", "--only-binary=:all:"]
-            subprocess.run([python, "-m", *install, "--no-compile", *REQUIREMENTS], check=True)
+            subprocess.run([sys.executable, "-m", "venv", "--without-pip", FOLDER], check=True)
+            pip = [sys.executable, "-m", "pip", "--python", python, "--quiet", "--disable-pip-version-check"]
+            subprocess.run([*pip, "install", "--only-binary=:all:", "--no-compile", *REQUIREMENTS], check=True)
             stamp.write_text(wanted)
     return python

@@ -135,6 +135,8 @@ make_virtual_environment() {
         printf '%s\n' "$root" >"$stamp"
     fi
     export PATH=$root/.venv/bin:$PATH
+    # Modules are compiled when first imported, which is far less work than compiling all of them, if it is kept.
+    unset PYTHONDONTWRITEBYTECODE
 }
 
 # pip_install NAME FILE ARGUMENTS...: installs into .venv/, and again whenever FILE, which lists the packages, changes.
@@ -142,7 +144,7 @@ pip_install() {
     local stamp=$root/.venv/$1.stamp
     changed "$stamp" "$(<"$2")" || return 0
     say "installing the Python packages for $1 into $root/.venv"
-    "$root/.venv/bin/python" -m pip install --quiet --disable-pip-version-check "${@:3}" >&2
+    "$root/.venv/bin/python" -m pip install --quiet --disable-pip-version-check --no-compile "${@:3}" >&2
     cp "$2" "$stamp"
 }
 
@@ -179,11 +181,16 @@ build() {
     quietly ninja -C "$folder" -j "$(count_cores)"
 }
 
-# set_up NEEDS: everything short of the build.
-set_up() {
+# set_up_build NEEDS: enough to build.
+set_up_build() {
     install_dependencies "$1"
     make_virtual_environment
     install_meson
+}
+
+# set_up NEEDS: everything short of the build.
+set_up() {
+    set_up_build "$1"
     # netCDF4 lets plain xarray open the results too.
     pip_install analysis "$root/analysis/pyproject.toml" --editable "$root/analysis" netCDF4
 }

@@ -58,9 +58,10 @@ CASES = {
     "refine_exact": case(refine="true", candidates=5, inference="exact"),
     "no_repeats": case(repeats="false", candidates=14),
 }
+HEAVY = {"only_noise", "two_inputs", "refine", "point_mass", "x_does_not_matter"}
 
 
-@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize("name", [pytest.param(name, marks=[pytest.mark.heavy] * (name in HEAVY)) for name in CASES])
 def test_fit_picks_what_run_picked(tmp_path, name):
     study = write_study(tmp_path, CASES[name])
     results = simulate(study, tmp_path)
@@ -83,6 +84,7 @@ def test_an_item_bank_is_used_up_without_repeats(tmp_path, rows):
         np.testing.assert_array_equal(np.sort(chosen), np.arange(rows))
 
 
+@pytest.mark.heavy
 def test_an_experiment_does_not_depend_on_those_before_it(tmp_path):
     study = CASES["unknown_noise"].replace("candidates: 21", "candidates: 300")
     whole = simulate(study, tmp_path)

@@ -27,7 +27,9 @@ def test_pairing(tmp_path, truth, model):
 
 
 @pytest.mark.parametrize("rate", [0.3, "safebayes"])
-@pytest.mark.parametrize(("truth", "model"), [("student_t", "varying_noise"), ("binomial", "poisson")])
+@pytest.mark.parametrize(
+    ("truth", "model"), [pytest.param("student_t", "varying_noise", marks=pytest.mark.heavy), ("binomial", "poisson")]
+)
 def test_learning_rates_on_a_grid(tmp_path, truth, model, rate):
     (run,) = conditions(simulate(on_a_grid(truth, model, learning_rate=rate, rate_halvings=4, steps=15), tmp_path))
     for replay in replays(run):
