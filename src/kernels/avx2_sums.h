@@ -6,18 +6,32 @@
 #include "kernels/avx2_lanes.h"
 #include "kernels/kernels.h"
 
+typedef struct {
+    Wide least, greatest;
+    __m256d unordered;
+} Extremes;
+
+static inline void take_in(Extremes *seen, Wide next) {
+    seen->least = (Wide){_mm256_min_pd(seen->least.low, next.low), _mm256_min_pd(seen->least.high, next.high)};
+    seen->greatest = (Wide){_mm256_max_pd(seen->greatest.low, next.low), _mm256_max_pd(seen->greatest.high, next.high)};
+    seen->unordered = _mm256_or_pd(seen->unordered, _mm256_cmp_pd(next.low, next.high, _CMP_UNORD_Q));
+}
+
 static Range range(size_t count, const double *a) {
-    Wide least = {all4(INFINITY), all4(INFINITY)}, greatest = {all4(-INFINITY), all4(-INFINITY)};
-    __m256d unordered = all4(0);
-    for (size_t i = 0; i < count; i += 8) {
-        Wide next = load_wide(a + i, count - i, a[0]);
-        least = (Wide){_mm256_min_pd(least.low, next.low), _mm256_min_pd(least.high, next.high)};
-        greatest = (Wide){_mm256_max_pd(greatest.low, next.low), _mm256_max_pd(greatest.high, next.high)};
-        unordered = _mm256_or_pd(unordered, _mm256_cmp_pd(next.low, next.high, _CMP_UNORD_Q));
+    Extremes seen = {{all4(INFINITY), all4(INFINITY)}, {all4(-INFINITY), all4(-INFINITY)}, all4(0)}, other = seen;
+    size_t i = 0;
+    for (; i + 16 <= count; i += 16) {
+        take_in(&seen, load_wide(a + i, 8, 0));
+        take_in(&other, load_wide(a + i + 8, 8, 0));
     }
-    if (_mm256_movemask_pd(unordered))
+    for (; i < count; i += 8)
+        take_in(&seen, load_wide(a + i, count - i, a[0]));
+    if (_mm256_movemask_pd(_mm256_or_pd(seen.unordered, other.unordered)))
         return (Range){NAN, NAN};
-    __m256d low = _mm256_min_pd(least.low, least.high), high = _mm256_max_pd(greatest.low, greatest.high);
+    __m256d low =
+        _mm256_min_pd(_mm256_min_pd(seen.least.low, seen.least.high), _mm256_min_pd(other.least.low, other.least.high));
+    __m256d high = _mm256_max_pd(_mm256_max_pd(seen.greatest.low, seen.greatest.high),
+                                 _mm256_max_pd(other.greatest.low, other.greatest.high));
     Range found = {low[0], high[0]};
     for (int lane = 1; lane < 4; lane++) {
         found.least = low[lane] < found.least ? low[lane] : found.least;
