@@ -62,11 +62,13 @@ def assert_integrated(folder, curve, inputs, sites):
 
 
 @pytest.mark.parametrize("name", CURVES)
+@pytest.mark.heavy
 def test_rough_truths(tmp_path, name):
     assert_integrated(tmp_path, CURVES[name], {"x": "uniform(-1, 1)"}, 20_000)
 
 
 @pytest.mark.parametrize("name", TARGETS)
+@pytest.mark.heavy
 def test_unbounded_skewed_and_mixed_targets(tmp_path, name):
     assert_integrated(tmp_path, "c * x + 0.2 * x^2", {"x": TARGETS[name]}, 4000)
 
