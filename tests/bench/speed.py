@@ -1,4 +1,4 @@
-"""Measures the tables of docs/speed.md, each program on one core. It needs an idle machine and about ten minutes.
+"""Measures the tables of docs/speed.md, each program on one core. It needs an idle machine and 10 to 25 minutes.
 
 albatross is charged for its whole process, with starting and writing; the rivals only for their experiments.
 Rivals take turns, and each keeps its best round. The exit status is 1 if their outcomes disagree.
