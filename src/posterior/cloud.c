@@ -10,7 +10,8 @@ static Workspace *workspace_new(const Scene *scene, const Process *process, size
     work->likelihood = likelihood_make(scene, process, count, &work->arena);
     work->densities = ARENA_NEW(&work->arena, double, count);
     work->terms = ARENA_NEW(&work->arena, double, count);
-    if (work->likelihood.family->listed_outcomes)
+    work->scratch_table = scratch_table_new(&work->arena);
+    if (work->likelihood.family->block_probabilities)
         work->chances = ARENA_NEW(&work->arena, double, (size_t)MAX_LISTED_OUTCOMES *BLOCK);
     if (work->likelihood.family->mixing)
         work->condenser = condenser_new(work->likelihood.family);
@@ -21,6 +22,7 @@ static void workspace_free(Workspace *work) {
     if (work->survey_tables != work->candidate_tables)
         tables_free(work->survey_tables);
     tables_free(work->candidate_tables);
+    table_free(work->scratch_table);
     condenser_free(work->condenser);
     mixture_free(&work->mixture);
     likelihood_free(&work->likelihood);

@@ -5,6 +5,7 @@
 #include "posterior/likelihood.h"
 #include "response/condenser.h"
 
+typedef struct Table Table;
 typedef struct Tables Tables;
 typedef struct Affine Affine;
 typedef struct Sketch Sketch;
@@ -18,6 +19,7 @@ typedef struct {
     Condenser *condenser;
     Mixture mixture;
     Tables *candidate_tables, *survey_tables; /* made when first needed; they may be the same */
+    Table *scratch_table;                     /* lent to any input that keeps no table */
     Sketch *sketches;                         /* for each candidate whose table is kept */
     int16_t *levels;                          /* scratch for reading them */
     Affine *affine;

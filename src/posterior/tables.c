@@ -30,11 +30,16 @@ Tables *tables_new(Cloud *cloud, Points sites, const Survey *survey) {
         tables->kept[tables->kept_count++] =
             (Table){.x = x, .kept = true, .listed = listed, .row_count = rows, .outcomes = NEW(Row, rows)};
     }
-    tables->scratch = (Table){.row_count = MAX_LISTED_OUTCOMES, .outcomes = NEW(Row, MAX_LISTED_OUTCOMES)};
     return tables;
 }
 
-static void table_free(Table *table) {
+Table *scratch_table_new(Arena *arena) {
+    Table *table = ARENA_NEW(arena, Table, 1);
+    *table = (Table){.row_count = MAX_LISTED_OUTCOMES, .outcomes = NEW(Row, MAX_LISTED_OUTCOMES)};
+    return table;
+}
+
+void table_free(Table *table) {
     for (size_t r = 0; r < table->row_count; r++) {
         free(table->outcomes[r].values);
         free(table->outcomes[r].grains.starts);
@@ -52,7 +57,6 @@ void tables_free(Tables *tables) {
         return;
     for (size_t site = 0; site < tables->kept_count; site++)
         table_free(&tables->kept[site]);
-    table_free(&tables->scratch);
     free(tables->kept);
     free(tables);
 }
@@ -64,8 +68,8 @@ Tables *candidate_tables(Cloud *cloud) {
     return work->candidate_tables;
 }
 
-static Table *borrow_scratch(Cloud *cloud, Tables *tables, const double *x) {
-    Table *table = &tables->scratch;
+static Table *borrow_scratch(Cloud *cloud, const double *x) {
+    Table *table = cloud->work->scratch_table;
     table->x = x;
     table->listed = likelihood_listed_outcomes(&cloud->work->likelihood, table->x);
     for (int r = 0; r < table->listed; r++)
@@ -77,11 +81,11 @@ static Table *borrow_scratch(Cloud *cloud, Tables *tables, const double *x) {
 Table *tables_at(Cloud *cloud, Tables *tables, size_t site) {
     if (site < tables->kept_count)
         return &tables->kept[site];
-    return borrow_scratch(cloud, tables, points_row(&tables->sites, site));
+    return borrow_scratch(cloud, points_row(&tables->sites, site));
 }
 
 Table *table_of_site(Cloud *cloud, Site site) {
-    Tables *tables = candidate_tables(cloud);
-    return site.candidate == NO_CANDIDATE ? borrow_scratch(cloud, tables, site.x)
-                                          : tables_at(cloud, tables, site.candidate);
+    if (site.candidate == NO_CANDIDATE)
+        return borrow_scratch(cloud, site.x);
+    return tables_at(cloud, candidate_tables(cloud), site.candidate);
 }

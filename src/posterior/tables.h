@@ -31,7 +31,7 @@ typedef struct {
     Tail tail;
 } Row;
 
-typedef struct {
+struct Table {
     const double *x;
     bool kept;
     int listed; /* outcomes, or 0 if they are too many */
@@ -42,17 +42,20 @@ typedef struct {
     uint64_t locations_stamp;
     Range locations;   /* of a coin's logits, or of a normal response's means */
     double rare_bound; /* for a coin: the greatest odds of its rarer side, or 1 if that is less */
-} Table;
+};
 
 struct Tables {
     Points sites;
     size_t kept_count;
-    Table *kept, scratch;
+    Table *kept;
 };
 
 /* `survey` is NULL for candidates. */
 Tables *tables_new(Cloud *cloud, Points sites, const Survey *survey);
 void tables_free(Tables *tables);
+Table *scratch_table_new(Arena *arena);
+/* Frees its rows. */
+void table_free(Table *table);
 Tables *candidate_tables(Cloud *cloud);
 /* The table of a site. One that is not kept lasts until the next call. */
 Table *tables_at(Cloud *cloud, Tables *tables, size_t site);

@@ -31,13 +31,6 @@ static void block_add_log_likelihood(const ResponseBlock *block, const Outcomes 
     spoil_invalid(&bernoulli_family, block, sums);
 }
 
-static void block_probabilities(const ResponseBlock *block, double *out) {
-    for (size_t i = 0; i < block->count; i++) {
-        out[BLOCK + i] = clamp_chance(block->arguments[0].values[i]);
-        out[i] = 1 - out[BLOCK + i];
-    }
-}
-
 const Family bernoulli_family = {
     .kind = FAMILY_BERNOULLI,
     .discrete = true,
@@ -53,5 +46,4 @@ const Family bernoulli_family = {
     .block_add_log_likelihood = block_add_log_likelihood,
     .block_mean = copy_first_argument,
     .listed_outcomes = two_outcomes,
-    .block_probabilities = block_probabilities,
 };

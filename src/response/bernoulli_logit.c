@@ -39,12 +39,6 @@ static void block_mean(const ResponseBlock *block, double *out) {
     block->kernels->logistic(block->count, block->arguments[0].values, out);
 }
 
-static void block_probabilities(const ResponseBlock *block, double *out) {
-    block_mean(block, out + BLOCK);
-    block->kernels->scale_shift(block->count, block->arguments[0].values, -1, 0, out);
-    block->kernels->logistic(block->count, out, out);
-}
-
 const Family bernoulli_logit_family = {
     .kind = FAMILY_BERNOULLI_LOGIT,
     .discrete = true,
@@ -60,5 +54,4 @@ const Family bernoulli_logit_family = {
     .block_add_log_likelihood = block_add_log_likelihood,
     .block_mean = block_mean,
     .listed_outcomes = two_outcomes,
-    .block_probabilities = block_probabilities,
 };

@@ -76,7 +76,7 @@ struct Family {
 
     /* For a family whose outcomes may be few enough to list; else NULL. The count is 0 if they are not. */
     int (*listed_outcomes)(const ResponseBlock *block);
-    /* The chance of outcome k for item i goes to out[k × BLOCK + i]. */
+    /* The chance of outcome k for item i goes to out[k × BLOCK + i]. NULL for a coin, whose argument suffices. */
     void (*block_probabilities)(const ResponseBlock *block, double *out);
     /* NULL if the outcomes can always be listed. */
     const Mixing *mixing;
