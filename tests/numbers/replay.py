@@ -19,20 +19,13 @@ def rate_in_force(randomized_losses):
     return np.concatenate([[0, 0], np.argmin(totals, axis=0)])
 
 
-def log_row_sums(logs):
-    """SciPy's logsumexp takes several times as long on these many small arrays."""
-    peaks = np.nan_to_num(logs.max(axis=1, keepdims=True), neginf=0)
-    with np.errstate(divide="ignore"):
-        return peaks[:, 0] + np.log(np.exp(logs - peaks).sum(axis=1))
-
-
 def log_mixture(log_weights, log_densities):
     """log Σ weight × density by step and outcome; in logs throughout wherever the plain sum would underflow."""
     sums = np.exp(log_weights) @ np.exp(log_densities).T
     result = np.log(np.maximum(sums, 1e-200))
     for step in np.flatnonzero((sums < 1e-200).any(axis=1)):
         lost = sums[step] < 1e-200
-        result[step, lost] = log_row_sums(log_weights[step] + log_densities[lost])
+        result[step, lost] = special.logsumexp(log_weights[step] + log_densities[lost], axis=1)
     return result
 
 
