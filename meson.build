@@ -31,7 +31,8 @@ core_dependencies = [
 sources = []
 kernel_libraries = []
 foreach folder : [
-  'base', 'kernels', 'stats', 'formula', 'study', 'response', 'posterior', 'design', 'measure', 'experiment', 'api',
+  'base', 'kernels', 'stats', 'formula', 'family', 'study', 'trial', 'posterior', 'design', 'measure',
+  'experiment', 'api',
 ]
   subdir('src' / folder)
 endforeach

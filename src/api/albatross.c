@@ -6,9 +6,10 @@
 #include <string.h>
 
 #include "api/participant.h"
+#include "base/nearest.h"
 #include "experiment/simulator.h"
-#include "formula/nearest.h"
 #include "study/candidates.h"
+#include "study/load.h"
 
 struct alb_study {
     Study *study;

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "experiment/plan.h"
+#include "study/load.h"
 
 static const Condition *only_condition(const Study *study, Error *error) {
     if (study->condition_count == 1)
@@ -45,7 +46,7 @@ static void replay(Participant *participant) {
 
 /* A failure leaves the learner unusable, so it is rebuilt from the observations that went well. */
 static bool went_well(Participant *participant, Error *error) {
-    const Failure *failure = learner_scene(participant->learner)->failure;
+    const Failure *failure = learner_setup(participant->learner)->failure;
     if (!failed(failure))
         return true;
     fail(error, ERROR_INPUT, "%s", failure->error.message);

@@ -1,6 +1,11 @@
 sources += files(
+  'cache.c',
   'error.c',
+  'index.c',
   'memory.c',
   'monitor.c',
+  'nearest.c',
+  'number.c',
   'signals.c',
+  'text.c',
 )

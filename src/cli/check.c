@@ -6,7 +6,7 @@
 #include "cli/progress.h"
 #include "cli/summary.h"
 #include "cli/table.h"
-#include "cli/trial.h"
+#include "cli/timing.h"
 
 /* Beyond those in a plan: the copies of a record that wait for the disk or the network, when one is large. */
 static const double RECORD_COPIES = 4;

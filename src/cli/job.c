@@ -6,6 +6,7 @@
 
 #include "base/signals.h"
 #include "dispatch/worker.h"
+#include "study/load.h"
 
 enum { OUTPUT, EXPERIMENTS, SEED, SET, ONLY, SHARD, OVERWRITE, QUIET };
 

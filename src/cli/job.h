@@ -5,6 +5,7 @@
 #include "dispatch/team.h"
 #include "experiment/plan.h"
 #include "store/store.h"
+#include "study/load.h"
 
 typedef struct {
     int argc;

@@ -3,10 +3,10 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/nearest.h"
 #include "cli/commands.h"
-#include "cli/fit.h"
+#include "cli/fit/fit.h"
 #include "cli/options.h"
-#include "formula/nearest.h"
 #include "kernels/kernels.h"
 
 typedef struct {

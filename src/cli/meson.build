@@ -1,8 +1,5 @@
 sources += files(
   'check.c',
-  'fit.c',
-  'fit_report.c',
-  'fit_warnings.c',
   'history.c',
   'job.c',
   'main.c',
@@ -14,5 +11,6 @@ sources += files(
   'summary.c',
   'table.c',
   'tally.c',
-  'trial.c',
+  'timing.c',
 )
+subdir('fit')

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "formula/nearest.h"
+#include "base/nearest.h"
 
 /* Sets `attached` to a value written in the same word, if there is one. */
 static const Option *find_option(const Usage *usage, const char *word, const char **attached) {

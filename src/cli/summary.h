@@ -1,7 +1,7 @@
 /* The summary of a results file, which `run` and `merge` print too. */
 #pragma once
 
-#include "response/process.h"
+#include "trial/evaluator.h"
 
 typedef enum { SUMMARY_TABLE, SUMMARY_CSV, SUMMARY_JSON } SummaryFormat;
 

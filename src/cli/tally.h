@@ -1,8 +1,8 @@
 /* A condition's counts, and the means of its final values, from one pass over a results file. */
 #pragma once
 
-#include "response/process.h"
 #include "store/reader.h"
+#include "trial/evaluator.h"
 
 /* A variable at the last step, less another unless `less` is VARIABLE_COUNT. */
 typedef struct {

@@ -10,56 +10,56 @@ typedef struct {
     size_t *rivals, *order;
 } Adaptive;
 
-static void *create(const Scene *scene, Arena *arena) {
-    size_t count = scene->candidates.count;
+static void *create(const Setup *setup, Arena *arena) {
+    size_t count = setup->candidates.count;
     Adaptive *state = ARENA_NEW(arena, Adaptive, 1);
     *state = (Adaptive){ARENA_NEW(arena, double, count), ARENA_NEW(arena, double, count),
                         ARENA_NEW(arena, size_t, count), ARENA_NEW(arena, size_t, count)};
     return state;
 }
 
-static bool leads_for_sure(const Situation *situation, const double *bounds, size_t leader) {
-    Posterior *posterior = situation->posterior;
+static bool leads_for_sure(const Knowledge *knowledge, const double *bounds, size_t leader) {
+    Posterior *posterior = knowledge->posterior;
     if (!posterior->type->assured_information)
         return false;
     double to_beat = least_tied_with(posterior->type->assured_information(posterior, leader));
-    for (size_t c = 0; c < situation->scene->candidates.count; c++)
+    for (size_t c = 0; c < knowledge->setup->candidates.count; c++)
         if (bounds[c] >= to_beat && c != leader)
             return false;
     return true;
 }
 
-static size_t choose(void *context, const Situation *situation) {
+static size_t choose(void *context, const Knowledge *knowledge) {
     Adaptive *state = context;
-    Posterior *posterior = situation->posterior;
+    Posterior *posterior = knowledge->posterior;
     double *scores = state->scores;
     bool exact = posterior->type->information_bounds(posterior, scores);
-    size_t leader = first_best(situation, scores), rival_count = 0;
-    if (exact || leads_for_sure(situation, scores, leader))
+    size_t leader = first_best(knowledge, scores), rival_count = 0;
+    if (exact || leads_for_sure(knowledge, scores, leader))
         return leader;
 
     scores[leader] = posterior->type->candidate_information(posterior, leader, -INFINITY);
     double to_beat = least_tied_with(scores[leader]);
-    for (size_t c = 0; c < situation->scene->candidates.count; c++) {
-        if (scores[c] >= to_beat && c != leader && !(situation->spent && situation->spent[c])) {
+    for (size_t c = 0; c < knowledge->setup->candidates.count; c++) {
+        if (scores[c] >= to_beat && c != leader && !(knowledge->spent && knowledge->spent[c])) {
             state->rival_bounds[rival_count] = scores[c];
             state->rivals[rival_count++] = c;
         }
     }
     gsl_sort_index(state->order, state->rival_bounds, 1, rival_count);
-    while (rival_count-- > 0 && !failed(situation->scene->failure)) {
+    while (rival_count-- > 0 && !failed(knowledge->setup->failure)) {
         size_t rival = state->rivals[state->order[rival_count]];
         if (scores[rival] < to_beat)
             break;
         scores[rival] = posterior->type->candidate_information(posterior, rival, to_beat);
         to_beat = fmax(to_beat, least_tied_with(scores[rival]));
     }
-    return first_best(situation, scores);
+    return first_best(knowledge, scores);
 }
 
-static double score(void *context, const Situation *situation, const double *x) {
+static double score(void *context, const Knowledge *knowledge, const double *x) {
     (void)context;
-    return situation->posterior->type->information(situation->posterior, x);
+    return knowledge->posterior->type->information(knowledge->posterior, x);
 }
 
 const Design adaptive_design = {.create = create, .choose = choose, .score = score, .draws_nothing = true};

@@ -22,10 +22,10 @@ double least_tied_with(double score) {
     return isfinite(score) ? score - 1e-11 * fabs(score) - 1e-15 : score;
 }
 
-size_t first_best(const Situation *situation, const double *scores) {
-    size_t count = situation->scene->candidates.count, first_free = 0;
-    const bool *spent = situation->spent;
-    double best = spent ? NAN : situation->scene->kernels->range(count, scores).greatest;
+size_t first_best(const Knowledge *knowledge, const double *scores) {
+    size_t count = knowledge->setup->candidates.count, first_free = 0;
+    const bool *spent = knowledge->spent;
+    double best = spent ? NAN : knowledge->setup->kernels->range(count, scores).greatest;
     if (isnan(best)) {
         best = -INFINITY;
         for (size_t c = 0; c < count; c++)

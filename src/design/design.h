@@ -7,25 +7,25 @@
 #include "posterior/posterior.h"
 
 typedef struct {
-    const Scene *scene;
+    const Setup *setup;
     Posterior *posterior; /* the one in force */
     StreamKey key;
     Points inputs; /* the observations so far */
     const double *responses;
     const bool *spent; /* NULL, or for each candidate whether it may not be chosen; at least one may */
-} Situation;
+} Knowledge;
 
 typedef struct {
     /* Once for a condition. What the state needs should come from the arena. May be NULL. */
-    void *(*create)(const Scene *scene, Arena *arena);
+    void *(*create)(const Setup *setup, Arena *arena);
     /* Frees what did not come from the arena. May be NULL. */
     void (*free)(void *state);
     /* At the start of an experiment, and after each observation is in the posterior. May be NULL. */
-    void (*update)(void *state, const Situation *situation);
+    void (*update)(void *state, const Knowledge *knowledge);
     /* A candidate that is not spent, or NO_CANDIDATE for a draw from the target. */
-    size_t (*choose)(void *state, const Situation *situation);
+    size_t (*choose)(void *state, const Knowledge *knowledge);
     /* What `choose` maximised, at any input; called after it. NULL if there is nothing for `refine` to improve. */
-    double (*score)(void *state, const Situation *situation, const double *x);
+    double (*score)(void *state, const Knowledge *knowledge, const double *x);
     /* Its choice does not depend on the stream key. */
     bool draws_nothing;
 } Design;
@@ -33,5 +33,5 @@ typedef struct {
 const Design *design_of(DesignKind kind);
 
 /* The first unspent candidate whose score is the greatest, to within rounding. */
-size_t first_best(const Situation *situation, const double *scores);
+size_t first_best(const Knowledge *knowledge, const double *scores);
 double least_tied_with(double score);

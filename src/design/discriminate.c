@@ -8,9 +8,9 @@ typedef struct {
     Mixture mixture;
 } Discriminate;
 
-static void *create(const Scene *scene, Arena *arena) {
+static void *create(const Setup *setup, Arena *arena) {
     Discriminate *state = ARENA_NEW(arena, Discriminate, 1);
-    state->scores = ARENA_NEW(arena, double, scene->candidates.count);
+    state->scores = ARENA_NEW(arena, double, setup->candidates.count);
     return state;
 }
 
@@ -18,24 +18,24 @@ static void discriminate_free(void *state) {
     mixture_free(&((Discriminate *)state)->mixture);
 }
 
-static double member_information(Discriminate *state, const Situation *situation, Site site) {
+static double member_information(Discriminate *state, const Knowledge *knowledge, Site site) {
     state->mixture.count = 0;
-    situation->posterior->type->forecast(situation->posterior, site, &state->mixture);
-    Entropies entropies = mixture_entropies(&state->mixture, situation->scene->kernels);
+    knowledge->posterior->type->forecast(knowledge->posterior, site, &state->mixture);
+    Entropies entropies = mixture_entropies(&state->mixture, knowledge->setup->kernels);
     return fmax(entropies.whole - entropies.given_member, 0);
 }
 
-static size_t choose(void *context, const Situation *situation) {
+static size_t choose(void *context, const Knowledge *knowledge) {
     Discriminate *state = context;
-    const Scene *scene = situation->scene;
-    for (size_t c = 0; c < scene->candidates.count && !failed(scene->failure); c++)
-        if (!(situation->spent && situation->spent[c]))
-            state->scores[c] = member_information(state, situation, scene_site(scene, c));
-    return first_best(situation, state->scores);
+    const Setup *setup = knowledge->setup;
+    for (size_t c = 0; c < setup->candidates.count && !failed(setup->failure); c++)
+        if (!(knowledge->spent && knowledge->spent[c]))
+            state->scores[c] = member_information(state, knowledge, setup_site(setup, c));
+    return first_best(knowledge, state->scores);
 }
 
-static double score(void *state, const Situation *situation, const double *x) {
-    return member_information(state, situation, (Site){x, NO_CANDIDATE});
+static double score(void *state, const Knowledge *knowledge, const double *x) {
+    return member_information(state, knowledge, (Site){x, NO_CANDIDATE});
 }
 
 const Design discriminate_design = {

@@ -4,23 +4,9 @@ sources += files(
   'discriminate.c',
   'fixed.c',
   'random.c',
-  'refine.c',
-  'roster.c',
-  'target.c',
-  'chart.c',
-  'matrix.c',
-  'openings.c',
-  'predictive.c',
-  'predictive_table.c',
   'representative.c',
-  'robust.c',
-  'robust_channel.c',
-  'robust_guard.c',
-  'robust_misfit.c',
-  'robust_nugget.c',
-  'robust_reading.c',
-  'robust_tangent.c',
-  'robust_waves.c',
   'sampler.c',
-  'shortlist.c',
 )
+subdir('candidates')
+subdir('predictive')
+subdir('robust')

@@ -1,9 +1,9 @@
 /* A draw from the target. */
 #include "design/design.h"
 
-static size_t choose(void *state, const Situation *situation) {
+static size_t choose(void *state, const Knowledge *knowledge) {
     (void)state;
-    (void)situation;
+    (void)knowledge;
     return NO_CANDIDATE;
 }
 

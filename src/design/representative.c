@@ -4,9 +4,9 @@
 #include <math.h>
 #include <string.h>
 
-#include "design/chart.h"
+#include "design/candidates/unit_cube.h"
 #include "design/design.h"
-#include "design/matrix.h"
+#include "stats/matrix.h"
 
 enum { NODE_LIMIT = 1024 };
 
@@ -14,12 +14,12 @@ enum { NODE_LIMIT = 1024 };
 typedef struct {
     Matrix coordinates;
     double *similarities;
-} Cloud;
+} Standardised;
 
 typedef struct {
     const Kernels *kernels;
     double origins[MAX_INPUTS], lengths[MAX_INPUTS];
-    Cloud nodes, candidates;
+    Standardised nodes, candidates;
     const double *node_weights;
     double within_target; /* E k(t, t') */
     double *to_target;    /* E k(x, t), for each candidate */
@@ -33,28 +33,28 @@ static double standardise(const Representative *rule, const double *x, int input
     return (x[input] - rule->origins[input]) / rule->lengths[input];
 }
 
-static Cloud cloud_make(const Representative *rule, const Points *points, Arena *arena) {
-    Cloud cloud = {matrix_make(arena, points->dimension, points->count), ARENA_NEW(arena, double, points->count)};
+static Standardised points_make(const Representative *rule, const Points *points, Arena *arena) {
+    Standardised set = {matrix_make(arena, points->dimension, points->count), ARENA_NEW(arena, double, points->count)};
     for (int input = 0; input < points->dimension; input++)
         for (size_t i = 0; i < points->count; i++)
-            matrix_row(&cloud.coordinates, input)[i] = standardise(rule, points_row(points, i), input);
-    return cloud;
+            matrix_row(&set.coordinates, input)[i] = standardise(rule, points_row(points, i), input);
+    return set;
 }
 
-/* The kernel between x and each point of the cloud. */
-static const double *cloud_compare(const Representative *rule, const Cloud *cloud, const double *x) {
-    size_t count = cloud->coordinates.columns;
-    memset(cloud->similarities, 0, count * sizeof(double));
-    for (size_t input = 0; input < cloud->coordinates.rows; input++)
-        rule->kernels->add_parabola(count, matrix_row(&cloud->coordinates, input), standardise(rule, x, (int)input),
-                                    -0.5, 0, cloud->similarities);
-    rule->kernels->exp(count, cloud->similarities, cloud->similarities);
-    return cloud->similarities;
+/* The kernel between x and each point of the set. */
+static const double *points_compare(const Representative *rule, const Standardised *set, const double *x) {
+    size_t count = set->coordinates.columns;
+    memset(set->similarities, 0, count * sizeof(double));
+    for (size_t input = 0; input < set->coordinates.rows; input++)
+        rule->kernels->add_parabola(count, matrix_row(&set->coordinates, input), standardise(rule, x, (int)input), -0.5,
+                                    0, set->similarities);
+    rule->kernels->exp(count, set->similarities, set->similarities);
+    return set->similarities;
 }
 
 static double similarity_to_target(const Representative *rule, const double *x) {
     return rule->kernels->dot(rule->nodes.coordinates.columns, rule->node_weights,
-                              cloud_compare(rule, &rule->nodes, x));
+                              points_compare(rule, &rule->nodes, x));
 }
 
 static double similarity_to_past(const Representative *rule, const Points *past, size_t count, const double *x) {
@@ -71,10 +71,10 @@ static double similarity_to_past(const Representative *rule, const Points *past,
 }
 
 /* An input that the target holds fixed has no spread of its own, so the candidates' range serves. */
-static void measure_inputs(Representative *rule, const Chart *chart) {
-    const Rule *sample = &chart->sample;
-    for (int input = 0; input < chart->dimension; input++) {
-        const Ruler *ruler = &chart->rulers[input];
+static void measure_inputs(Representative *rule, const UnitCube *cube) {
+    const Rule *sample = &cube->sample;
+    for (int input = 0; input < cube->dimension; input++) {
+        const Ruler *ruler = &cube->rulers[input];
         double mean = 0, variance = 0;
         for (size_t i = 0; i < sample->points.count; i++)
             mean += sample->weights[i] * points_row(&sample->points, i)[input];
@@ -86,16 +86,16 @@ static void measure_inputs(Representative *rule, const Chart *chart) {
     }
 }
 
-static void *create(const Scene *scene, Arena *arena) {
+static void *create(const Setup *setup, Arena *arena) {
     Representative *rule = ARENA_NEW(arena, Representative, 1);
-    const Points *candidates = &scene->candidates;
-    Chart chart = chart_make(scene, arena);
-    Rule target = chart_rule(&chart, NODE_LIMIT, NODE_LIMIT, arena);
-    rule->kernels = scene->kernels;
-    measure_inputs(rule, &chart);
-    rule->nodes = cloud_make(rule, &target.points, arena);
+    const Points *candidates = &setup->candidates;
+    UnitCube cube = unit_cube_make(setup, arena);
+    Rule target = unit_cube_rule(&cube, NODE_LIMIT, NODE_LIMIT, arena);
+    rule->kernels = setup->kernels;
+    measure_inputs(rule, &cube);
+    rule->nodes = points_make(rule, &target.points, arena);
     rule->node_weights = target.weights;
-    rule->candidates = cloud_make(rule, candidates, arena);
+    rule->candidates = points_make(rule, candidates, arena);
     for (size_t i = 0; i < target.points.count; i++)
         rule->within_target += target.weights[i] * similarity_to_target(rule, points_row(&target.points, i));
     rule->to_target = ARENA_NEW(arena, double, candidates->count);
@@ -107,22 +107,22 @@ static void *create(const Scene *scene, Arena *arena) {
     return rule;
 }
 
-static void update(void *state, const Situation *situation) {
+static void update(void *state, const Knowledge *knowledge) {
     Representative *rule = state;
-    size_t candidates = situation->scene->candidates.count, count = situation->inputs.count;
+    size_t candidates = knowledge->setup->candidates.count, count = knowledge->inputs.count;
     if (count == 0) {
         rule->within_past = rule->past_to_target = 0;
         memset(rule->to_past, 0, candidates * sizeof(double));
         return;
     }
-    const double *x = points_row(&situation->inputs, count - 1);
-    const double *similarities = cloud_compare(rule, &rule->candidates, x);
+    const double *x = points_row(&knowledge->inputs, count - 1);
+    const double *similarities = points_compare(rule, &rule->candidates, x);
     size_t same = 0;
     while (same < candidates && similarities[same] < 1)
         same++;
     bool known = same < candidates;
     rule->within_past +=
-        1 + 2 * (known ? rule->to_past[same] : similarity_to_past(rule, &situation->inputs, count - 1, x));
+        1 + 2 * (known ? rule->to_past[same] : similarity_to_past(rule, &knowledge->inputs, count - 1, x));
     rule->past_to_target += known ? rule->to_target[same] : similarity_to_target(rule, x);
     rule->kernels->add(candidates, rule->to_past, similarities, rule->to_past);
 }
@@ -133,55 +133,55 @@ static double discrepancy(const Representative *rule, double within, double acro
     return value > 1e-13 ? value : 1e-13;
 }
 
-static double factor(const Representative *rule, const Situation *situation, double to_past, double to_target) {
-    size_t count = situation->inputs.count;
+static double factor(const Representative *rule, const Knowledge *knowledge, double to_past, double to_target) {
+    size_t count = knowledge->inputs.count;
     if (count == 0)
         return 1;
     double before = discrepancy(rule, rule->within_past, rule->past_to_target, count);
     double after = discrepancy(rule, rule->within_past + 2 * to_past + 1, rule->past_to_target + to_target, count + 1);
-    return 1 - situation->scene->condition->representative_weight * after / before;
+    return 1 - knowledge->setup->condition->representative_weight * after / before;
 }
 
 /* The score, or something below `to_beat` if the score is. On entry `scores` holds a bound on the information. */
-static double settle(const Representative *rule, const Situation *situation, size_t candidate, double to_beat) {
+static double settle(const Representative *rule, const Knowledge *knowledge, size_t candidate, double to_beat) {
     double multiplier = rule->factors[candidate], ceiling = multiplier > 0 ? multiplier * rule->scores[candidate] : 0;
     if (ceiling < to_beat)
         return ceiling;
-    Posterior *posterior = situation->posterior;
+    Posterior *posterior = knowledge->posterior;
     return multiplier * posterior->type->candidate_information(posterior, candidate,
                                                                multiplier > 0 ? to_beat / multiplier : -INFINITY);
 }
 
-static size_t choose(void *state, const Situation *situation) {
+static size_t choose(void *state, const Knowledge *knowledge) {
     Representative *rule = state;
-    size_t count = situation->scene->candidates.count, favourite = NO_CANDIDATE;
+    size_t count = knowledge->setup->candidates.count, favourite = NO_CANDIDATE;
     double *scores = rule->scores, *factors = rule->factors;
-    bool exact = situation->posterior->type->information_bounds(situation->posterior, scores);
+    bool exact = knowledge->posterior->type->information_bounds(knowledge->posterior, scores);
     for (size_t c = 0; c < count; c++) {
-        factors[c] = factor(rule, situation, rule->to_past[c], rule->to_target[c]);
-        bool open = !situation->spent || !situation->spent[c];
+        factors[c] = factor(rule, knowledge, rule->to_past[c], rule->to_target[c]);
+        bool open = !knowledge->spent || !knowledge->spent[c];
         if (open && (favourite == NO_CANDIDATE || factors[c] * scores[c] > factors[favourite] * scores[favourite]))
             favourite = c;
     }
     if (exact) {
         rule->kernels->multiply(count, factors, scores, scores);
-        return first_best(situation, scores);
+        return first_best(knowledge, scores);
     }
-    double best = scores[favourite] = settle(rule, situation, favourite, -INFINITY);
+    double best = scores[favourite] = settle(rule, knowledge, favourite, -INFINITY);
     for (size_t c = 0; c < count; c++) {
-        if (c == favourite || (situation->spent && situation->spent[c]))
+        if (c == favourite || (knowledge->spent && knowledge->spent[c]))
             continue;
-        scores[c] = settle(rule, situation, c, best - 1e-6 * fabs(best));
+        scores[c] = settle(rule, knowledge, c, best - 1e-6 * fabs(best));
         best = fmax(best, scores[c]);
     }
-    return first_best(situation, scores);
+    return first_best(knowledge, scores);
 }
 
-static double score(void *state, const Situation *situation, const double *x) {
+static double score(void *state, const Knowledge *knowledge, const double *x) {
     const Representative *rule = state;
-    double to_past = similarity_to_past(rule, &situation->inputs, situation->inputs.count, x);
-    return factor(rule, situation, to_past, similarity_to_target(rule, x)) *
-           situation->posterior->type->information(situation->posterior, x);
+    double to_past = similarity_to_past(rule, &knowledge->inputs, knowledge->inputs.count, x);
+    return factor(rule, knowledge, to_past, similarity_to_target(rule, x)) *
+           knowledge->posterior->type->information(knowledge->posterior, x);
 }
 
 const Design representative_design = {

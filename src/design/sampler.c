@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-Sampler sampler_make(const Scene *scene, size_t draws, Arena *arena) {
+Sampler sampler_make(const Setup *setup, size_t draws, Arena *arena) {
     return (Sampler){.ensemble = {.count = draws,
-                                  .width = model_argument_width(scene->condition->model),
+                                  .width = model_argument_width(setup->condition->model),
                                   .families = ARENA_NEW(arena, const Family *, draws),
                                   .argument_counts = ARENA_NEW(arena, int, draws)}};
 }
@@ -13,18 +13,18 @@ void sampler_free(Sampler *sampler) {
     free(sampler->ensemble.arguments);
 }
 
-void sampler_start(Sampler *sampler, const Situation *situation) {
-    stream_open(&sampler->stream, situation->key, "design draws", NULL);
-    stream_seek(&sampler->stream, situation->inputs.count);
+void sampler_start(Sampler *sampler, const Knowledge *knowledge) {
+    stream_open(&sampler->stream, knowledge->key, "design draws", NULL);
+    stream_seek(&sampler->stream, knowledge->inputs.count);
 }
 
-bool sampler_draw(Sampler *sampler, const Situation *situation, const Points *sites) {
+bool sampler_draw(Sampler *sampler, const Knowledge *knowledge, const Points *sites) {
     Ensemble *ensemble = &sampler->ensemble;
     size_t needed = sites->count * ensemble->count * ensemble->width;
     ensemble->arguments = reserve(ensemble->arguments, &sampler->capacity, needed, sizeof(double));
     Stream stream = sampler->stream;
-    situation->posterior->type->draw(situation->posterior, &stream, sites, 0, ensemble->count, ensemble);
-    return !failed(situation->scene->failure);
+    knowledge->posterior->type->draw(knowledge->posterior, &stream, sites, 0, ensemble->count, ensemble);
+    return !failed(knowledge->setup->failure);
 }
 
 size_t ensemble_run(const Ensemble *ensemble, size_t first) {

@@ -5,6 +5,7 @@
 #include "base/signals.h"
 #include "dispatch/engine.h"
 #include "dispatch/messages.h"
+#include "study/load.h"
 
 enum {
     /* With more ranks than this, the master's core is worth more for serving them than for computing. */

@@ -3,6 +3,7 @@
 
 #include "dispatch/schedule.h"
 #include "dispatch/team.h"
+#include "study/load.h"
 
 typedef struct Master Master;
 

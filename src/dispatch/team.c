@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "dispatch/messages.h"
+#include "study/load.h"
 
 enum { LONGEST_MESSAGE = 1 << 30 };
 

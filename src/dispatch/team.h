@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/kernels.h"
+#include "study/load.h"
 #include "study/study.h"
 
 typedef struct {

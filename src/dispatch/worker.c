@@ -6,6 +6,7 @@
 #include "base/signals.h"
 #include "dispatch/engine.h"
 #include "dispatch/messages.h"
+#include "study/load.h"
 
 enum { MAX_SENDS = 4 };
 

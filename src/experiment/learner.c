@@ -4,13 +4,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "design/openings.h"
-#include "design/refine.h"
-#include "design/roster.h"
+#include "design/candidates/openings.h"
+#include "design/candidates/refine.h"
+#include "design/candidates/set.h"
 #include "study/candidates.h"
 
 struct Learner {
-    Scene scene;
+    Setup setup;
     Failure failure;
     Belief belief;
     const Design *design;
@@ -18,7 +18,7 @@ struct Learner {
     Openings *openings;
     Refiner *refiner;
     Target target;
-    Roster roster;
+    CandidateSet set;
 
     StreamKey key;
     Stream input_stream, explore_stream; /* a section for each step */
@@ -31,16 +31,16 @@ struct Learner {
 Learner *learner_new(const Condition *condition, const Kernels *kernels) {
     Learner *learner = NEW(Learner, 1);
     Arena *arena = &learner->arena;
-    learner->scene = (Scene){kernels, condition, candidates_build(condition, arena), &learner->failure};
-    learner->belief = belief_make(&learner->scene);
+    learner->setup = (Setup){kernels, condition, candidates_build(condition, arena), &learner->failure};
+    learner->belief = belief_make(&learner->setup);
     learner->target = target_make(condition->target, arena);
-    learner->roster = roster_make(&learner->scene, arena);
+    learner->set = candidate_set_make(&learner->setup, arena);
     learner->design = design_of(condition->design);
     if (learner->design->create)
-        learner->design_state = learner->design->create(&learner->scene, arena);
+        learner->design_state = learner->design->create(&learner->setup, arena);
     learner->openings = openings_new(condition, learner->design, arena);
     if (condition->refine && learner->design->score)
-        learner->refiner = refiner_new(&learner->scene, arena);
+        learner->refiner = refiner_new(&learner->setup, arena);
     return learner;
 }
 
@@ -56,19 +56,19 @@ void learner_free(Learner *learner) {
     free(learner);
 }
 
-static Situation situation_of(const Learner *learner) {
-    return (Situation){.scene = &learner->scene,
+static Knowledge knowledge_of(const Learner *learner) {
+    return (Knowledge){.setup = &learner->setup,
                        .posterior = learner->belief.in_force,
                        .key = learner->key,
-                       .inputs = {learner->count, learner->scene.candidates.dimension, learner->inputs},
+                       .inputs = {learner->count, learner->setup.candidates.dimension, learner->inputs},
                        .responses = learner->responses,
-                       .spent = learner->roster.spent};
+                       .spent = learner->set.spent};
 }
 
 static void update_design(Learner *learner) {
-    Situation situation = situation_of(learner);
+    Knowledge knowledge = knowledge_of(learner);
     if (learner->design->update && !failed(&learner->failure))
-        learner->design->update(learner->design_state, &situation);
+        learner->design->update(learner->design_state, &knowledge);
 }
 
 void learner_reset(Learner *learner, StreamKey key) {
@@ -77,45 +77,45 @@ void learner_reset(Learner *learner, StreamKey key) {
     learner->count = 0;
     stream_open(&learner->input_stream, key, "inputs", NULL);
     stream_open(&learner->explore_stream, key, "explore", NULL);
-    roster_reset(&learner->roster);
+    candidate_set_reset(&learner->set);
     openings_restart(learner->openings);
     belief_reset(&learner->belief, key);
     update_design(learner);
 }
 
 static bool explores(Learner *learner) {
-    double chance = learner->scene.condition->explore;
+    double chance = learner->setup.condition->explore;
     stream_seek(&learner->explore_stream, learner->count);
     return chance > 0 && stream_uniform(&learner->explore_stream) < chance;
 }
 
 static Site draw_from_target(Learner *learner) {
-    const Roster *roster = &learner->roster;
+    const CandidateSet *set = &learner->set;
     stream_seek(&learner->input_stream, learner->count);
-    if (roster->spent)
-        return scene_site(&learner->scene, roster_draw(roster, stream_uniform(&learner->input_stream)));
+    if (set->spent)
+        return setup_site(&learner->setup, candidate_set_draw(set, stream_uniform(&learner->input_stream)));
     size_t row = target_draw(&learner->target, &learner->input_stream, learner->next);
-    return (Site){learner->next, roster->target_weights ? row : roster_find(roster, learner->next)};
+    return (Site){learner->next, set->target_weights ? row : candidate_set_find(set, learner->next)};
 }
 
 static Site choose(Learner *learner) {
-    Situation situation = situation_of(learner);
+    Knowledge knowledge = knowledge_of(learner);
     size_t candidate = explores(learner)
                            ? NO_CANDIDATE
-                           : openings_choose(learner->openings, learner->design, learner->design_state, &situation);
+                           : openings_choose(learner->openings, learner->design, learner->design_state, &knowledge);
     if (candidate == NO_CANDIDATE)
         return draw_from_target(learner);
-    Site site = scene_site(&learner->scene, candidate);
+    Site site = setup_site(&learner->setup, candidate);
     if (!learner->refiner || failed(&learner->failure))
         return site;
-    memcpy(learner->next, site.x, (size_t)learner->scene.candidates.dimension * sizeof(double));
-    bool moved = refine(learner->refiner, learner->design, learner->design_state, &situation, learner->next);
+    memcpy(learner->next, site.x, (size_t)learner->setup.candidates.dimension * sizeof(double));
+    bool moved = refine(learner->refiner, learner->design, learner->design_state, &knowledge, learner->next);
     return moved ? (Site){learner->next, NO_CANDIDATE} : site;
 }
 
 Site learner_next(Learner *learner) {
     Site none = {NULL, NO_CANDIDATE};
-    if (failed(&learner->failure) || learner->roster.unspent == 0)
+    if (failed(&learner->failure) || learner->set.unspent == 0)
         return none;
     Site site = choose(learner);
     return failed(&learner->failure) ? none : site;
@@ -124,13 +124,13 @@ Site learner_next(Learner *learner) {
 double learner_observe(Learner *learner, Site site, double y) {
     if (failed(&learner->failure))
         return NAN;
-    size_t dimension = (size_t)learner->scene.candidates.dimension, bytes = dimension * sizeof(double);
-    size_t candidate = site.candidate != NO_CANDIDATE ? site.candidate : roster_find(&learner->roster, site.x);
+    size_t dimension = (size_t)learner->setup.candidates.dimension, bytes = dimension * sizeof(double);
+    size_t candidate = site.candidate != NO_CANDIDATE ? site.candidate : candidate_set_find(&learner->set, site.x);
     /* A near match is enough to cross a candidate off, but its tables hold for its exact value alone. */
     bool exact =
-        candidate != NO_CANDIDATE && memcmp(site.x, points_row(&learner->scene.candidates, candidate), bytes) == 0;
+        candidate != NO_CANDIDATE && memcmp(site.x, points_row(&learner->setup.candidates, candidate), bytes) == 0;
     double log_loss = belief_observe(&learner->belief, (Site){site.x, exact ? candidate : NO_CANDIDATE}, y);
-    roster_spend(&learner->roster, candidate);
+    candidate_set_spend(&learner->set, candidate);
     openings_follow(learner->openings, exact ? candidate : NO_CANDIDATE, y);
 
     learner->inputs =
@@ -142,8 +142,8 @@ double learner_observe(Learner *learner, Site site, double y) {
     return log_loss;
 }
 
-const Scene *learner_scene(const Learner *learner) {
-    return &learner->scene;
+const Setup *learner_setup(const Learner *learner) {
+    return &learner->setup;
 }
 
 Belief *learner_belief(Learner *learner) {

@@ -17,9 +17,9 @@ void learner_reset(Learner *learner, StreamKey key);
  * Its x is NULL after a failure, or if repeats are off and every candidate is spent. */
 Site learner_next(Learner *learner);
 
-/* Returns the log loss of y. Give NO_CANDIDATE to have x looked up among the candidates. Check the scene's failure
+/* Returns the log loss of y. Give NO_CANDIDATE to have x looked up among the candidates. Check the setup's failure
  * afterwards; once there is one, only a reset makes the learner usable again. */
 double learner_observe(Learner *learner, Site site, double y);
 
-const Scene *learner_scene(const Learner *learner);
+const Setup *learner_setup(const Learner *learner);
 Belief *learner_belief(Learner *learner);

@@ -2,8 +2,8 @@ sources += files(
   'learner.c',
   'places.c',
   'plan.c',
+  'prior_check.c',
   'record.c',
   'recorder.c',
   'simulator.c',
-  'trial_draws.c',
 )

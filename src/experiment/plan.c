@@ -3,14 +3,14 @@
 #include <math.h>
 #include <unistd.h>
 
+#include "experiment/prior_check.h"
 #include "experiment/record.h"
-#include "experiment/trial_draws.h"
 #include "measure/quadrature.h"
-#include "posterior/grid.h"
-#include "posterior/tables.h"
+#include "posterior/sample/grid.h"
+#include "posterior/sample/tables/tables.h"
 #include "study/candidates.h"
 
-/* The program and its libraries, surveys, and the state of the costlier designs. */
+/* The program and its libraries, test sets, and the state of the costlier designs. */
 #define BASE_BYTES 60e6
 
 static double rate_count(const Condition *condition) {
@@ -38,7 +38,7 @@ static double rows_per_site(const Process *process) {
 }
 
 /* Doubles for each particle or node: values and hoisted terms, weights, scratch, and for particles what moves need. */
-static double cloud_bytes(const Condition *condition, const Process *process) {
+static double sample_bytes(const Condition *condition, const Process *process) {
     Program *program = program_new(&process->graph, process->arguments, process->argument_count, USES_PARAMETERS,
                                    kernels_for(KERNEL_SCALAR));
     double position = process->quantity_count + program_term_count(program), parameters = process->parameter_count;
@@ -54,27 +54,27 @@ static double cloud_bytes(const Condition *condition, const Process *process) {
 }
 
 /* A row for each outcome at each site: the model's if it lists them, and else the truth's. */
-static double survey_rows(const Condition *condition, const Process *process) {
+static double test_set_rows(const Condition *condition, const Process *process) {
     double each = rows_per_site(process);
-    bool listed = process->family == FAMILY_CATEGORICAL_LOGIT || family_of(process->family)->coin;
+    bool listed = process->family == FAMILY_CATEGORICAL_LOGIT || family_of(process->family)->binary;
     if (condition->test_points > 0)
         return (double)condition->test_points * each;
     if (!listed)
         each = !condition->truth || condition->truth->family == FAMILY_NORMAL ? 13 : MAX_OUTCOMES + 1;
-    return quadrature_most_cloud_sites(condition->target) * each;
+    return quadrature_most_sample_sites(condition->target) * each;
 }
 
 static bool reads_candidate_tables(const Condition *condition) {
     return condition->design != DESIGN_RANDOM && condition->design != DESIGN_FIXED;
 }
 
-static bool reads_survey_tables(const Study *study) {
+static bool reads_test_set_tables(const Study *study) {
     return study->recorded[VARIABLE_RISK] || study->recorded[VARIABLE_SQUARED_RISK] || study->recorded[VARIABLE_ALB];
 }
 
 static double posterior_bytes(const Study *study, const Condition *condition, double candidates) {
     const Model *model = condition->model;
-    double bytes = 0, candidate_cells = 0, survey_cells = 0;
+    double bytes = 0, candidate_cells = 0, test_set_cells = 0;
     if (model->kind == MODEL_NESTED)
         return sizeof(double) * model->member_count * (rate_count(condition) + 1) *
                (model->member_count + 4.0 * (candidates + 1000));
@@ -85,14 +85,14 @@ static double posterior_bytes(const Study *study, const Condition *condition, do
             continue;
         }
         double items = (double)item_count(condition, process), cells = items * candidates * rows_per_site(process);
-        bytes += cloud_bytes(condition, process);
+        bytes += sample_bytes(condition, process);
         if (condition->inference == INFERENCE_GRID)
             bytes += fmin(sizeof(double) * cells, GRID_MEMORY_BUDGET);
         candidate_cells += reads_candidate_tables(condition) ? cells : 0;
-        survey_cells += reads_survey_tables(study) ? items * survey_rows(condition, process) : 0;
+        test_set_cells += reads_test_set_tables(study) ? items * test_set_rows(condition, process) : 0;
     }
     return bytes + fmin(sizeof(float) * candidate_cells, TABLE_BUDGET) +
-           fmin(sizeof(float) * survey_cells, TABLE_BUDGET);
+           fmin(sizeof(float) * test_set_cells, TABLE_BUDGET);
 }
 
 static const char *method_of(const Condition *condition, Arena *arena) {

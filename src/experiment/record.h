@@ -1,8 +1,8 @@
 /* What one experiment leaves behind: every recorded variable, end to end in one array of doubles. */
 #pragma once
 
-#include "response/process.h"
 #include "study/study.h"
+#include "trial/evaluator.h"
 
 /* The same for every condition of a study. A variable's values lie in C order: step (from 0 to steps), then its axis,
  * which follows the study's input_names or parameter_names. */

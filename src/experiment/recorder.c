@@ -4,10 +4,10 @@
 #include <stdlib.h>
 
 #include "experiment/places.h"
-#include "measure/best_fit.h"
+#include "measure/best_fit/best_fit.h"
 #include "measure/quadrature.h"
 #include "measure/risks.h"
-#include "measure/surveyor.h"
+#include "measure/test_set_builder.h"
 
 /* Below this, a ratio to the best risk means nothing. */
 #define LEAST_BEST_RISK 0.001
@@ -23,9 +23,9 @@ struct Recorder {
     Target target;
     Points probes;
 
-    bool needs_survey;
-    Surveyor surveyor, fine_surveyor;
-    const Survey *survey;
+    bool needs_test_set;
+    TestSetBuilder builder, fine_builder;
+    const TestSet *test_set;
     RiskScratch risk_scratch;
     BestFit *best_fit; /* NULL if nothing recorded needs it */
 
@@ -54,25 +54,25 @@ static void put_quantities(const Recorder *recorder, Variable variable, size_t s
         places_scatter(recorder->model_quantities, values, row_of(recorder, variable, step));
 }
 
-static void prepare_surveys(Recorder *recorder, const Scene *scene) {
+static void prepare_test_sets(Recorder *recorder, const Setup *setup) {
     const Condition *condition = recorder->condition;
-    recorder->needs_survey = wants(recorder, VARIABLE_RISK) || wants(recorder, VARIABLE_RANDOMIZED_RISK) ||
-                             wants(recorder, VARIABLE_SQUARED_RISK) || wants(recorder, VARIABLE_ALB);
-    if (recorder->needs_survey && condition->test_points == 0) {
+    recorder->needs_test_set = wants(recorder, VARIABLE_RISK) || wants(recorder, VARIABLE_RANDOMIZED_RISK) ||
+                               wants(recorder, VARIABLE_SQUARED_RISK) || wants(recorder, VARIABLE_ALB);
+    if (recorder->needs_test_set && condition->test_points == 0) {
         Quadrature quadrature = quadrature_for_risks(condition, &recorder->target, &recorder->arena);
-        recorder->surveyor = (Surveyor){.rule = quadrature.rule, .order = quadrature.order};
+        recorder->builder = (TestSetBuilder){.rule = quadrature.rule, .order = quadrature.order};
     }
     if (wants(recorder, VARIABLE_REGRET) || wants(recorder, VARIABLE_BEST_FIT) || wants(recorder, VARIABLE_BEST_RISK) ||
         wants(recorder, VARIABLE_MISSPECIFICATION) || wants(recorder, VARIABLE_ALB)) {
         Quadrature quadrature = quadrature_for_best_fit(condition, &recorder->target, &recorder->arena);
-        recorder->fine_surveyor = (Surveyor){.rule = quadrature.rule, .order = quadrature.order};
-        recorder->best_fit = best_fit_new(scene, condition->model);
+        recorder->fine_builder = (TestSetBuilder){.rule = quadrature.rule, .order = quadrature.order};
+        recorder->best_fit = best_fit_new(setup, condition->model);
     }
 }
 
 Recorder *recorder_new(const Study *study, Learner *learner, Truth *truth) {
-    const Scene *scene = learner_scene(learner);
-    const Condition *condition = scene->condition;
+    const Setup *setup = learner_setup(learner);
+    const Condition *condition = setup->condition;
     const Model *model = condition->model;
     Recorder *recorder = NEW(Recorder, 1);
     *recorder = (Recorder){.study = study,
@@ -80,7 +80,7 @@ Recorder *recorder_new(const Study *study, Learner *learner, Truth *truth) {
                            .layout = record_layout(study),
                            .belief = learner_belief(learner),
                            .truth = truth,
-                           .failure = scene->failure};
+                           .failure = setup->failure};
     Arena *arena = &recorder->arena;
     recorder->inputs = places_of(condition->target->names, condition->target->dimension, study->input_names,
                                  study->input_count, arena);
@@ -95,15 +95,15 @@ Recorder *recorder_new(const Study *study, Learner *learner, Truth *truth) {
     recorder->true_values = ARENA_NEW(arena, double, room);
     recorder->first = ARENA_NEW(arena, double, room);
     recorder->second = ARENA_NEW(arena, double, room);
-    prepare_surveys(recorder, scene);
+    prepare_test_sets(recorder, setup);
     return recorder;
 }
 
 void recorder_free(Recorder *recorder) {
     if (recorder->best_fit)
         best_fit_free(recorder->best_fit);
-    surveyor_free(&recorder->surveyor);
-    surveyor_free(&recorder->fine_surveyor);
+    test_set_builder_free(&recorder->builder);
+    test_set_builder_free(&recorder->fine_builder);
     free(recorder->risk_scratch.values);
     arena_free(&recorder->arena);
     free(recorder);
@@ -121,7 +121,7 @@ static void record_truth(Recorder *recorder) {
 
 /* θ* is that of the whole target. Test points, if there are any, only score it. */
 static void record_best_fit(Recorder *recorder) {
-    const Survey *fine = survey_by_rule(&recorder->fine_surveyor, recorder->truth), *tests = recorder->survey;
+    const TestSet *fine = test_set_by_rule(&recorder->fine_builder, recorder->truth), *tests = recorder->test_set;
     if (!fine)
         return;
     recorder->best_risk = best_fit_find(recorder->best_fit, fine, recorder->true_values, recorder->first);
@@ -140,11 +140,12 @@ static void record_best_fit(Recorder *recorder) {
 
 static void record_risks(Recorder *recorder, Posterior *posterior, size_t step) {
     if (wants(recorder, VARIABLE_RISK))
-        put(recorder, VARIABLE_RISK, step, log_risk(posterior, recorder->survey, &recorder->risk_scratch));
+        put(recorder, VARIABLE_RISK, step, log_risk(posterior, recorder->test_set, &recorder->risk_scratch));
     if (wants(recorder, VARIABLE_RANDOMIZED_RISK))
         put(recorder, VARIABLE_RANDOMIZED_RISK, step, posterior->type->randomized_risk(posterior));
     if (wants(recorder, VARIABLE_SQUARED_RISK))
-        put(recorder, VARIABLE_SQUARED_RISK, step, squared_risk(posterior, recorder->survey, &recorder->risk_scratch));
+        put(recorder, VARIABLE_SQUARED_RISK, step,
+            squared_risk(posterior, recorder->test_set, &recorder->risk_scratch));
 }
 
 static void record_belief(Recorder *recorder, size_t step) {
@@ -176,14 +177,14 @@ void record_start(Recorder *recorder, StreamKey key, double *record) {
     record_clear(&recorder->layout, record);
     record_truth(recorder);
     if (test_points > 0)
-        recorder->survey =
-            survey_by_test_points(&recorder->surveyor, recorder->truth, &recorder->target, key, test_points);
-    else if (recorder->needs_survey)
-        recorder->survey = survey_by_rule(&recorder->surveyor, recorder->truth);
+        recorder->test_set =
+            test_set_by_test_points(&recorder->builder, recorder->truth, &recorder->target, key, test_points);
+    else if (recorder->needs_test_set)
+        recorder->test_set = test_set_by_rule(&recorder->builder, recorder->truth);
     if (recorder->best_fit && !failed(recorder->failure))
         record_best_fit(recorder);
-    if (recorder->needs_survey && !failed(recorder->failure))
-        belief_set_survey(recorder->belief, recorder->survey);
+    if (recorder->needs_test_set && !failed(recorder->failure))
+        belief_set_test_set(recorder->belief, recorder->test_set);
     if (!failed(recorder->failure))
         record_belief(recorder, 0);
 }
@@ -210,7 +211,7 @@ void record_end(Recorder *recorder) {
         posterior->type->predictive_means(posterior, &recorder->probes, row_of(recorder, VARIABLE_PREDICTIVE_MEAN, 0));
     if (wants(recorder, VARIABLE_ALB) && recorder->best_risk > LEAST_BEST_RISK) {
         double risk = wants(recorder, VARIABLE_RISK) ? *row_of(recorder, VARIABLE_RISK, recorder->study->steps)
-                                                     : log_risk(posterior, recorder->survey, &recorder->risk_scratch);
+                                                     : log_risk(posterior, recorder->test_set, &recorder->risk_scratch);
         put(recorder, VARIABLE_ALB, 0, risk / recorder->best_risk - 1);
     }
 }

@@ -3,9 +3,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "design/target.h"
 #include "experiment/places.h"
 #include "experiment/recorder.h"
+#include "trial/target.h"
 
 struct Simulator {
     const Study *study;
@@ -19,7 +19,7 @@ Simulator *simulator_new(const Study *study, const Condition *condition, const K
     Simulator *simulator = NEW(Simulator, 1);
     simulator->study = study;
     simulator->learner = learner_new(condition, kernels);
-    simulator->truth = truth_make(condition, learner_scene(simulator->learner)->failure, &simulator->arena);
+    simulator->truth = truth_make(condition, learner_setup(simulator->learner)->failure, &simulator->arena);
     simulator->recorder = recorder_new(study, simulator->learner, &simulator->truth);
     return simulator;
 }

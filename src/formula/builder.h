@@ -1,9 +1,9 @@
 /* Makes a graph node by node, folding constants and sharing equal subexpressions. */
 #pragma once
 
+#include "base/index.h"
 #include "base/memory.h"
 #include "formula/graph.h"
-#include "formula/index.h"
 
 /* Starts zeroed. */
 typedef struct {

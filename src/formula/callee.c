@@ -2,7 +2,7 @@
 
 #include <limits.h>
 
-#include "formula/nearest.h"
+#include "base/nearest.h"
 
 #define UNARY(name, code)                                                                                              \
     { name, "a", 1, 1, ROLE_FUNCTION, .operation = (code) }

@@ -1,8 +1,8 @@
 #include "formula/lexer.h"
 
-#include "formula/index.h"
-#include "formula/number.h"
-#include "formula/text.h"
+#include "base/index.h"
+#include "base/number.h"
+#include "base/text.h"
 
 /* A symbol stands before any that it starts with, and the last spelling of a kind is its usual one. */
 static const struct {

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "formula/nearest.h"
-#include "formula/number.h"
+#include "base/nearest.h"
+#include "base/number.h"
 
 bool is_reserved(const char *name) {
     static const char *const reserved[] = {"y", "pi", "step", "inputs", "draws", "one_of", "nested", "target_weight"};

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "formula/number.h"
+#include "base/number.h"
 
 /* Each parsing function returns a term's number, or -1 after an error. */
 typedef struct {

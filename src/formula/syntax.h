@@ -1,9 +1,9 @@
 /* A formula as it was written, before its names mean anything. */
 #pragma once
 
+#include "base/text.h"
 #include "formula/callee.h"
 #include "formula/lexer.h"
-#include "formula/text.h"
 
 enum { MAX_NESTING = 64 };
 

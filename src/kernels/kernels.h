@@ -30,25 +30,25 @@ typedef struct {
 #define TABLE_LOG_FLOOR (-60.0F)
 #define TABLE_FLOOR 8.8e-27
 
-enum { GRAIN = 16 };
+enum { CHUNK = 16 };
 
-/* Some stretches of GRAIN items, by where they start, in rising order. The end of the array may cut the last short. */
+/* Some stretches of CHUNK items, by where they start, in rising order. The end of the array may cut the last short. */
 typedef struct {
     uint32_t *starts;
     size_t count;
-} Grains;
+} Chunks;
 
-/* The weights that a sum takes in: those of `count` that lie in the grains. */
+/* The weights that a sum takes in: those of `count` that lie in the chunks. */
 typedef struct {
     size_t count;
     const float *values;
-    Grains grains;
+    Chunks chunks;
 } Masses;
 
-/* Two numbers, not negative, for each item of a grain. */
+/* Two numbers, not negative, for each item of a chunk. */
 typedef struct {
-    int16_t first[GRAIN], second[GRAIN];
-} GrainPairs;
+    int16_t first[CHUNK], second[CHUNK];
+} ChunkPairs;
 
 /* So that four products with such numbers fit 31 bits. */
 enum { MOST_WEIGHT_LEVEL = 16383 };
@@ -62,7 +62,7 @@ typedef struct {
 
     double *new_logs; /* logs + power × gains */
     float *weights;
-    Grains live, core; /* those that hold an exponent of at least `cutoff`, and of at least `heavy` */
+    Chunks live, core; /* those that hold an exponent of at least `cutoff`, and of at least `heavy` */
     Sums sums;         /* Σw and Σw² */
     Range exponents;   /* in single precision */
 } Weighing;
@@ -101,8 +101,8 @@ typedef struct {
 
     /* For exponents up to about 0, and no NaN. */
     void (*weigh)(Weighing *weighing);
-    /* The grains that hold a normal number above 0. */
-    void (*find_grains)(size_t count, const float *a, Grains *found);
+    /* The chunks that hold a normal number above 0. */
+    void (*find_chunks)(size_t count, const float *a, Chunks *found);
     /* Σ weight × a */
     double (*weighted_sum)(Masses masses, const double *a);
     /* Σ weight × (a - a_centre) × (b - b_centre) */
@@ -112,13 +112,14 @@ typedef struct {
     double (*weighted_single)(Masses masses, const float *a);
     /* Σ weight × a and Σ weight × a² */
     Sums (*moments_single)(Masses masses, const float *a);
-    /* levels = floor(scale × weight), at most MOST_WEIGHT_LEVEL; 0 to the end of a short last grain. Returns the sum.
+    /* levels = floor(scale × weight), at most MOST_WEIGHT_LEVEL; 0 to the end of a short last chunk. Returns the sum.
      */
     double (*weight_levels)(Masses masses, float scale, int16_t *levels);
-    /* Σ level × first and Σ level × second. `pairs` has an entry for every grain of the array, as has `next`, which
+    /* Σ level × first and Σ level × second. `pairs` has an entry for every chunk of the array, as has `next`, which
      * is only fetched into the cache. */
-    Sums (*weighted_pairs)(Grains grains, const int16_t *levels, const GrainPairs *pairs, const GrainPairs *next);
-    /* Σ weight × (a - centre)ⁿ where low ≤ a < high, in single precision: for a block, not for a whole cloud. */
+    Sums (*weighted_pairs)(Chunks chunks, const int16_t *levels, const ChunkPairs *pairs, const ChunkPairs *next);
+    /* Σ weight × (a - centre)ⁿ where low ≤ a < high, in single precision: for a block, not for a whole weighted sample.
+     */
     Moments (*band_moments)(size_t count, const float *weights, const float *a, float low, float high, float centre);
 
     void (*widen)(size_t count, const float *a, double *out);
@@ -134,8 +135,8 @@ typedef struct {
     void (*logistic_single)(size_t count, const double *z, double sign, double shift, float *out);
     /* sums -= p log p */
     void (*add_entropy_single)(size_t count, const float *p, float *sums);
-    /* out = the entropy of a coin with chance scale × p */
-    void (*coin_entropy_single)(size_t count, const float *p, float scale, float *out);
+    /* out = the entropy of a binary response with chance scale × p */
+    void (*binary_entropy_single)(size_t count, const float *p, float scale, float *out);
     double (*dot_single)(size_t count, const float *a, const float *b);
 
     /* A standard normal number, good to single precision, for each random word. `count` is a multiple of 16. */

@@ -10,7 +10,7 @@ if host_machine.cpu_family() == 'x86_64' and vector_maths.found()
   core_dependencies += vector_maths
   kernel_libraries += static_library(
     'avx2',
-    'avx2.c',
+    'avx2/avx2.c',
     c_args: ['-mavx2', '-mfma', '-ffp-contract=fast'],
     include_directories: includes,
     gnu_symbol_visibility: 'hidden',

@@ -91,17 +91,17 @@ static double co_deviation(size_t count, const double *weights, const double *a,
     return sum;
 }
 
-static size_t grain_end(size_t start, size_t count) {
-    return count - start < GRAIN ? count : start + GRAIN;
+static size_t chunk_end(size_t start, size_t count) {
+    return count - start < CHUNK ? count : start + CHUNK;
 }
 
 static void weigh(Weighing *job) {
     job->sums = (Sums){0, 0};
     job->exponents = (Range){INFINITY, -INFINITY};
     job->live.count = job->core.count = 0;
-    for (size_t start = 0; start < job->count; start += GRAIN) {
+    for (size_t start = 0; start < job->count; start += CHUNK) {
         float top = -INFINITY;
-        for (size_t i = start; i < grain_end(start, job->count); i++) {
+        for (size_t i = start; i < chunk_end(start, job->count); i++) {
             job->new_logs[i] = job->logs[i] + job->power * job->gains[i];
             float exponent = (float)(job->new_logs[i] - job->shift);
             double weight = job->weights[i] = exponent >= job->cutoff ? expf(exponent) : 0;
@@ -117,11 +117,11 @@ static void weigh(Weighing *job) {
     }
 }
 
-static void find_grains(size_t count, const float *a, Grains *found) {
+static void find_chunks(size_t count, const float *a, Chunks *found) {
     found->count = 0;
-    for (size_t start = 0; start < count; start += GRAIN) {
+    for (size_t start = 0; start < count; start += CHUNK) {
         bool any = false;
-        for (size_t i = start; i < grain_end(start, count); i++)
+        for (size_t i = start; i < chunk_end(start, count); i++)
             any |= a[i] >= FLT_MIN;
         if (any)
             found->starts[found->count++] = (uint32_t)start;
@@ -129,8 +129,8 @@ static void find_grains(size_t count, const float *a, Grains *found) {
 }
 
 #define FOR_EACH_MASS(i, masses)                                                                                       \
-    for (size_t grain = 0; grain < (masses).grains.count; grain++)                                                     \
-        for (size_t i = (masses).grains.starts[grain], end = grain_end(i, (masses).count); (i) < end; (i)++)
+    for (size_t chunk = 0; chunk < (masses).chunks.count; chunk++)                                                     \
+        for (size_t i = (masses).chunks.starts[chunk], end = chunk_end(i, (masses).count); (i) < end; (i)++)
 
 static double weighted_sum(Masses masses, const double *a) {
     double sum = 0;
@@ -171,19 +171,19 @@ static Sums moments_single(Masses masses, const float *a) {
 
 static double weight_levels(Masses masses, float scale, int16_t *levels) {
     int64_t sum = 0;
-    for (size_t g = 0; g < masses.grains.count; g++)
-        for (size_t i = masses.grains.starts[g], end = i + GRAIN; i < end; i++)
+    for (size_t g = 0; g < masses.chunks.count; g++)
+        for (size_t i = masses.chunks.starts[g], end = i + CHUNK; i < end; i++)
             sum += levels[i] = (int16_t)(i < masses.count ? scale * masses.values[i] : 0);
     return (double)sum;
 }
 
-static Sums weighted_pairs(Grains grains, const int16_t *levels, const GrainPairs *pairs, const GrainPairs *next) {
+static Sums weighted_pairs(Chunks chunks, const int16_t *levels, const ChunkPairs *pairs, const ChunkPairs *next) {
     (void)next;
     int64_t first = 0, second = 0;
-    for (const uint32_t *start = grains.starts; start < grains.starts + grains.count; start++) {
-        for (size_t k = 0; k < GRAIN; k++) {
-            first += (int64_t)levels[*start + k] * pairs[*start / GRAIN].first[k];
-            second += (int64_t)levels[*start + k] * pairs[*start / GRAIN].second[k];
+    for (const uint32_t *start = chunks.starts; start < chunks.starts + chunks.count; start++) {
+        for (size_t k = 0; k < CHUNK; k++) {
+            first += (int64_t)levels[*start + k] * pairs[*start / CHUNK].first[k];
+            second += (int64_t)levels[*start + k] * pairs[*start / CHUNK].second[k];
         }
     }
     return (Sums){(double)first, (double)second};
@@ -230,7 +230,7 @@ static void add_entropy_single(size_t count, const float *p, float *sums) {
         sums[i] += surprise(p[i]);
 }
 
-static void coin_entropy_single(size_t count, const float *p, float scale, float *out) {
+static void binary_entropy_single(size_t count, const float *p, float scale, float *out) {
     for (size_t i = 0; i < count; i++) {
         float chance = scale * p[i];
         out[i] = surprise(chance) + (chance < SMALL_CHANCE ? chance * (1 - chance / 2) : surprise(1 - chance));

@@ -21,8 +21,8 @@ extern const Kernels scalar_kernels, avx2_kernels;
         .column_dots = column_dots, .co_deviation = co_deviation, .weigh = weigh, .weighted_sum = weighted_sum,        \
         .weighted_product = weighted_product, .mass_below = mass_below, .weighted_single = weighted_single,            \
         .moments_single = moments_single, .weight_levels = weight_levels, .weighted_pairs = weighted_pairs,            \
-        .find_grains = find_grains, .chance_single = chance_single, .band_moments = band_moments, .widen = widen,      \
+        .find_chunks = find_chunks, .chance_single = chance_single, .band_moments = band_moments, .widen = widen,      \
         .narrow = narrow, .exp_single = exp_single, .bell_single = bell_single, .logistic_single = logistic_single,    \
-        .add_entropy_single = add_entropy_single, .coin_entropy_single = coin_entropy_single,                          \
+        .add_entropy_single = add_entropy_single, .binary_entropy_single = binary_entropy_single,                      \
         .dot_single = dot_single, .normals = normals, .log_uniforms = log_uniforms                                     \
     }

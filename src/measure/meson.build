@@ -2,16 +2,7 @@ sources += files(
   'pilot.c',
   'quadrature.c',
   'risks.c',
-  'surveyor.c',
+  'test_set_builder.c',
   'truth.c',
-  'best_fit.c',
-  'best_fit_descent.c',
-  'best_fit_formula.c',
-  'best_fit_loss.c',
-  'best_fit_nested.c',
-  'best_fit_objective.c',
-  'best_fit_projection.c',
-  'best_fit_search.c',
-  'best_fit_slopes.c',
-  'best_fit_support.c',
 )
+subdir('best_fit')

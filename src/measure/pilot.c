@@ -3,8 +3,8 @@
 #include <gsl/gsl_cdf.h>
 #include <math.h>
 
-#include "measure/surveyor.h"
-#include "posterior/nested.h"
+#include "measure/test_set_builder.h"
+#include "posterior/nested/nested.h"
 
 typedef struct {
     double x[MAX_INPUTS], truth[MAX_PARAMETERS];
@@ -15,7 +15,7 @@ typedef struct {
 struct Pilot {
     const Condition *condition;
     Evaluator truth;
-    Surveyor surveyor;
+    TestSetBuilder builder;
     double *basis, *basis_scratch;
     Pair pairs[PILOT_PAIRS];
 };
@@ -38,7 +38,7 @@ Pilot *pilot_new(const Condition *condition, const Target *target, Arena *arena)
     Pilot *pilot = ARENA_NEW(arena, Pilot, 1);
     pilot->condition = condition;
     pilot->truth = evaluator_make(condition->truth, condition->target, true, arena);
-    pilot->surveyor.order = 4;
+    pilot->builder.order = 4;
     if (condition->model->kind == MODEL_NESTED) {
         pilot->basis = ARENA_NEW(arena, double, (size_t)condition->model->member_count);
         pilot->basis_scratch = ARENA_NEW(arena, double, (size_t)condition->model->nested->graph.count);
@@ -73,7 +73,7 @@ static double loss_of(Pilot *pilot, Pair *pair) {
     if (truth.family->objection(truth, true))
         return 0;
     double values[MAX_OUTCOMES], weights[MAX_OUTCOMES];
-    Outcomes outcomes = surveyor_outcomes(&pilot->surveyor, truth, values, weights);
+    Outcomes outcomes = test_set_builder_outcomes(&pilot->builder, truth, values, weights);
     double loss = pilot->basis
                       ? nested_loss(pilot, pair, &outcomes)
                       : -response_log_likelihood(evaluator_response(&pair->evaluator, pair->x, pair->model), &outcomes);

@@ -8,7 +8,7 @@
 #include <math.h>
 
 #include "measure/pilot.h"
-#include "posterior/affine.h"
+#include "posterior/sample/affine.h"
 #include "stats/gauss.h"
 
 /* Panels have an even number of nodes, so none lies at a centre that a formula might single out, as `x == 0` does. */
@@ -183,11 +183,12 @@ static bool has_gaussian_predictive(const Model *model) {
     return true;
 }
 
-static const Effort cloud_effort = {1e-4, 2, 24, 2500, 1024};
+static const Effort sample_effort = {1e-4, 2, 24, 2500, 1024};
 
-double quadrature_most_cloud_sites(const InputSpace *space) {
+double quadrature_most_sample_sites(const InputSpace *space) {
     if (continuous_inputs(space) > 0)
-        return (double)(space->dimension == 1 ? cloud_effort.most_panels * PANEL_NODES : cloud_effort.largest_product);
+        return (double)(space->dimension == 1 ? sample_effort.most_panels * PANEL_NODES
+                                              : sample_effort.largest_product);
     double count = space->marginals ? 1 : (double)space->rows.count;
     for (int i = 0; space->marginals && i < space->dimension; i++)
         count *= space->marginals[i].kind == DISTRIBUTION_DISCRETE ? (double)space->marginals[i].count : LARGEST_SUM;
@@ -197,7 +198,7 @@ double quadrature_most_cloud_sites(const InputSpace *space) {
 Quadrature quadrature_for_risks(const Condition *condition, const Target *target, Arena *arena) {
     /* A Gaussian predictive has a log that is quadratic in y and smooth in x, so few nodes do. */
     bool gaussian = has_gaussian_predictive(condition->model);
-    Effort effort = cloud_effort;
+    Effort effort = sample_effort;
     if (gaussian)
         effort.least_panels = 1;
     if (condition->inference == INFERENCE_EXACT)

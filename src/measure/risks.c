@@ -2,36 +2,38 @@
 
 #include <math.h>
 
-static double *room_for(const Survey *survey, RiskScratch *scratch) {
-    return scratch->values = reserve(scratch->values, &scratch->capacity, survey_outcome_count(survey), sizeof(double));
+static double *room_for(const TestSet *test_set, RiskScratch *scratch) {
+    return scratch->values =
+               reserve(scratch->values, &scratch->capacity, test_set_outcome_count(test_set), sizeof(double));
 }
 
 /* A finite mixture of normals loses without bound to tails of infinite variance, which no rule's nodes would show. */
-static bool diverges(const Model *model, const Survey *survey) {
+static bool diverges(const Model *model, const TestSet *test_set) {
     bool heavy = false, normal = model_process_count(model) > 0;
     for (int m = 0; m < model_process_count(model); m++)
         normal &= model_process(model, m)->family == FAMILY_NORMAL;
-    for (size_t s = 0; normal && s < survey->sites.count; s++)
-        heavy |= !isfinite(survey->outcomes[s].variance);
+    for (size_t s = 0; normal && s < test_set->sites.count; s++)
+        heavy |= !isfinite(test_set->outcomes[s].variance);
     return heavy;
 }
 
-double log_risk(Posterior *posterior, const Survey *survey, RiskScratch *scratch) {
+double log_risk(Posterior *posterior, const TestSet *test_set, RiskScratch *scratch) {
     if (posterior->type->risk)
         return posterior->type->risk(posterior);
-    if (diverges(posterior->model, survey))
+    if (diverges(posterior->model, test_set))
         return INFINITY;
-    double *log_predictive = room_for(survey, scratch);
-    posterior->type->survey_log_predictive(posterior, log_predictive);
-    return 0 - posterior->scene->kernels->dot(survey_outcome_count(survey), survey->joint_weights, log_predictive);
+    double *log_predictive = room_for(test_set, scratch);
+    posterior->type->test_set_log_predictive(posterior, log_predictive);
+    return 0 -
+           posterior->setup->kernels->dot(test_set_outcome_count(test_set), test_set->joint_weights, log_predictive);
 }
 
-double squared_risk(Posterior *posterior, const Survey *survey, RiskScratch *scratch) {
-    double *means = room_for(survey, scratch), sum = 0;
-    posterior->type->survey_means(posterior, means);
-    for (size_t s = 0; s < survey->sites.count; s++) {
-        double miss = survey->outcomes[s].mean - means[s];
-        sum += survey->site_weights[s] * (miss * miss + survey->outcomes[s].variance);
+double squared_risk(Posterior *posterior, const TestSet *test_set, RiskScratch *scratch) {
+    double *means = room_for(test_set, scratch), sum = 0;
+    posterior->type->test_set_means(posterior, means);
+    for (size_t s = 0; s < test_set->sites.count; s++) {
+        double miss = test_set->outcomes[s].mean - means[s];
+        sum += test_set->site_weights[s] * (miss * miss + test_set->outcomes[s].variance);
     }
     return sum;
 }

@@ -2,8 +2,8 @@
  * alone, so that conditions are paired. */
 #pragma once
 
-#include "response/process.h"
 #include "stats/stream.h"
+#include "trial/evaluator.h"
 
 typedef struct {
     Evaluator evaluator;

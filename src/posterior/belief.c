@@ -3,13 +3,13 @@
 #include <math.h>
 #include <stdlib.h>
 
-Belief belief_make(const Scene *scene) {
-    const Condition *condition = scene->condition;
+Belief belief_make(const Setup *setup) {
+    const Condition *condition = setup->condition;
     Belief belief = {.trial_count = condition->safebayes ? condition->rate_halvings + 1 : 1};
     belief.trials = NEW(RateTrial, (size_t)belief.trial_count);
     for (int t = 0; t < belief.trial_count; t++)
         belief.trials[t].posterior =
-            posterior_new(scene, condition->model, ldexp(condition->learning_rate, -t), belief.trials[0].posterior);
+            posterior_new(setup, condition->model, ldexp(condition->learning_rate, -t), belief.trials[0].posterior);
     belief.in_force = belief.trials[0].posterior;
     return belief;
 }
@@ -30,20 +30,20 @@ void belief_reset(Belief *belief, StreamKey key) {
     belief->observations = 0;
 }
 
-void belief_set_survey(Belief *belief, const Survey *survey) {
+void belief_set_test_set(Belief *belief, const TestSet *test_set) {
     for (RateTrial *trial = belief->trials; trial < belief->trials + belief->trial_count; trial++)
-        trial->posterior->type->set_survey(trial->posterior, survey);
+        trial->posterior->type->set_test_set(trial->posterior, test_set);
 }
 
 static void report_impossible(const Posterior *posterior, const double *x, double y) {
-    const Scene *scene = posterior->scene;
-    if (failed(scene->failure))
+    const Setup *setup = posterior->setup;
+    if (failed(setup->failure))
         return;
-    const InputSpace *inputs = scene->condition->target;
-    failure_raise(scene->failure, STATUS_IMPOSSIBLE_OBSERVATION, posterior->model->place,
+    const InputSpace *inputs = setup->condition->target;
+    failure_raise(setup->failure, STATUS_IMPOSSIBLE_OBSERVATION, posterior->model->place,
                   "impossible observation: model '%s' gives no chance to y = %.6g", posterior->model->name, y);
     for (int i = 0; i < inputs->dimension; i++)
-        error_append(&scene->failure->error, "%s %s = %.6g", i == 0 ? " at" : ",", inputs->names[i], x[i]);
+        error_append(&setup->failure->error, "%s %s = %.6g", i == 0 ? " at" : ",", inputs->names[i], x[i]);
 }
 
 double belief_observe(Belief *belief, Site site, double y) {
@@ -53,12 +53,12 @@ double belief_observe(Belief *belief, Site site, double y) {
         Assessment assessment = trial->posterior->type->observe(trial->posterior, site, y);
         if (!isfinite(assessment.log_predictive) || !isfinite(assessment.log_evidence))
             report_impossible(trial->posterior, site.x, y);
-        if (failed(trial->posterior->scene->failure))
+        if (failed(trial->posterior->setup->failure))
             return NAN;
         if (trial->posterior == belief->in_force)
             log_loss = -assessment.log_predictive;
         trial->predictive_loss -= assessment.log_predictive;
-        if (belief->observations > 0 && trial->posterior->scene->condition->safebayes)
+        if (belief->observations > 0 && trial->posterior->setup->condition->safebayes)
             trial->randomized_loss -= assessment.expected_log_likelihood;
         /* Rates that differ by rounding alone are tied, and the larger wins. */
         if (trial->randomized_loss + 1e-13 * fabs(trial->randomized_loss) < best->randomized_loss)

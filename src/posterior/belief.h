@@ -16,12 +16,12 @@ typedef struct {
     size_t observations;
 } Belief;
 
-Belief belief_make(const Scene *scene);
+Belief belief_make(const Setup *setup);
 void belief_free(Belief *belief);
 void belief_reset(Belief *belief, StreamKey key);
-void belief_set_survey(Belief *belief, const Survey *survey);
+void belief_set_test_set(Belief *belief, const TestSet *test_set);
 
-/* Returns the log loss of y under the rate that was in force. Raises the scene's failure if y was impossible. */
+/* Returns the log loss of y under the rate that was in force. Raises the setup's failure if y was impossible. */
 double belief_observe(Belief *belief, Site site, double y);
 
 /* The most probable member; ties go to the first. `probabilities` has room for every member. */

@@ -17,7 +17,7 @@ typedef struct {
     Posterior posterior;
     PosteriorType type;
     Member *members, *end;
-    const Survey *survey;
+    const TestSet *test_set;
     Mixture mixture;
     double *scratch;
     size_t scratch_capacity;
@@ -92,7 +92,7 @@ static void forecast(Posterior *posterior, Site site, Mixture *mixture) {
 static double information_at(OneOf *self, Site site) {
     self->mixture.count = 0;
     forecast(&self->posterior, site, &self->mixture);
-    Entropies entropies = mixture_entropies(&self->mixture, self->posterior.scene->kernels);
+    Entropies entropies = mixture_entropies(&self->mixture, self->posterior.setup->kernels);
     double sum = fmax(entropies.whole - entropies.given_member, 0);
     for (Member *member = self->members; member < self->end; member++) {
         Posterior *own = member->posterior;
@@ -110,13 +110,13 @@ static double information(Posterior *posterior, const double *x) {
 
 static double candidate_information(Posterior *posterior, size_t candidate, double to_beat) {
     (void)to_beat;
-    return information_at((OneOf *)posterior, scene_site(posterior->scene, candidate));
+    return information_at((OneOf *)posterior, setup_site(posterior->setup, candidate));
 }
 
 static bool information_bounds(Posterior *posterior, double *bounds) {
     OneOf *self = (OneOf *)posterior;
-    const Kernels *kernels = posterior->scene->kernels;
-    size_t count = posterior->scene->candidates.count;
+    const Kernels *kernels = posterior->setup->kernels;
+    size_t count = posterior->setup->candidates.count;
     double *own = scratch_for(self, count), entropy = 0;
     memset(bounds, 0, count * sizeof *bounds);
     for (Member *member = self->members; member < self->end; member++) {
@@ -130,9 +130,9 @@ static bool information_bounds(Posterior *posterior, double *bounds) {
     return false;
 }
 
-/* At any sites, or at the survey's if `sites` is NULL. */
+/* At any sites, or at the test set's if `sites` is NULL. */
 static void average_means(OneOf *self, const Points *sites, double *means) {
-    size_t count = sites ? sites->count : self->survey->sites.count;
+    size_t count = sites ? sites->count : self->test_set->sites.count;
     double *own = scratch_for(self, count);
     memset(means, 0, count * sizeof *means);
     for (Member *member = self->members; member < self->end; member++) {
@@ -141,8 +141,8 @@ static void average_means(OneOf *self, const Points *sites, double *means) {
         if (sites)
             member->posterior->type->predictive_means(member->posterior, sites, own);
         else
-            member->posterior->type->survey_means(member->posterior, own);
-        self->posterior.scene->kernels->accumulate(count, own, member->probability, means);
+            member->posterior->type->test_set_means(member->posterior, own);
+        self->posterior.setup->kernels->accumulate(count, own, member->probability, means);
     }
 }
 
@@ -150,7 +150,7 @@ static void predictive_means(Posterior *posterior, const Points *sites, double *
     average_means((OneOf *)posterior, sites, means);
 }
 
-static void survey_means(Posterior *posterior, double *means) {
+static void test_set_means(Posterior *posterior, double *means) {
     average_means((OneOf *)posterior, NULL, means);
 }
 
@@ -171,23 +171,23 @@ static void draw(Posterior *posterior, Stream *stream, const Points *sites, size
     }
 }
 
-static void set_survey(Posterior *posterior, const Survey *survey) {
+static void set_test_set(Posterior *posterior, const TestSet *test_set) {
     OneOf *self = (OneOf *)posterior;
-    self->survey = survey;
+    self->test_set = test_set;
     for (Member *member = self->members; member < self->end; member++)
-        member->posterior->type->set_survey(member->posterior, survey);
+        member->posterior->type->set_test_set(member->posterior, test_set);
 }
 
-static void survey_log_predictive(Posterior *posterior, double *log_predictive) {
+static void test_set_log_predictive(Posterior *posterior, double *log_predictive) {
     OneOf *self = (OneOf *)posterior;
-    size_t count = survey_outcome_count(self->survey);
+    size_t count = test_set_outcome_count(self->test_set);
     double *own = scratch_for(self, count);
     for (size_t k = 0; k < count; k++)
         log_predictive[k] = -INFINITY;
     for (Member *member = self->members; member < self->end; member++) {
         if (!is_alive(member))
             continue;
-        member->posterior->type->survey_log_predictive(member->posterior, own);
+        member->posterior->type->test_set_log_predictive(member->posterior, own);
         for (size_t k = 0; k < count; k++)
             log_predictive[k] = log_add(log_predictive[k], member->log_probability + own[k]);
     }
@@ -262,7 +262,7 @@ static void member_probabilities(Posterior *posterior, double *probabilities) {
         *probabilities++ = member->probability;
 }
 
-Posterior *one_of_new(const Scene *scene, const Model *model, double rate, Posterior *sibling) {
+Posterior *one_of_new(const Setup *setup, const Model *model, double rate, Posterior *sibling) {
     OneOf *self = NEW(OneOf, 1);
     self->type = (PosteriorType){
         .free = one_of_free,
@@ -274,23 +274,23 @@ Posterior *one_of_new(const Scene *scene, const Model *model, double rate, Poste
         .forecast = forecast,
         .predictive_means = predictive_means,
         .draw = draw,
-        .set_survey = set_survey,
-        .survey_log_predictive = survey_log_predictive,
-        .survey_means = survey_means,
+        .set_test_set = set_test_set,
+        .test_set_log_predictive = test_set_log_predictive,
+        .test_set_means = test_set_means,
         .randomized_risk = randomized_risk,
         .moments = moments,
         .ranks = ranks,
         .quantile = quantile,
-        .effective_samples = scene->condition->inference == INFERENCE_EXACT ? NULL : effective_samples,
+        .effective_samples = setup->condition->inference == INFERENCE_EXACT ? NULL : effective_samples,
         .member_probabilities = member_probabilities,
     };
-    self->posterior = (Posterior){&self->type, scene, model, rate};
+    self->posterior = (Posterior){&self->type, setup, model, rate};
     self->members = NEW(Member, (size_t)model->member_count);
     self->end = self->members + model->member_count;
     for (int m = 0, quantity = 0; m < model->member_count; m++) {
         Posterior *elder = sibling ? ((OneOf *)sibling)->members[m].posterior : NULL;
         self->members[m] =
-            (Member){.posterior = posterior_new(scene, model->members[m], rate, elder), .first_quantity = quantity};
+            (Member){.posterior = posterior_new(setup, model->members[m], rate, elder), .first_quantity = quantity};
         quantity += 1 + model->members[m]->quantity_count;
     }
     return &self->posterior;

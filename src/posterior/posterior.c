@@ -1,21 +1,21 @@
 #include "posterior/posterior.h"
 
-#include "posterior/exact.h"
-#include "posterior/grid.h"
-#include "posterior/nested.h"
+#include "posterior/conjugate/exact.h"
+#include "posterior/nested/nested.h"
 #include "posterior/one_of.h"
-#include "posterior/particles.h"
+#include "posterior/sample/grid.h"
+#include "posterior/sample/particles/particles.h"
 
-Posterior *posterior_new(const Scene *scene, const Model *model, double rate, Posterior *sibling) {
+Posterior *posterior_new(const Setup *setup, const Model *model, double rate, Posterior *sibling) {
     if (model->kind == MODEL_ONE_OF)
-        return one_of_new(scene, model, rate, sibling);
+        return one_of_new(setup, model, rate, sibling);
     if (model->kind == MODEL_NESTED)
-        return nested_new(scene, model, rate, sibling);
-    if (scene->condition->inference == INFERENCE_EXACT)
-        return exact_new(scene, model, rate, sibling);
-    if (scene->condition->inference == INFERENCE_GRID)
-        return grid_new(scene, model, rate, sibling);
-    return particles_new(scene, model, rate, sibling);
+        return nested_new(setup, model, rate, sibling);
+    if (setup->condition->inference == INFERENCE_EXACT)
+        return exact_new(setup, model, rate, sibling);
+    if (setup->condition->inference == INFERENCE_GRID)
+        return grid_new(setup, model, rate, sibling);
+    return particles_new(setup, model, rate, sibling);
 }
 
 int model_argument_width(const Model *model) {

@@ -2,13 +2,13 @@
  *
  * Only reset and observe change what a posterior believes. The other calls may fill caches, but what they return must
  * not depend on which of them ran before, since `record` and the rank count must not change a single bit.
- * A call that meets an invalid model raises the scene's failure, and returns anything. */
+ * A call that meets an invalid model raises the setup's failure, and returns anything. */
 #pragma once
 
-#include "response/mixture.h"
-#include "response/process.h"
-#include "response/survey.h"
+#include "family/mixture/mixture.h"
 #include "stats/stream.h"
+#include "trial/evaluator.h"
+#include "trial/test_set.h"
 
 /* What a posterior and a design may know of a condition: all but the truth. It outlives them both. */
 typedef struct {
@@ -16,7 +16,7 @@ typedef struct {
     const Condition *condition;
     Points candidates;
     Failure *failure;
-} Scene;
+} Setup;
 
 #define NO_CANDIDATE SIZE_MAX
 
@@ -26,8 +26,8 @@ typedef struct {
     size_t candidate;
 } Site;
 
-static inline Site scene_site(const Scene *scene, size_t candidate) {
-    return (Site){points_row(&scene->candidates, candidate), candidate};
+static inline Site setup_site(const Setup *setup, size_t candidate) {
+    return (Site){points_row(&setup->candidates, candidate), candidate};
 }
 
 /* How an observation looked under the posterior just before it. */
@@ -78,14 +78,14 @@ typedef struct {
      * of the mean of y between sites, and the noise variance at each. Returns the rank: at most model_rank_limit. */
     int (*mean_factor)(Posterior *posterior, const Points *sites, double *factor, double *noise_variances);
 
-    /* Called after each reset, before the three below. The survey lasts for the experiment. */
-    void (*set_survey)(Posterior *posterior, const Survey *survey);
-    /* The log predictive at each of the survey's outcomes. */
-    void (*survey_log_predictive)(Posterior *posterior, double *log_predictive);
-    /* The predictive mean at each of the survey's sites. */
-    void (*survey_means)(Posterior *posterior, double *means);
+    /* Called after each reset, before the three below. The test set lasts for the experiment. */
+    void (*set_test_set)(Posterior *posterior, const TestSet *test_set);
+    /* The log predictive at each of the test set's outcomes. */
+    void (*test_set_log_predictive)(Posterior *posterior, double *log_predictive);
+    /* The predictive mean at each of the test set's sites. */
+    void (*test_set_means)(Posterior *posterior, double *means);
     double (*randomized_risk)(Posterior *posterior);
-    /* NULL, or the risk by a closed form, to be used instead of survey_log_predictive. */
+    /* NULL, or the risk by a closed form, to be used instead of test_set_log_predictive. */
     double (*risk)(Posterior *posterior);
 
     /* These three follow the model's quantity_names. `deviations` may be NULL. A NaN value has a NaN rank. */
@@ -101,7 +101,7 @@ typedef struct {
 /* The first member of every kind of posterior. */
 struct Posterior {
     const PosteriorType *type;
-    const Scene *scene;
+    const Setup *setup;
     const Model *model;
     double rate;
 };
@@ -109,7 +109,7 @@ struct Posterior {
 /* A posterior at a fixed learning rate, of the kind that the model and the condition ask for. Reset it before use.
  * `sibling` is NULL, or the same model's posterior at another rate, which must outlive this one: the two may share
  * tables and scratch space. */
-Posterior *posterior_new(const Scene *scene, const Model *model, double rate, Posterior *sibling);
+Posterior *posterior_new(const Setup *setup, const Model *model, double rate, Posterior *sibling);
 
 int model_argument_width(const Model *model);
 int model_rank_limit(const Model *model);

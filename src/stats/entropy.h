@@ -7,6 +7,6 @@ static inline double surprise(double chance) {
     return chance > 0 ? -chance * log(chance) : 0;
 }
 
-static inline double coin_entropy(double chance) {
+static inline double binary_entropy(double chance) {
     return surprise(chance) + (chance < 1 ? -(1 - chance) * log1p(-chance) : 0);
 }

@@ -1,6 +1,7 @@
 sources += files(
-  'gauss.c',
-  'stream.c',
   'distribution.c',
+  'gauss.c',
+  'matrix.c',
   'quantile.c',
+  'stream.c',
 )

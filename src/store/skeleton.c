@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "response/process.h"
 #include "store/hdf.h"
+#include "trial/evaluator.h"
 
 typedef enum { BY_CONDITION, BY_EXPERIMENT, BY_STEP, BY_INPUT, BY_PARAMETER, BY_PROBE, BY_SETTING, BY_COUNT } Dimension;
 

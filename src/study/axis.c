@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "formula/index.h"
+#include "base/index.h"
 
 static const double TAIL = 0.001;
 

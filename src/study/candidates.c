@@ -2,7 +2,7 @@
 
 #include <gsl/gsl_qrng.h>
 
-#include "formula/text.h"
+#include "base/text.h"
 #include "study/axis.h"
 
 enum { MOST_CROSSED = 10000, SOBOL_POINTS = 4096 };

@@ -1,9 +1,9 @@
 #include "study/checks.h"
 
-#include "formula/number.h"
+#include "base/number.h"
 #include "study/axis.h"
 #include "study/candidates.h"
-#include "study/priors.h"
+#include "study/compile/priors.h"
 
 static bool check_conjugate(Loader *loader, const Process *process, Place place) {
     Error *error = loader->error;

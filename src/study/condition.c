@@ -4,41 +4,43 @@
 #include <stdlib.h>
 
 #include "study/checks.h"
-#include "study/overrides.h"
-#include "study/pairing.h"
+#include "study/compile/overrides.h"
+#include "study/compile/pairing.h"
 
-static bool pick_recipe(Loader *loader, const Item *name, bool is_truth, Place place, const Recipe **recipe) {
-    const Cookbook *cookbook = is_truth ? &loader->truths : &loader->models;
+static bool pick_spec(Loader *loader, const Item *name, bool is_truth, Place place, const Spec **spec) {
+    const SpecList *list_of_specs = is_truth ? &loader->truths : &loader->models;
     const char *what = is_truth ? "truth" : "model";
-    *recipe = name ? cookbook_find(loader, cookbook, name, what) : cookbook->count == 1 ? cookbook->recipes : NULL;
-    if (*recipe || name)
-        return *recipe != NULL;
+    *spec = name                        ? spec_list_find(loader, list_of_specs, name, what)
+            : list_of_specs->count == 1 ? list_of_specs->specs
+                                        : NULL;
+    if (*spec || name)
+        return *spec != NULL;
     if (is_truth && loader->truth_optional)
         return true;
-    if (cookbook->count == 0)
+    if (list_of_specs->count == 0)
         return fail_at(loader->error, place, "the study has no '%ss'%s", what,
                        is_truth ? "; only 'albatross fit' can do without a truth" : "");
     return fail_at(loader->error, place, "there are several %ss, so a condition must name its own, as in '%s: %s'",
-                   what, what, excerpt(cookbook->names[0]).text);
+                   what, what, excerpt(list_of_specs->names[0]).text);
 }
 
-static bool apply_overrides(Loader *loader, Fields fields, const char *prefix, const Recipe **recipe) {
-    if (!*recipe)
+static bool apply_overrides(Loader *loader, Fields fields, const char *prefix, const Spec **spec) {
+    if (!*spec)
         return true;
     Override *overrides = NEW(Override, fields.count);
     size_t count = 0;
     for (const Field *field = fields.fields; field < fields.fields + fields.count; field++)
         if (starts_with(field->key->text, prefix))
             overrides[count++] = (Override){override_name(field->key->text), field->key->place, field->value};
-    *recipe = recipe_override(loader, *recipe, overrides, count);
+    *spec = spec_override(loader, *spec, overrides, count);
     free(overrides);
-    return *recipe != NULL;
+    return *spec != NULL;
 }
 
 static const Pairing *find_pairing(Loader *loader, Fields fields, const Item *const *values, Place place) {
-    const Recipe *truth = NULL, *model = NULL;
-    if (!pick_recipe(loader, values[SETTING_MODEL], false, place, &model) ||
-        !pick_recipe(loader, values[SETTING_TRUTH], true, place, &truth) ||
+    const Spec *truth = NULL, *model = NULL;
+    if (!pick_spec(loader, values[SETTING_MODEL], false, place, &model) ||
+        !pick_spec(loader, values[SETTING_TRUTH], true, place, &truth) ||
         !apply_overrides(loader, fields, "truth.", &truth) || !apply_overrides(loader, fields, "model.", &model))
         return NULL;
     return pairing_make(loader, truth, model, place);

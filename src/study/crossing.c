@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "formula/number.h"
+#include "base/number.h"
+#include "study/compile/values.h"
 #include "study/condition.h"
-#include "study/values.h"
 
 enum { MAX_CONDITIONS = 10000 };
 

@@ -1,6 +1,6 @@
 #include "study/fields.h"
 
-#include "formula/nearest.h"
+#include "base/nearest.h"
 #include "study/settings.h"
 #include "study/source.h"
 

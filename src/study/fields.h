@@ -1,7 +1,7 @@
 /* The keys of the top level and of each condition, with --set applied. */
 #pragma once
 
-#include "study/loader.h"
+#include "study/compile/loader.h"
 
 typedef struct {
     const Item *key, *value;

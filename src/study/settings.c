@@ -1,9 +1,9 @@
 #include "study/settings.h"
 
-#include "formula/number.h"
+#include "base/number.h"
 #include "study/candidates.h"
-#include "study/priors.h"
-#include "study/recipe.h"
+#include "study/compile/priors.h"
+#include "study/compile/spec.h"
 
 enum { MAX_HALVINGS = 60 };
 
@@ -134,9 +134,9 @@ bool setting_read(Loader *loader, Setting setting, const Item *value, Condition 
     const char *key = setting_names[setting];
     switch (setting) {
     case SETTING_TRUTH:
-        return cookbook_find(loader, &loader->truths, value, key) != NULL;
+        return spec_list_find(loader, &loader->truths, value, key) != NULL;
     case SETTING_MODEL:
-        return cookbook_find(loader, &loader->models, value, key) != NULL;
+        return spec_list_find(loader, &loader->models, value, key) != NULL;
     case SETTING_DESIGN:
         return read_design(loader, value, condition);
     case SETTING_EXPLORE:

@@ -1,7 +1,7 @@
 /* The settings of a condition. */
 #pragma once
 
-#include "study/meaning.h"
+#include "study/compile/meaning.h"
 
 typedef enum {
     SETTING_TRUTH,

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <stdio.h>
 
-#include "formula/text.h"
+#include "base/text.h"
 
 static bool refuse_path(const char *path, Place place, int cause, Error *error) {
     if (equal(path, place.file))

@@ -5,11 +5,12 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "family/family.h"
 #include "formula/graph.h"
 #include "stats/distribution.h"
 #include "study/variables.h"
 
-enum { MAX_PARAMETERS = 64, MAX_INPUTS = 32, MAX_ARGUMENTS = 64 };
+enum { MAX_PARAMETERS = 64, MAX_INPUTS = 32 };
 
 /* Rows of numbers, one after another. */
 typedef struct {
@@ -30,17 +31,6 @@ typedef struct {
     Points rows;
     const double *row_weights; /* a table's: they sum to 1, and are never NULL */
 } InputSpace;
-
-typedef enum {
-    FAMILY_NORMAL,
-    FAMILY_STUDENT_T,
-    FAMILY_BERNOULLI,
-    FAMILY_BERNOULLI_LOGIT,
-    FAMILY_BINOMIAL,
-    FAMILY_POISSON,
-    FAMILY_CATEGORICAL_LOGIT,
-    FAMILY_COUNT,
-} FamilyKind;
 
 typedef struct {
     const char *name;
@@ -188,14 +178,3 @@ typedef struct {
     const char *const *assignments; /* KEY=VALUE, as for --set; seed and experiments too */
     bool truth_optional;
 } StudyOptions;
-
-/* Besides the text itself, these refuse whatever can be judged without computing: exact inference on a model that is
- * not conjugate, a discrete model of a continuous truth, discriminate without members, too few candidates for
- * repeats: false, anything past a limit. */
-Study *study_load(const char *path, const StudyOptions *options, Error *error);
-/* The same from another study's `files`, touching no file system. Copies what it keeps. */
-Study *study_from_files(const SourceFile *files, size_t file_count, const StudyOptions *options, Error *error);
-void study_free(Study *study);
-
-/* NULL, with the nearest name in the error, if there is none. */
-const Condition *study_find_condition(const Study *study, const char *name, Error *error);

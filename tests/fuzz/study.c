@@ -2,9 +2,10 @@
  * Form feeds split the input into the study, the table table.csv, and one --set option. */
 #include <math.h>
 
-#include "formula/text.h"
+#include "base/text.h"
 #include "fuzz.h"
 #include "study/candidates.h"
+#include "study/load.h"
 
 static void check_process(const Process *process, const InputSpace *inputs) {
     REQUIRE(process->parameter_count <= MAX_PARAMETERS && process->argument_count <= MAX_ARGUMENTS);

@@ -1,9 +1,9 @@
 /* A data file either is refused with a message, or gives finite numbers on rising lines. */
 #include <math.h>
 
-#include "formula/text.h"
+#include "base/text.h"
 #include "fuzz.h"
-#include "study/observations.h"
+#include "study/csv/observations.h"
 #include "study/source.h"
 
 static void read_with(const SourceFile *file, int dimension, Arena *arena) {

@@ -11,6 +11,7 @@
 #include <cmocka.h>
 
 #include "albatross/albatross.h"
+#include "study/load.h"
 
 static const char study_text[] = "experiments: 5\n"
                                  "steps: 4\n"

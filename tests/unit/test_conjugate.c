@@ -10,6 +10,7 @@
 
 #include "posterior/posterior.h"
 #include "study/candidates.h"
+#include "study/load.h"
 
 /* Last, since it defines `fail` as a macro. */
 #include <cmocka.h>
@@ -32,7 +33,7 @@ typedef struct {
     Study *study;
     Arena arena;
     Failure failure;
-    Scene scene;
+    Setup setup;
     Posterior *posterior;
     Stream stream;
 } Fixture;
@@ -45,9 +46,9 @@ static void set_up(Fixture *fixture, size_t condition_number, double rate) {
     assert_string_equal(error.message, "");
     assert_true(kernel_level_available(&level, &error));
     const Condition *condition = &fixture->study->conditions[condition_number];
-    fixture->scene =
-        (Scene){kernels_for(level), condition, candidates_build(condition, &fixture->arena), &fixture->failure};
-    fixture->posterior = posterior_new(&fixture->scene, condition->model, rate, NULL);
+    fixture->setup =
+        (Setup){kernels_for(level), condition, candidates_build(condition, &fixture->arena), &fixture->failure};
+    fixture->posterior = posterior_new(&fixture->setup, condition->model, rate, NULL);
     fixture->posterior->type->reset(fixture->posterior, (StreamKey){1, 0});
     stream_open(&fixture->stream, (StreamKey){1, 0}, "test", NULL);
 }
@@ -76,7 +77,7 @@ static void bounds_hold(void **state) {
             double bounds[CANDIDATES];
             bool are_values = posterior->type->information_bounds(posterior, bounds);
             for (size_t c = 0; c < CANDIDATES; c += 5) {
-                double value = posterior->type->information(posterior, scene_site(&fixture.scene, c).x);
+                double value = posterior->type->information(posterior, setup_site(&fixture.setup, c).x);
                 assert_true(are_values ? fabs(bounds[c] - value) < 1e-11 * value : bounds[c] >= value);
             }
         }
@@ -118,7 +119,7 @@ static void draws_have_the_stated_means_covariance_and_noise(void **state) {
                 for (size_t d = 0; d < DRAWS; d++)
                     values[d] = (ensemble_response(&ensemble, s, d).arguments[0] - means[s]) *
                                 (ensemble_response(&ensemble, t, d).arguments[0] - means[t]);
-                assert_mean_near(values, fixture.scene.kernels->dot(rank, factor + s * rank, factor + t * rank));
+                assert_mean_near(values, fixture.setup.kernels->dot(rank, factor + s * rank, factor + t * rank));
             }
         }
         tear_down(&fixture);

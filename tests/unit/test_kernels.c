@@ -30,11 +30,11 @@ static void fill(Call *call, Arena *arena) {
     Stream stream;
     stream_open(&stream, (StreamKey){1, call->count}, "kernels", NULL);
     /* Exactly as long as they say, for the sanitizer, and off any alignment. */
-    size_t count = call->count, grain_count = 0;
+    size_t count = call->count, chunk_count = 0;
     double *a = ARENA_NEW(arena, double, count + 1) + 1, *b = ARENA_NEW(arena, double, count),
            *c = ARENA_NEW(arena, double, count);
     float *p = ARENA_NEW(arena, float, count + 1) + 1, *q = ARENA_NEW(arena, float, count);
-    uint32_t *words = ARENA_NEW(arena, uint32_t, count), *starts = ARENA_NEW(arena, uint32_t, count / GRAIN + 1);
+    uint32_t *words = ARENA_NEW(arena, uint32_t, count), *starts = ARENA_NEW(arena, uint32_t, count / CHUNK + 1);
     for (size_t i = 0; i < count; i++) {
         a[i] = 60 * pow(stream_uniform(&stream) - 0.5, 3) * 4;
         b[i] = exp(6 * stream_uniform(&stream) - 3);
@@ -42,10 +42,10 @@ static void fill(Call *call, Arena *arena) {
         p[i] = i / 40 % 3 == 2 ? 0 : (float)pow(stream_uniform(&stream), 6);
         q[i] = (float)stream_uniform(&stream);
         words[i] = i == 2 ? 0 : i == 3 ? UINT32_MAX : (uint32_t)(stream_uniform(&stream) * 0x1p32);
-        if (i % GRAIN == 0 && i / GRAIN % 7 != 3)
-            starts[grain_count++] = (uint32_t)i;
+        if (i % CHUNK == 0 && i / CHUNK % 7 != 3)
+            starts[chunk_count++] = (uint32_t)i;
     }
-    *call = (Call){call->kernels, count, a, b, c, p, q, words, {count, q, {starts, grain_count}}, {0}, {0}};
+    *call = (Call){call->kernels, count, a, b, c, p, q, words, {count, q, {starts, chunk_count}}, {0}, {0}};
     for (size_t i = 0; i < ROOM; i++)
         call->out[i] = call->single[i] = i < count ? 0.25F : UNTOUCHED;
 }
@@ -99,14 +99,14 @@ static void find_range(Call *call, bool with_nan) {
     keep(call, range.least, range.greatest, 0);
 }
 
-static void keep_grains(Grains grains, double *out) {
-    out[0] = (double)grains.count;
-    for (size_t g = 0; g < grains.count; g++)
-        out[g + 1] = grains.starts[g];
+static void keep_chunks(Chunks chunks, double *out) {
+    out[0] = (double)chunks.count;
+    for (size_t g = 0; g < chunks.count; g++)
+        out[g + 1] = chunks.starts[g];
 }
 
 static void weigh(Call *call, bool keep_logs) {
-    uint32_t live[ROOM / GRAIN], core[ROOM / GRAIN];
+    uint32_t live[ROOM / CHUNK], core[ROOM / CHUNK];
     double logs[ROOM];
     for (size_t i = 0; i < call->count; i++)
         logs[i] = call->p[i] == 0 ? -INFINITY : call->a[i];
@@ -117,30 +117,30 @@ static void weigh(Call *call, bool keep_logs) {
         return;
     memcpy(call->out, (double[]){job.sums.first, job.sums.second, job.exponents.least, job.exponents.greatest},
            4 * sizeof(double));
-    keep_grains(job.live, call->out + 4);
-    keep_grains(job.core, call->out + ROOM / 2);
+    keep_chunks(job.live, call->out + 4);
+    keep_chunks(job.core, call->out + ROOM / 2);
 }
 
-static void find_grains(Call *call) {
-    uint32_t starts[ROOM / GRAIN];
-    Grains grains = {starts, 0};
-    call->kernels->find_grains(call->count, call->p, &grains);
-    keep_grains(grains, call->out);
+static void find_chunks(Call *call) {
+    uint32_t starts[ROOM / CHUNK];
+    Chunks chunks = {starts, 0};
+    call->kernels->find_chunks(call->count, call->p, &chunks);
+    keep_chunks(chunks, call->out);
 }
 
 static void sum_pairs(Call *call, bool greatest) {
-    GrainPairs pairs[ROOM / GRAIN];
+    ChunkPairs pairs[ROOM / CHUNK];
     int16_t levels[ROOM] = {0};
     float ones[ROOM];
     for (size_t i = 0; i < ROOM; i++) {
         uint32_t word = i < call->count && !greatest ? call->words[i] : UINT32_MAX;
-        pairs[i / GRAIN].first[i % GRAIN] = (int16_t)(word >> 17);
-        pairs[i / GRAIN].second[i % GRAIN] = (int16_t)(word & INT16_MAX);
+        pairs[i / CHUNK].first[i % CHUNK] = (int16_t)(word >> 17);
+        pairs[i / CHUNK].second[i % CHUNK] = (int16_t)(word & INT16_MAX);
         ones[i] = 1;
     }
-    Masses masses = {call->count, greatest ? ones : call->q, call->masses.grains};
+    Masses masses = {call->count, greatest ? ones : call->q, call->masses.chunks};
     double total = call->kernels->weight_levels(masses, MOST_WEIGHT_LEVEL, levels);
-    Sums sums = call->kernels->weighted_pairs(masses.grains, levels, pairs, pairs);
+    Sums sums = call->kernels->weighted_pairs(masses.chunks, levels, pairs, pairs);
     keep(call, sums.first, sums.second, total);
     for (size_t i = 0; i < ROOM; i++)
         call->single[i] = levels[i];
@@ -195,7 +195,7 @@ static void map_extremes(Call *call, Unary *kernel) {
     X(co_deviation, 10 * DOUBLE, 0, keep(c, k->co_deviation(n, c->c, c->a, -40, c->b, -1), 0, 0)) \
     X(weights, SINGLE, 0, weigh(c, true)) \
     X(weighing, SINGLE, FLT_MIN, weigh(c, false)) \
-    X(find_grains, 0, 0, find_grains(c)) \
+    X(find_chunks, 0, 0, find_chunks(c)) \
     X(weighted_sum, 10 * DOUBLE, 0, keep(c, k->weighted_sum(c->masses, c->b), 0, 0)) \
     X(weighted_product, 10 * DOUBLE, 0, keep(c, k->weighted_product(c->masses, c->a, -40, c->b, -1), 0, 0)) \
     X(mass_below, 10 * DOUBLE, 0, keep(c, k->mass_below(c->masses, c->c, 0, 0.7), 0, 0)) \
@@ -212,7 +212,7 @@ static void map_extremes(Call *call, Unary *kernel) {
     X(logistic_single, SINGLE, 0, k->logistic_single(n, c->a, -1, 0, c->single)) \
     X(far_logistic_single, SINGLE, 0, k->logistic_single(n, c->b, -1, -0.04, c->single)) \
     X(add_entropy_single, SINGLE, 0, k->add_entropy_single(n, c->p, c->single)) \
-    X(coin_entropy_single, SINGLE, 0, k->coin_entropy_single(n, c->p, 0.5F, c->single)) \
+    X(binary_entropy_single, SINGLE, 0, k->binary_entropy_single(n, c->p, 0.5F, c->single)) \
     X(dot_single, SINGLE, 0, keep(c, k->dot_single(n, c->p, c->q), 0, 0)) \
     X(normals, SINGLE, SINGLE, k->normals(n / 16 * 16, c->words, c->out)) \
     X(log_uniforms, SINGLE, 0, k->log_uniforms(n, c->words, c->out))

@@ -2,8 +2,9 @@
 
 #include <gsl/gsl_errno.h>
 
-#include "formula/text.h"
+#include "base/text.h"
 #include "study/candidates.h"
+#include "study/load.h"
 
 #define LINE_PROCESS "{a: normal(0, 1), s: 1, y: normal(a*x, s)}"
 #define PROCESSES "truths: {t: " LINE_PROCESS "}\nmodels: {m: " LINE_PROCESS "}\n"

@@ -1,6 +1,6 @@
 #include "language.h"
 
-#include "study/observations.h"
+#include "study/csv/observations.h"
 
 static bool parse(const char *text, size_t size, Arena *arena, Observations *read, Error *error) {
     static const char *const names[] = {"x"};

@@ -1,5 +1,5 @@
 /* Log weights, what is derived from them, and resampling. */
-#include "posterior/weights.h"
+#include "posterior/sample/weights.h"
 #include "stats/stream.h"
 
 #include "language.h"

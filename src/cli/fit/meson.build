@@ -1,0 +1,5 @@
+sources += files(
+  'fit.c',
+  'report.c',
+  'warnings.c',
+)

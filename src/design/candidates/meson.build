@@ -1,0 +1,7 @@
+sources += files(
+  'openings.c',
+  'refine.c',
+  'set.c',
+  'shortlist.c',
+  'unit_cube.c',
+)

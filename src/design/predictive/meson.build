@@ -1,0 +1,4 @@
+sources += files(
+  'outcomes.c',
+  'predictive.c',
+)

@@ -1,0 +1,68 @@
+#include "design/robust/nugget.h"
+
+Nugget nugget_make(Arena *arena) {
+    return (Nugget){matrix_make(arena, MAX_RANK, MAX_RANK), matrix_make(arena, MAX_RANK, MAX_RANK),
+                    matrix_make(arena, MAX_RANK, MAX_RANK), matrix_make(arena, MAX_RANK, MAX_RANK)};
+}
+
+/* Fills -a. */
+static void find_pulls(const Nugget *nugget, const Kernels *kernels, const Matrix *features, const double *shares,
+                       Matrix *pulls) {
+    matrix_product(kernels, &nugget->inverse_metric, features, pulls);
+    matrix_scale_columns(kernels, pulls, shares, pulls);
+    matrix_scale(kernels, -1, pulls);
+}
+
+void nugget_fit(Nugget *nugget, Bench *bench, const Matrix *features, const double *shares) {
+    Matrix *pulls = &bench->matrices[0];
+    find_pulls(nugget, bench->kernels, features, shares, pulls);
+    matrix_row_products(bench->kernels, pulls, pulls, &nugget->half_spread);
+    matrix_scale(bench->kernels, 0.5, &nugget->half_spread);
+}
+
+void nugget_tilts(const Nugget *nugget, Bench *bench, const Matrix *features, const double *shares, Matrix *tilts) {
+    find_pulls(nugget, bench->kernels, features, shares, tilts);
+    matrix_add_product(bench->kernels, &nugget->half_spread, features, tilts);
+}
+
+void nugget_weigh(Nugget *nugget, Bench *bench, double variance, Tilted listed, Matrix *imbalance) {
+    const Kernels *kernels = bench->kernels;
+    Matrix *repeated = &bench->matrices[0], *own = &bench->matrices[1], *mixed = &bench->matrices[2];
+    matrix_scale_columns(kernels, listed.features, listed.visits, repeated);
+    matrix_row_products(kernels, repeated, repeated, own);
+    matrix_row_products(kernels, repeated, listed.features, &nugget->gram);
+    matrix_row_products(kernels, repeated, listed.tilts, &nugget->cross);
+    matrix_product(kernels, &nugget->cross, &nugget->gram, mixed);
+    for (size_t i = 0; i < own->rows; i++)
+        for (size_t j = 0; j < own->rows; j++)
+            matrix_row(imbalance, i)[j] +=
+                variance * (matrix_row(own, i)[j] + matrix_row(mixed, i)[j] + matrix_row(mixed, j)[i]);
+    matrix_scale(kernels, variance, &nugget->gram);
+    matrix_scale(kernels, variance, &nugget->cross);
+}
+
+void nugget_couple(const Nugget *nugget, Bench *bench, double variance, Tilted at, Matrix *echoes, double *variances) {
+    const Kernels *kernels = bench->kernels;
+    size_t count = at.features->columns;
+    kernels->scale_shift(count, at.visits, variance, 0, bench->rows[0]);
+    matrix_scale_columns(kernels, at.features, bench->rows[0], echoes);
+    matrix_add_product(kernels, &nugget->cross, at.features, echoes);
+    matrix_add_product(kernels, &nugget->gram, at.tilts, echoes);
+    matrix_column_products(kernels, at.features, at.tilts, variances);
+    kernels->scale_shift(count, variances, 2 * variance, variance, variances);
+}
+
+static void add_overlaps(const Kernels *kernels, double scale, const Matrix *a, size_t place, const Matrix *b,
+                         Matrix *out) {
+    double column[MAX_RANK];
+    for (size_t i = 0; i < a->rows; i++)
+        column[i] = scale * matrix_row(a, i)[place];
+    matrix_add_product(kernels, &(Matrix){1, a->rows, column}, b, out);
+}
+
+void nugget_add_covariances(const Kernels *kernels, double variance, const Matrix *features, const Matrix *tilts,
+                            size_t place, Matrix *covariances) {
+    add_overlaps(kernels, variance, tilts, place, features, covariances);
+    add_overlaps(kernels, variance, features, place, tilts, covariances);
+    covariances->values[place] += variance;
+}

@@ -1,0 +1,299 @@
+/* The candidate that most lowers the expected risk on the target, allowing that the model may be wrong.
+ * robust_channel.h states the criterion. This file decides when to linearise the model, and where. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "design/candidates/shortlist.h"
+#include "design/robust/channel.h"
+#include "design/robust/guard.h"
+
+enum { LIST_LIMIT = 256, OBSERVATION_BLOCK = 256, RULE_COUNT = 2, LINEAR_HORIZON = 128 };
+
+/* The misfit is estimated anew whenever the data have grown by the first factor. The model is linearised anew when they
+ * have grown by the second, or the posterior has moved by so many nats, or by more if it is linear and Gaussian. */
+static const double WEIGHING_GROWTH = 1.2;
+static const double LINEARISING_GROWTH = 2;
+static const double DRIFT = 0.4;
+static const double LINEAR_DRIFT = 1.5;
+/* A linear model's features change only with the predictive's width. Under this doubt that no longer matters. */
+static const double SETTLED_DOUBT = 0.2;
+
+/* The guard's weight, for each unit of exposure: a part in proportion to the misfit, and a part that falls as the
+ * variance does. The second keeps a share of the inputs where a misfit would show, however well the model has done. */
+static const double GUARD_BY_MISFIT = 0.3;
+static const double GUARD_BY_COUNT = 0.05;
+
+/* Some inputs, with their coordinates on the unit cube and the waves there. */
+typedef struct {
+    Points points, located;
+    double *coordinates;
+    Matrix waves;
+} Sites;
+
+typedef struct {
+    UnitCube cube;
+    Waves waves;
+    Shortlist shortlist;
+    Reader reader;
+    Bench bench;
+    Channel *channels;
+    Guard guard;
+
+    Rule rules[RULE_COUNT]; /* for the target: a coarse one, and a fine one for when the data outnumber its nodes */
+    Sites nodes[RULE_COUNT], listed, passing;
+    Matrix terms;
+    double *visits, *shares, *scores; /* for each listed input */
+
+    const Posterior *linearised;
+    size_t linearised_at, weighed_at;
+    bool strayed; /* an observation since then was at no listed input, and the nearest one stands in for it */
+} Robust;
+
+static Sites sites_make(const Robust *robust, size_t limit, Arena *arena) {
+    return (Sites){.coordinates = ARENA_NEW(arena, double, limit * robust->cube.dimension),
+                   .waves = matrix_make(arena, robust->waves.count, limit)};
+}
+
+static void sites_set(Robust *robust, Sites *sites, Points points) {
+    sites->points = points;
+    sites->located = (Points){points.count, points.dimension, sites->coordinates};
+    unit_cube_locate(&robust->cube, &points, sites->coordinates);
+    waves_at(&robust->waves, &sites->located, &sites->waves);
+}
+
+static size_t nearest_listed(const Robust *robust, const double *x) {
+    const Points *listed = &robust->listed.points;
+    for (size_t i = 0; i < listed->count; i++)
+        if (*points_row(listed, i) == *x && memcmp(points_row(listed, i), x, listed->dimension * sizeof(double)) == 0)
+            return i;
+    double place[MAX_INPUTS];
+    unit_cube_locate(&robust->cube, &(Points){1, robust->cube.dimension, x}, place);
+    return unit_cube_nearest(&robust->listed.located, place);
+}
+
+static void *create(const Setup *setup, Arena *arena) {
+    Robust *robust = ARENA_NEW(arena, Robust, 1);
+    robust->cube = unit_cube_make(setup, arena);
+    bool line = robust->cube.dimension == 1;
+    robust->rules[0] = unit_cube_rule(&robust->cube, line ? 128 : 256, line ? 64 : 256, arena);
+    robust->rules[1] = unit_cube_rule(&robust->cube, line ? 512 : 2048, line ? 512 : 2048, arena);
+    size_t site_limit = larger(robust->rules[1].points.count, larger(LIST_LIMIT, OBSERVATION_BLOCK));
+
+    robust->waves = waves_make(setup->kernels, robust->cube.dimension, site_limit, arena);
+    robust->shortlist = shortlist_make(setup, &robust->cube, LIST_LIMIT, arena);
+    robust->reader = reader_make(setup, site_limit, arena);
+    robust->bench = bench_make(setup->kernels, site_limit, arena);
+    robust->channels = ARENA_NEW(arena, Channel, robust->reader.channel_count);
+    for (int c = 0; c < robust->reader.channel_count; c++)
+        robust->channels[c] = channel_make(&robust->reader, c, &robust->waves, robust->shortlist.limit, arena);
+
+    for (int r = 0; r < RULE_COUNT; r++) {
+        robust->nodes[r] = sites_make(robust, robust->rules[r].points.count, arena);
+        sites_set(robust, &robust->nodes[r], robust->rules[r].points);
+    }
+    robust->listed = sites_make(robust, robust->shortlist.limit, arena);
+    sites_set(robust, &robust->listed, robust->shortlist.points);
+    robust->passing = sites_make(robust, OBSERVATION_BLOCK, arena);
+    robust->terms = matrix_make(arena, MAX_TERMS, OBSERVATION_BLOCK);
+    robust->visits = ARENA_NEW(arena, double, robust->shortlist.limit);
+    robust->shares = ARENA_NEW(arena, double, robust->shortlist.limit);
+    for (size_t i = 0; robust->shortlist.whole && i < robust->cube.sample.points.count; i++)
+        robust->shares[nearest_listed(robust, points_row(&robust->cube.sample.points, i))] +=
+            robust->cube.sample.weights[i];
+    robust->guard = guard_make(&robust->waves, &robust->nodes[1].waves, robust->rules[1].weights, LIST_LIMIT, arena);
+    guard_list(&robust->guard, &robust->listed.waves);
+    robust->scores = ARENA_NEW(arena, double, robust->shortlist.limit);
+    return robust;
+}
+
+static void release(void *state) {
+    reader_free(&((Robust *)state)->reader);
+}
+
+/* The next channel that the posterior has any doubt about, or NULL. */
+static Channel *next_busy(const Robust *robust, Channel *channel) {
+    while (++channel < robust->channels + robust->reader.channel_count)
+        if (channel->rank > 0)
+            return channel;
+    return NULL;
+}
+
+static Channel *first_busy(const Robust *robust) {
+    return robust->channels->rank > 0 ? robust->channels : next_busy(robust, robust->channels);
+}
+
+static void renew_list(Robust *robust, const Knowledge *knowledge) {
+    if (robust->shortlist.whole && knowledge->inputs.count > 0)
+        return;
+    if (!robust->shortlist.whole) {
+        shortlist_renew(&robust->shortlist, knowledge);
+        sites_set(robust, &robust->listed, robust->shortlist.points);
+        guard_list(&robust->guard, &robust->listed.waves);
+    }
+    memset(robust->visits, 0, robust->shortlist.limit * sizeof(double));
+    for (size_t i = 0; i < knowledge->inputs.count; i++)
+        robust->visits[nearest_listed(robust, points_row(&knowledge->inputs, i))]++;
+}
+
+static bool same_points(const Points *a, const Points *b) {
+    return a->count == b->count && memcmp(a->values, b->values, a->count * a->dimension * sizeof(double)) == 0;
+}
+
+static bool fit_and_place(Robust *robust, const Knowledge *knowledge) {
+    Reader *reader = &robust->reader;
+    int level = knowledge->inputs.count > larger(robust->rules[0].points.count / 2, 128);
+    const Sites *nodes = &robust->nodes[level], *listed = &robust->listed;
+    const double *weights = robust->rules[level].weights;
+    if (!reader_visit(reader, knowledge, &nodes->points))
+        return false;
+    for (int c = 0; c < reader->channel_count; c++) {
+        reader_read(reader, c);
+        channel_fit(&robust->channels[c], &robust->bench, reader, weights, &nodes->waves);
+    }
+    if (!first_busy(robust))
+        channel_flatten(robust->channels, &robust->bench, weights, &nodes->waves);
+    if (!same_points(&nodes->points, &listed->points) && !reader_visit(reader, knowledge, &listed->points))
+        return false;
+    for (Channel *channel = first_busy(robust); channel; channel = next_busy(robust, channel))
+        channel_list(channel, &robust->bench, reader_read(reader, channel->index), &listed->waves, robust->shares);
+    return true;
+}
+
+static bool absorb_data(Robust *robust, const Knowledge *knowledge) {
+    const Points *inputs = &knowledge->inputs;
+    for (size_t first = 0; first < inputs->count; first += OBSERVATION_BLOCK) {
+        Points block = {smaller(OBSERVATION_BLOCK, inputs->count - first), inputs->dimension,
+                        points_row(inputs, first)};
+        sites_set(robust, &robust->passing, block);
+        if (!reader_visit(&robust->reader, knowledge, &block))
+            return false;
+        for (Channel *channel = first_busy(robust); channel; channel = next_busy(robust, channel))
+            channel_absorb(channel, &robust->bench, reader_read(&robust->reader, channel->index),
+                           &robust->passing.waves, knowledge->responses + first, &robust->terms);
+    }
+    return true;
+}
+
+static void weigh(Robust *robust, const Knowledge *knowledge) {
+    for (Channel *channel = first_busy(robust); channel; channel = next_busy(robust, channel))
+        channel_weigh(channel, &robust->bench, &robust->waves, robust->visits);
+    robust->weighed_at = knowledge->inputs.count;
+}
+
+static void linearise(Robust *robust, const Knowledge *knowledge) {
+    robust->linearised = NULL;
+    renew_list(robust, knowledge);
+    if (robust->listed.points.count == 0)
+        return;
+    if (!robust->reader.conjugate)
+        sampler_start(&robust->reader.sampler, knowledge);
+    if (!fit_and_place(robust, knowledge) || !absorb_data(robust, knowledge))
+        return;
+    for (Channel *channel = first_busy(robust); channel; channel = next_busy(robust, channel))
+        channel_conclude(channel, knowledge->posterior->rate);
+    weigh(robust, knowledge);
+    robust->linearised = knowledge->posterior;
+    robust->linearised_at = knowledge->inputs.count;
+    robust->strayed = false;
+}
+
+static bool weighing_due(const Robust *robust, size_t count) {
+    return count >= WEIGHING_GROWTH * robust->weighed_at + 1;
+}
+
+static bool stale(const Robust *robust, const Knowledge *knowledge) {
+    const Condition *condition = knowledge->setup->condition;
+    const Shortlist *shortlist = &robust->shortlist;
+    size_t count = knowledge->inputs.count;
+    if (condition->refine || (robust->strayed && weighing_due(robust, count)))
+        return true;
+    if (!shortlist->whole && 2 * shortlist_unspent(shortlist, knowledge) < shortlist->points.count)
+        return true;
+    /* However restless the posterior, the work must stay in proportion to the data. */
+    if (count - robust->linearised_at < count / 64)
+        return false;
+    if (knowledge->posterior != robust->linearised)
+        return true;
+    bool linear = robust->reader.conjugate && condition->model->kind == MODEL_FORMULA;
+    double drift = 0;
+    for (Channel *channel = first_busy(robust); channel; channel = next_busy(robust, channel))
+        drift += linear ? channel->information : channel_drift(channel);
+    if (linear && shortlist->whole && robust->channels->doubt < SETTLED_DOUBT && count < LINEAR_HORIZON)
+        return false;
+    return !(drift < (linear ? LINEAR_DRIFT : DRIFT)) ||
+           (!linear && count >= LINEARISING_GROWTH * robust->linearised_at) ||
+           (count >= 4 * robust->linearised_at && count > 16);
+}
+
+static void observe(Robust *robust, const double *x, double y) {
+    size_t place = nearest_listed(robust, x), dimension = robust->cube.dimension;
+    robust->strayed |= memcmp(x, points_row(&robust->listed.points, place), dimension * sizeof(double)) != 0;
+    robust->visits[place]++;
+    for (Channel *channel = first_busy(robust); channel; channel = next_busy(robust, channel))
+        channel_observe(channel, &robust->bench, place, y);
+}
+
+static void observe_guard(Robust *robust, const double *x) {
+    double waves[MAX_WAVES] = {0};
+    sites_set(robust, &robust->passing, (Points){1, robust->cube.dimension, x});
+    matrix_column(&robust->passing.waves, 0, waves);
+    guard_observe(&robust->guard, waves);
+}
+
+static void update(void *state, const Knowledge *knowledge) {
+    Robust *robust = state;
+    size_t count = knowledge->inputs.count;
+    if (count == 0) {
+        guard_reset(&robust->guard);
+        linearise(robust, knowledge);
+        return;
+    }
+    const double *x = points_row(&knowledge->inputs, count - 1);
+    if (robust->reader.discrete)
+        observe_guard(robust, x);
+    if (robust->linearised)
+        observe(robust, x, knowledge->responses[count - 1]);
+    if (!robust->linearised || stale(robust, knowledge))
+        linearise(robust, knowledge);
+    else if (weighing_due(robust, count))
+        weigh(robust, knowledge);
+}
+
+static double guard_weight(const Robust *robust) {
+    double weight = 0;
+    for (Channel *channel = first_busy(robust); channel; channel = next_busy(robust, channel))
+        weight += channel->exposure *
+                  (GUARD_BY_MISFIT * channel->misfit.size + GUARD_BY_COUNT / (robust->guard.observations + 1));
+    return weight;
+}
+
+static size_t choose(void *state, const Knowledge *knowledge) {
+    Robust *robust = state;
+    memset(robust->scores, 0, robust->shortlist.limit * sizeof(double));
+    if (robust->linearised)
+        for (Channel *channel = first_busy(robust); channel; channel = next_busy(robust, channel))
+            channel_score(channel, &robust->bench, &channel->listed, robust->scores);
+    if (robust->linearised && robust->reader.discrete)
+        guard_score(&robust->guard, &robust->listed.waves, robust->visits, robust->shares, guard_weight(robust),
+                    robust->scores);
+    return robust->shortlist.candidates[shortlist_best(&robust->shortlist, knowledge, robust->scores)];
+}
+
+/* With `refine` the model was linearised at this very step, so the posterior still gives the same draws. */
+static double score(void *state, const Knowledge *knowledge, const double *x) {
+    Robust *robust = state;
+    double sum = 0;
+    sites_set(robust, &robust->passing, (Points){1, robust->cube.dimension, x});
+    if (!robust->linearised || !reader_visit(&robust->reader, knowledge, &robust->passing.points))
+        return sum;
+    size_t nearest = nearest_listed(robust, x);
+    for (Channel *channel = first_busy(robust); channel; channel = next_busy(robust, channel)) {
+        const Reading *reading = reader_read(&robust->reader, channel->index);
+        channel_probe(channel, &robust->bench, reading, &robust->passing.waves, robust->shares[nearest],
+                      robust->visits[nearest]);
+        channel_score(channel, &robust->bench, &channel->probed, &sum);
+    }
+    return sum;
+}
+
+const Design robust_design = {.create = create, .free = release, .update = update, .choose = choose, .score = score};

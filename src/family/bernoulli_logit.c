@@ -1,0 +1,57 @@
+/* bernoulli_logit(z) */
+#include <math.h>
+
+#include "family/families.h"
+
+static const char *objection(Response response, bool in_truth) {
+    (void)in_truth;
+    return isnan(response.arguments[0]) ? "the logit must be a number" : NULL;
+}
+
+static double log_density(Response response, double y) {
+    if (y != 0 && y != 1)
+        return -INFINITY;
+    double z = y == 1 ? response.arguments[0] : -response.arguments[0];
+    return (z < 0 ? z : 0) - (fabs(z) > 700 ? 0 : log1p(exp(-fabs(z))));
+}
+
+static bool block_valid(const ResponseBlock *block) {
+    return argument_within(block, 0, -INFINITY, INFINITY);
+}
+
+static void block_log_density(const ResponseBlock *block, double y, double *out) {
+    const double *logits = block->arguments[0].values;
+    double sign = y == 1 ? 1 : -1, start = y == 0 || y == 1 ? 0 : -INFINITY;
+    /* The kernel holds an infinite logit at a finite size, but an impossible outcome must stay so. */
+    for (size_t i = 0; i < block->count; i++)
+        out[i] = sign * logits[i] == -INFINITY ? -INFINITY : start;
+    block->kernels->add_log_logistic(block->count, logits, y == 1, y != 1, out);
+}
+
+static void block_add_log_likelihood(const ResponseBlock *block, const Outcomes *outcomes, double *sums) {
+    double heads = 0, tails = 0;
+    if (!count_heads(outcomes, &heads, &tails))
+        fill_block(block, -INFINITY, sums);
+    block->kernels->add_log_logistic(block->count, block->arguments[0].values, heads, tails, sums);
+}
+
+static void block_mean(const ResponseBlock *block, double *out) {
+    block->kernels->logistic(block->count, block->arguments[0].values, out);
+}
+
+const Family bernoulli_logit_family = {
+    .kind = FAMILY_BERNOULLI_LOGIT,
+    .discrete = true,
+    .binary = true,
+    .objection = objection,
+    .log_density = log_density,
+    .transform = listed_transform,
+    .moments = listed_moments,
+    .entropy = listed_entropy,
+    .rule = listed_rule,
+    .block_valid = block_valid,
+    .block_log_density = block_log_density,
+    .block_add_log_likelihood = block_add_log_likelihood,
+    .block_mean = block_mean,
+    .listed_outcomes = two_outcomes,
+};

@@ -1,0 +1,126 @@
+/* categorical_logit(z0, z1, ...). A logit of -inf rules its category out. */
+#include <float.h>
+#include <math.h>
+
+#include "family/families.h"
+
+static const char *objection(Response response, bool in_truth) {
+    (void)in_truth;
+    bool possible = false;
+    for (int k = 0; k < response.argument_count; k++) {
+        if (!(response.arguments[k] <= DBL_MAX))
+            return "each logit must be a number below infinity";
+        possible |= isfinite(response.arguments[k]);
+    }
+    return possible ? NULL : "at least one logit must be finite";
+}
+
+static double log_density(Response response, double y) {
+    if (!is_count(y) || y >= response.argument_count)
+        return -INFINITY;
+    double peak = -INFINITY, total = 0;
+    for (int k = 0; k < response.argument_count; k++)
+        peak = fmax(peak, response.arguments[k]);
+    for (int k = 0; k < response.argument_count; k++)
+        total += exp(response.arguments[k] - peak);
+    return response.arguments[(int)y] - peak - log(total);
+}
+
+static void greatest_logits(const ResponseBlock *block, double *peaks) {
+    fill_block(block, -INFINITY, peaks);
+    for (int k = 0; k < block->argument_count; k++) {
+        const double *logits = block->arguments[k].values;
+        for (size_t i = 0; i < block->count; i++)
+            peaks[i] = logits[i] > peaks[i] ? logits[i] : peaks[i];
+    }
+}
+
+static bool block_valid(const ResponseBlock *block) {
+    for (int k = 0; k < block->argument_count; k++)
+        if (!argument_within(block, k, -INFINITY, DBL_MAX))
+            return false;
+    double peaks[BLOCK];
+    greatest_logits(block, peaks);
+    return isfinite(block->kernels->range(block->count, peaks).least);
+}
+
+/* out = exp(logit - shift) */
+static void odds_of(const ResponseBlock *block, int category, const double *shifts, double *out) {
+    block->kernels->subtract(block->count, block->arguments[category].values, shifts, out);
+    block->kernels->exp(block->count, out, out);
+}
+
+static void log_normalisers(const ResponseBlock *block, double *out) {
+    double odds[BLOCK], totals[BLOCK];
+    greatest_logits(block, out);
+    fill_block(block, 0, totals);
+    for (int k = 0; k < block->argument_count; k++) {
+        odds_of(block, k, out, odds);
+        block->kernels->add(block->count, totals, odds, totals);
+    }
+    block->kernels->log(block->count, totals, totals);
+    block->kernels->add(block->count, out, totals, out);
+}
+
+static void block_add_log_likelihood(const ResponseBlock *block, const Outcomes *outcomes, double *sums) {
+    double normalisers[BLOCK];
+    log_normalisers(block, normalisers);
+    block->kernels->accumulate(block->count, normalisers, -outcomes->total, sums);
+    for (size_t k = 0; k < outcomes->count; k++) {
+        double y = outcomes->values[k];
+        if (is_count(y) && y < block->argument_count)
+            block->kernels->accumulate(block->count, block->arguments[(int)y].values, outcomes->weights[k], sums);
+        else
+            fill_block(block, -INFINITY, sums);
+    }
+}
+
+static void block_log_density(const ResponseBlock *block, double y, double *out) {
+    double one = 1;
+    fill_block(block, 0, out);
+    block_add_log_likelihood(block, &(Outcomes){1, &y, &one, 1, y, 0}, out);
+}
+
+static void block_mean(const ResponseBlock *block, double *out) {
+    double normalisers[BLOCK], chances[BLOCK];
+    log_normalisers(block, normalisers);
+    fill_block(block, 0, out);
+    for (int k = 1; k < block->argument_count; k++) {
+        odds_of(block, k, normalisers, chances);
+        block->kernels->accumulate(block->count, chances, k, out);
+    }
+}
+
+static int listed_outcomes(const ResponseBlock *block) {
+    return block->argument_count;
+}
+
+static void block_probabilities(const ResponseBlock *block, double *out) {
+    double peaks[BLOCK], totals[BLOCK];
+    greatest_logits(block, peaks);
+    fill_block(block, 0, totals);
+    for (int k = 0; k < block->argument_count; k++) {
+        double *odds = out + (size_t)k * BLOCK;
+        odds_of(block, k, peaks, odds);
+        block->kernels->add(block->count, totals, odds, totals);
+    }
+    for (size_t k = 0; k < (size_t)block->argument_count; k++)
+        block->kernels->divide(block->count, out + k * BLOCK, totals, out + k * BLOCK);
+}
+
+const Family categorical_logit_family = {
+    .kind = FAMILY_CATEGORICAL_LOGIT,
+    .discrete = true,
+    .objection = objection,
+    .log_density = log_density,
+    .transform = listed_transform,
+    .moments = listed_moments,
+    .entropy = listed_entropy,
+    .rule = listed_rule,
+    .block_valid = block_valid,
+    .block_log_density = block_log_density,
+    .block_add_log_likelihood = block_add_log_likelihood,
+    .block_mean = block_mean,
+    .listed_outcomes = listed_outcomes,
+    .block_probabilities = block_probabilities,
+};

@@ -1,0 +1,6 @@
+sources += files(
+  'layers.c',
+  'mixture.c',
+  'panels.c',
+  'reducer.c',
+)

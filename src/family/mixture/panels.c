@@ -1,0 +1,122 @@
+#include "family/mixture/panels.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { LONGEST_SUMMED_PANEL = 8 };
+const double panel_nodes[PANEL_NODES] = {0.04691007703066800, 0.23076534494715845, 0.5, 0.76923465505284155,
+                                         0.95308992296933200};
+const double panel_weights[PANEL_NODES] = {0.11846344252809454, 0.23931433524968323, 0.28444444444444444,
+                                           0.23931433524968323, 0.11846344252809454};
+
+static bool absorb(Window *kept, const Window *other) {
+    if (kept->spacing != other->spacing || other->first > kept->last || other->last < kept->first)
+        return false;
+    kept->first = other->first < kept->first ? other->first : kept->first;
+    kept->last = other->last > kept->last ? other->last : kept->last;
+    kept->tail_octaves = other->tail_octaves > kept->tail_octaves ? other->tail_octaves : kept->tail_octaves;
+    return true;
+}
+
+static int compare_numbers(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static int compare_windows(const void *a, const void *b) {
+    const Window *left = a, *right = b;
+    int by_spacing = compare_numbers(&left->spacing, &right->spacing);
+    return by_spacing ? by_spacing : compare_numbers(&left->first, &right->first);
+}
+
+Window window_of(Extent extent, bool discrete) {
+    /* No finer than doubles can tell apart out there. */
+    double resolution = fmax(fmax(extent.resolution, discrete ? 2 : 0), fmax(-extent.from, extent.to) * 0x1p-48);
+    double spacing = ldexp(2, ilogb(resolution));
+    return (Window){spacing, floor(extent.from / spacing), floor(extent.to / spacing) + 1, extent.tail_octaves, 0};
+}
+
+static int compare_with_holder(const void *own, const void *holder) {
+    int order = compare_windows(own, holder);
+    const Window *part = own, *whole = holder;
+    return order > 0 && part->spacing == whole->spacing && part->last <= whole->last ? 0 : order;
+}
+
+Window *window_holding(const MixtureScratch *scratch, Window own) {
+    return bsearch(&own, scratch->windows, scratch->window_count, sizeof own, compare_with_holder);
+}
+
+static void find_windows(const Mixture *mixture, bool discrete, MixtureScratch *scratch) {
+    Window *windows = scratch->windows =
+        reserve(scratch->windows, &scratch->window_capacity, mixture->count, sizeof(Window));
+    size_t count = 0;
+    for (size_t c = 0; c < mixture->count; c++) {
+        Window window = window_of(extent_of(&mixture->components[c]), discrete);
+        if (count == 0 || !absorb(&windows[count - 1], &window))
+            windows[count++] = window;
+    }
+    qsort(windows, count, sizeof *windows, compare_windows);
+    scratch->window_count = 1;
+    for (size_t w = 1; w < count; w++)
+        if (!absorb(&windows[scratch->window_count - 1], &windows[w]))
+            windows[scratch->window_count++] = windows[w];
+}
+
+static void add_edge(MixtureScratch *scratch, double edge) {
+    scratch->edges = reserve(scratch->edges, &scratch->edge_capacity, scratch->edge_count + 1, sizeof edge);
+    scratch->edges[scratch->edge_count++] = edge;
+}
+
+static void find_edges(MixtureScratch *scratch) {
+    scratch->edge_count = 0;
+    for (size_t w = 0; w < scratch->window_count; w++) {
+        Window window = scratch->windows[w];
+        for (int64_t k = 0; window.first + (double)k <= window.last; k++)
+            add_edge(scratch, (window.first + (double)k) * window.spacing);
+        for (int octave = 0; window.tail_octaves > 0 && octave < window.tail_octaves + 3; octave++) {
+            window = (Window){2 * window.spacing, ceil(window.first / 2) - 1, floor(window.last / 2) + 1,
+                              window.tail_octaves, 0};
+            add_edge(scratch, window.first * window.spacing);
+            add_edge(scratch, window.last * window.spacing);
+        }
+    }
+    if (scratch->window_count > 1 || scratch->windows[0].tail_octaves > 0)
+        qsort(scratch->edges, scratch->edge_count, sizeof(double), compare_numbers);
+}
+
+/* A short panel of counts is summed term by term. A long one lies where every component is smooth, and is integrated.
+ */
+static void place_nodes(MixtureScratch *scratch, bool discrete) {
+    size_t room = scratch->edge_count * LONGEST_SUMMED_PANEL, count = 0;
+    scratch->storage = reserve(scratch->storage, &scratch->storage_capacity, room * COLUMN_COUNT, sizeof(double));
+    for (size_t column = 0; column < COLUMN_COUNT; column++)
+        scratch->columns[column] = scratch->storage + column * room;
+    double *nodes = scratch->columns[NODE], *weights = scratch->columns[WEIGHT];
+    for (size_t e = 0; e + 1 < scratch->edge_count; e++) {
+        double from = scratch->edges[e], width = scratch->edges[e + 1] - from;
+        bool summed = discrete && width <= LONGEST_SUMMED_PANEL;
+        for (int k = 0; width > 0 && k < (summed ? (int)width : PANEL_NODES); k++, count++) {
+            nodes[count] = summed ? from + k : from - (discrete ? 0.5 : 0) + width * panel_nodes[k];
+            weights[count] = summed ? 1 : width * panel_weights[k];
+        }
+    }
+    scratch->node_count = count;
+    for (size_t i = 0; i < count; i++) {
+        scratch->columns[WHOLE][i] = scratch->columns[MEMBER][i] = 0;
+        scratch->columns[BASE_TAG][i] = NAN;
+    }
+}
+
+void lay_panels(Mixture *mixture, bool discrete) {
+    find_windows(mixture, discrete, mixture->scratch);
+    find_edges(mixture->scratch);
+    place_nodes(mixture->scratch, discrete);
+}
+
+/* Without a branch, which would be mispredicted half the time. */
+size_t first_node_from(const MixtureScratch *scratch, double value) {
+    const double *nodes = scratch->columns[NODE];
+    size_t low = 0, count = scratch->node_count;
+    for (; count > 1; count -= count / 2)
+        low += nodes[low + count / 2 - 1] < value ? count / 2 : 0;
+    return low + (count == 1 && nodes[low] < value);
+}

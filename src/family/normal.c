@@ -1,0 +1,120 @@
+/* normal(mean, sd) */
+#include <float.h>
+#include <gsl/gsl_cdf.h>
+#include <math.h>
+#include <string.h>
+
+#include "family/families.h"
+#include "stats/gauss.h"
+
+#define LOG_ROOT_TWO_PI 0.91893853320467274178
+
+static const char *objection(Response response, bool in_truth) {
+    double sd = response.arguments[1];
+    if (!isfinite(response.arguments[0]))
+        return "the mean must be a finite number";
+    if (in_truth)
+        return sd >= 0 && isfinite(sd) ? NULL : "the sd must be a finite number, 0 or more";
+    return sd >= DBL_MIN && isfinite(sd) ? NULL : "the sd must be a finite number above 0";
+}
+
+static double log_density(Response response, double y) {
+    double sd = response.arguments[1], z = (y - response.arguments[0]) / sd;
+    return -0.5 * z * z - log(sd) - LOG_ROOT_TWO_PI;
+}
+
+static double transform(Response response, double uniform) {
+    return response.arguments[0] + response.arguments[1] * gsl_cdf_ugaussian_Pinv(uniform);
+}
+
+static void moments(Response response, double *mean, double *variance) {
+    *mean = response.arguments[0];
+    *variance = response.arguments[1] * response.arguments[1];
+}
+
+static double entropy(Response response) {
+    return log(response.arguments[1]) + LOG_ROOT_TWO_PI + 0.5;
+}
+
+static size_t rule(Response response, int order, double *values, double *weights) {
+    gauss_hermite((size_t)order, values, weights);
+    for (int k = 0; k < order; k++)
+        values[k] = response.arguments[0] + response.arguments[1] * values[k];
+    return (size_t)order;
+}
+
+static bool block_valid(const ResponseBlock *block) {
+    return argument_within(block, 0, -DBL_MAX, DBL_MAX) && argument_within(block, 1, DBL_MIN, DBL_MAX);
+}
+
+/* The mean log density of values with this mean and variance, where the sd differs from item to item. */
+static void mean_log_density(const ResponseBlock *block, double mean, double variance, double *out) {
+    const double *means = block->arguments[0].values, *sds = block->arguments[1].values;
+    const Kernels *kernels = block->kernels;
+    double squares[BLOCK];
+    kernels->parabola(block->count, means, mean, -0.5, -0.5 * variance, squares);
+    kernels->divide(block->count, squares, sds, squares);
+    kernels->divide(block->count, squares, sds, squares);
+    kernels->log(block->count, sds, out);
+    kernels->scale_shift(block->count, out, -1, -LOG_ROOT_TWO_PI, out);
+    kernels->add(block->count, out, squares, out);
+}
+
+static void block_log_density(const ResponseBlock *block, double y, double *out) {
+    double sd = block->arguments[1].values[0];
+    if (block->arguments[1].uniform)
+        block->kernels->parabola(block->count, block->arguments[0].values, y, -0.5 / (sd * sd),
+                                 -log(sd) - LOG_ROOT_TWO_PI, out);
+    else
+        mean_log_density(block, y, 0, out);
+}
+
+/* An invalid item comes out as NaN or -inf without being looked for. */
+static void block_add_log_likelihood(const ResponseBlock *block, const Outcomes *outcomes, double *sums) {
+    if (block->arguments[1].uniform) {
+        double sd = block->arguments[1].values[0], scale = -0.5 * outcomes->total / (sd * sd);
+        block->kernels->add_parabola(block->count, block->arguments[0].values, outcomes->mean, scale,
+                                     scale * outcomes->variance - outcomes->total * (log(sd) + LOG_ROOT_TWO_PI), sums);
+        return;
+    }
+    double densities[BLOCK];
+    mean_log_density(block, outcomes->mean, outcomes->variance, densities);
+    block->kernels->accumulate(block->count, densities, outcomes->total, sums);
+}
+
+static Extent extent(Response response) {
+    double mean = response.arguments[0], sd = response.arguments[1];
+    return (Extent){mean - 6 * sd, mean + 6 * sd, sd, 0};
+}
+
+static void block_resolution(const ResponseBlock *block, double *out) {
+    memcpy(out, block->arguments[1].values, block->count * sizeof *out);
+}
+
+static void log_densities(Response response, const Kernels *kernels, size_t count, const double *y, double *out) {
+    double sd = response.arguments[1];
+    kernels->scale_shift(count, y, 1 / sd, -response.arguments[0] / sd, out);
+    kernels->parabola(count, out, 0, -0.5, -log(sd) - LOG_ROOT_TWO_PI, out);
+}
+
+static const Mixing mixing = {.location = 0,
+                              .scale = 1,
+                              .shape = -1,
+                              .extent = extent,
+                              .block_resolution = block_resolution,
+                              .log_densities = log_densities};
+
+const Family normal_family = {
+    .kind = FAMILY_NORMAL,
+    .objection = objection,
+    .log_density = log_density,
+    .transform = transform,
+    .moments = moments,
+    .entropy = entropy,
+    .rule = rule,
+    .block_valid = block_valid,
+    .block_log_density = block_log_density,
+    .block_add_log_likelihood = block_add_log_likelihood,
+    .block_mean = copy_first_argument,
+    .mixing = &mixing,
+};

@@ -1,0 +1,93 @@
+/* poisson(rate) */
+#include <float.h>
+#include <math.h>
+
+#include "family/families.h"
+
+static const char *objection(Response response, bool in_truth) {
+    double rate = response.arguments[0];
+    if (in_truth && rate > 1e12)
+        return "the rate of a truth must be at most 1e12";
+    return rate >= 0 && isfinite(rate) ? NULL : "the rate must be a finite number, 0 or more";
+}
+
+static double log_base(Response response, double y) {
+    (void)response;
+    return -log_gamma(y + 1);
+}
+
+static double log_density(Response response, double y) {
+    double rate = response.arguments[0];
+    return is_count(y) ? (y > 0 ? y * log(rate) : 0) - rate + log_base(response, y) : -INFINITY;
+}
+
+static void moments(Response response, double *mean, double *variance) {
+    *mean = *variance = response.arguments[0];
+}
+
+static bool block_valid(const ResponseBlock *block) {
+    return argument_within(block, 0, 0, DBL_MAX);
+}
+
+static void add_log_likelihood(const ResponseBlock *block, const Outcomes *outcomes, double *sums) {
+    double events = 0, base = 0;
+    for (size_t k = 0; k < outcomes->count; k++) {
+        events += outcomes->weights[k] * outcomes->values[k];
+        base -= is_count(outcomes->values[k]) ? outcomes->weights[k] * log_gamma(outcomes->values[k] + 1) : INFINITY;
+    }
+    block->kernels->scale_shift(block->count, sums, 1, base, sums);
+    block->kernels->accumulate(block->count, block->arguments[0].values, -outcomes->total, sums);
+    add_log_chance(block, block->arguments[0].values, false, events, sums);
+}
+
+static void block_log_density(const ResponseBlock *block, double y, double *out) {
+    double one = 1;
+    fill_block(block, 0, out);
+    add_log_likelihood(block, &(Outcomes){1, &y, &one, 1, y, 0}, out);
+}
+
+static void block_add_log_likelihood(const ResponseBlock *block, const Outcomes *outcomes, double *sums) {
+    add_log_likelihood(block, outcomes, sums);
+    spoil_invalid(&poisson_family, block, sums);
+}
+
+static Extent extent(Response response) {
+    return count_extent(response, INFINITY);
+}
+
+/* The standard deviation, or near 0, where the ratio is what counts, a share of the rate. */
+static void block_resolution(const ResponseBlock *block, double *out) {
+    for (size_t i = 0; i < block->count; i++) {
+        double rate = block->arguments[0].values[i] + 1e-9;
+        out[i] = rate > 4 ? sqrt(rate) : rate / 2;
+    }
+}
+
+static void log_densities(Response response, const Kernels *kernels, size_t count, const double *y, double *out) {
+    double rate = fmax(response.arguments[0], 1e-300);
+    kernels->scale_shift(count, y, log(rate), -rate, out);
+}
+
+static const Mixing mixing = {.location = 0,
+                              .scale = -1,
+                              .shape = -1,
+                              .extent = extent,
+                              .block_resolution = block_resolution,
+                              .log_base = log_base,
+                              .log_densities = log_densities};
+
+const Family poisson_family = {
+    .kind = FAMILY_POISSON,
+    .discrete = true,
+    .objection = objection,
+    .log_density = log_density,
+    .transform = count_transform,
+    .moments = moments,
+    .entropy = count_entropy,
+    .rule = count_rule,
+    .block_valid = block_valid,
+    .block_log_density = block_log_density,
+    .block_add_log_likelihood = block_add_log_likelihood,
+    .block_mean = copy_first_argument,
+    .mixing = &mixing,
+};

@@ -1,0 +1,166 @@
+/* student_t(df, mean, scale) */
+#include <float.h>
+#include <gsl/gsl_sf.h>
+#include <math.h>
+#include <string.h>
+
+#include "family/families.h"
+
+enum { DF, MEAN, SCALE };
+
+static const char *objection(Response response, bool in_truth) {
+    const double *a = response.arguments;
+    if (!(a[DF] >= DBL_MIN && isfinite(a[DF])))
+        return "df must be a finite number above 0";
+    if (!isfinite(a[MEAN]))
+        return "the mean must be a finite number";
+    if (in_truth)
+        return a[SCALE] >= 0 && isfinite(a[SCALE]) ? NULL : "the scale must be a finite number, 0 or more";
+    return a[SCALE] >= DBL_MIN && isfinite(a[SCALE]) ? NULL : "the scale must be a finite number above 0";
+}
+
+/* The log density at the centre, for a scale of 1. The series is good to 1e-12, and does not cancel. */
+static double log_peak(double df) {
+    if (df > 40) {
+        double inverse = 1 / df, square = inverse * inverse;
+        return -0.5 * log(2 * M_PI) - inverse * (0.25 - square * (1.0 / 24 - square / 20));
+    }
+    return log_gamma((df + 1) / 2) - log_gamma(df / 2) - 0.5 * log(df * M_PI);
+}
+
+static double log_density(Response response, double y) {
+    const double *a = response.arguments;
+    double z = (y - a[MEAN]) / a[SCALE];
+    return log_peak(a[DF]) - log(a[SCALE]) - (a[DF] + 1) / 2 * log1p(z * z / a[DF]);
+}
+
+static double transform(Response response, double uniform) {
+    const double *a = response.arguments;
+    Distribution standard = {.kind = DISTRIBUTION_STUDENT_T, .arguments = {a[DF], 0, 1}};
+    return a[MEAN] + a[SCALE] * distribution_transform(&standard, uniform);
+}
+
+static void moments(Response response, double *mean, double *variance) {
+    const double *a = response.arguments;
+    *mean = a[MEAN];
+    *variance = a[SCALE] == 0 ? 0 : a[DF] > 2 ? a[SCALE] * a[SCALE] * a[DF] / (a[DF] - 2) : INFINITY;
+}
+
+static double entropy(Response response) {
+    double df = response.arguments[DF];
+    double surplus = df > 1e5 ? 0.5 + 0.75 / df : (df + 1) / 2 * (gsl_sf_psi((df + 1) / 2) - gsl_sf_psi(df / 2));
+    return surplus - log_peak(df) + log(response.arguments[SCALE]);
+}
+
+/* The trapezoid rule in u, where y = √df sinh u: there the density is cosh^-df, smooth and with exponential tails. It
+ * reaches far enough for y² to converge, where that is within reason. */
+static size_t rule(Response response, int order, double *values, double *weights) {
+    const double *a = response.arguments;
+    double df = a[DF], decay = df > 2 ? fmax(df - 2, 0.5) : df, total = 0;
+    double reach = fmin(acosh(exp(14 / decay)), 40);
+    double step = fmax(fmin(0.3, (order > 6 ? 0.5 : 0.8) / sqrt(df)), 2 * reach / (MAX_OUTCOMES - 3));
+    int half = (int)ceil(reach / step);
+    size_t count = 0;
+    for (int k = -half; k <= half; k++, count++) {
+        double stretched = sinh(k * step);
+        values[count] = a[MEAN] + a[SCALE] * sqrt(df) * stretched;
+        total += weights[count] = exp(-df / 2 * log1p(stretched * stretched));
+    }
+    for (size_t k = 0; k < count; k++)
+        weights[k] /= total;
+    return count;
+}
+
+static bool block_valid(const ResponseBlock *block) {
+    return argument_within(block, DF, DBL_MIN, DBL_MAX) && argument_within(block, MEAN, -DBL_MAX, DBL_MAX) &&
+           argument_within(block, SCALE, DBL_MIN, DBL_MAX);
+}
+
+/* sums += weight × the part of the log density that y does not enter. */
+static void add_constants(const ResponseBlock *block, double weight, double *sums) {
+    const Column *df = &block->arguments[DF], *scale = &block->arguments[SCALE];
+    double constants[BLOCK];
+    if (!scale->uniform) {
+        block->kernels->log(block->count, scale->values, constants);
+        block->kernels->accumulate(block->count, constants, -weight, sums);
+    }
+    for (size_t i = 0; !df->uniform && i < block->count; i++)
+        sums[i] += weight * log_peak(df->values[i]);
+    double shared = (df->uniform ? log_peak(df->values[0]) : 0) - (scale->uniform ? log(scale->values[0]) : 0);
+    block->kernels->scale_shift(block->count, sums, 1, weight * shared, sums);
+}
+
+static void add_misfit(const ResponseBlock *block, double y, double weight, double *sums) {
+    const Kernels *kernels = block->kernels;
+    const double *df = block->arguments[DF].values;
+    double misfit[BLOCK], power[BLOCK];
+    kernels->scale_shift(block->count, block->arguments[MEAN].values, 1, -y, misfit);
+    kernels->divide(block->count, misfit, block->arguments[SCALE].values, misfit);
+    kernels->multiply(block->count, misfit, misfit, misfit);
+    kernels->divide(block->count, misfit, df, misfit);
+    kernels->log1p(block->count, misfit, misfit);
+    kernels->scale_shift(block->count, df, -weight / 2, -weight / 2, power);
+    kernels->multiply_add(block->count, power, misfit, sums, sums);
+}
+
+static void block_log_density(const ResponseBlock *block, double y, double *out) {
+    memset(out, 0, block->count * sizeof *out);
+    add_constants(block, 1, out);
+    add_misfit(block, y, 1, out);
+}
+
+static void block_add_log_likelihood(const ResponseBlock *block, const Outcomes *outcomes, double *sums) {
+    add_constants(block, outcomes->total, sums);
+    for (size_t k = 0; k < outcomes->count; k++)
+        add_misfit(block, outcomes->values[k], outcomes->weights[k], sums);
+    spoil_invalid(&student_t_family, block, sums);
+}
+
+static void block_mean(const ResponseBlock *block, double *out) {
+    memcpy(out, block->arguments[MEAN].values, block->count * sizeof *out);
+}
+
+/* With few degrees of freedom the peak is sharper than the scale. */
+static double resolution(double df, double scale) {
+    return df < 4 ? scale * sqrt(df) / 2 : scale;
+}
+
+static Extent extent(Response response) {
+    const double *a = response.arguments;
+    double reach = 6 * a[SCALE];
+    return (Extent){a[MEAN] - reach, a[MEAN] + reach, resolution(a[DF], a[SCALE]), (int)fmin(1 + 26 / a[DF], 60)};
+}
+
+static void block_resolution(const ResponseBlock *block, double *out) {
+    for (size_t i = 0; i < block->count; i++)
+        out[i] = resolution(block->arguments[DF].values[i], block->arguments[SCALE].values[i]);
+}
+
+static void log_densities(Response response, const Kernels *kernels, size_t count, const double *y, double *out) {
+    const double *a = response.arguments;
+    kernels->parabola(count, y, a[MEAN], 1 / (a[DF] * a[SCALE] * a[SCALE]), 0, out);
+    kernels->log1p(count, out, out);
+    kernels->scale_shift(count, out, -(a[DF] + 1) / 2, log_peak(a[DF]) - log(a[SCALE]), out);
+}
+
+static const Mixing mixing = {.location = MEAN,
+                              .scale = SCALE,
+                              .shape = DF,
+                              .extent = extent,
+                              .block_resolution = block_resolution,
+                              .log_densities = log_densities};
+
+const Family student_t_family = {
+    .kind = FAMILY_STUDENT_T,
+    .objection = objection,
+    .log_density = log_density,
+    .transform = transform,
+    .moments = moments,
+    .entropy = entropy,
+    .rule = rule,
+    .block_valid = block_valid,
+    .block_log_density = block_log_density,
+    .block_add_log_likelihood = block_add_log_likelihood,
+    .block_mean = block_mean,
+    .mixing = &mixing,
+};

@@ -1,0 +1,4 @@
+sources += files(
+  'compile.c',
+  'run.c',
+)

@@ -1,0 +1,217 @@
+#include "measure/best_fit/descent.h"
+
+#include <gsl/gsl_linalg.h>
+#include <gsl/gsl_multimin.h>
+#include <math.h>
+#include <string.h>
+
+/* Gains in risk: one that is lost in rounding, and one that is not worth another method's time. */
+static const double ROUNDING = 1e-14, SETTLED = 1e-9;
+static const double FIRST_DAMPING = 1e-3, LEAST_DAMPING = 1e-40;
+
+/* The quadratic model of the risk about a point. */
+typedef struct {
+    int size;
+    const double *scales;
+    double gradient[MAX_PARAMETERS], curvature[MAX_PARAMETERS * MAX_PARAMETERS];
+} Quadratic;
+
+static double clamp(double value, double lower, double upper) {
+    return fmin(fmax(value, lower), upper);
+}
+
+static double curvature_times(const Quadratic *model, int row, const double *step) {
+    double sum = 0;
+    for (int q = 0; q < model->size; q++)
+        sum += model->curvature[row * model->size + q] * step[q];
+    return sum;
+}
+
+/* Where the response has saturated there is no curvature to damp in proportion to, and the prior's scale stands in. */
+static double damping_term(const Quadratic *model, int p, double damping) {
+    double own = model->curvature[p * model->size + p];
+    return damping * (own + 1e-3 / (model->scales[p] * model->scales[p])) + 1e-15 * own;
+}
+
+/* The change in the `count` moving parameters that takes `step` to the damped model's minimum. */
+static void solve(const Quadratic *model, double damping, const int *moving, int count, const double *step,
+                  double *change) {
+    double entries[MAX_PARAMETERS * MAX_PARAMETERS], units[MAX_PARAMETERS];
+    size_t order[MAX_PARAMETERS];
+    for (int i = 0; i < count; i++) {
+        int p = moving[i];
+        double term = damping_term(model, p, damping);
+        units[i] = 1 / sqrt(model->curvature[p * model->size + p] + term);
+        change[i] = -(model->gradient[p] + curvature_times(model, p, step) + term * step[p]) * units[i];
+    }
+    for (int i = 0; i < count; i++)
+        for (int j = 0; j < count; j++)
+            entries[i * count + j] =
+                i == j ? 1 : model->curvature[moving[i] * model->size + moving[j]] * units[i] * units[j];
+    gsl_matrix_view matrix = gsl_matrix_view_array(entries, count, count);
+    gsl_vector_view vector = gsl_vector_view_array(change, count);
+    gsl_permutation permutation = {(size_t)count, order};
+    gsl_linalg_mcholesky_decomp(&matrix.matrix, &permutation, NULL);
+    gsl_linalg_mcholesky_svx(&matrix.matrix, &permutation, &vector.vector);
+    for (int i = 0; i < count; i++)
+        change[i] *= units[i];
+}
+
+/* Heads for the damped model's minimum. A parameter that has gone `reach` of the way to a bound stops there, and the
+ * others go on. Returns the gain that the model predicts. */
+static double propose(const Quadratic *model, double damping, const Box *box, double reach, const double *from,
+                      double *to) {
+    int moving[MAX_PARAMETERS], count = 0;
+    double step[MAX_PARAMETERS] = {0}, change[MAX_PARAMETERS];
+    for (int p = 0; p < model->size; p++)
+        if (model->gradient[p] > 0 ? from[p] > box->lower[p] : from[p] < box->upper[p])
+            moving[count++] = p;
+    while (count > 0) {
+        solve(model, damping, moving, count, step, change);
+        double share = 1;
+        int blocked = -1;
+        for (int i = 0; i < count; i++) {
+            int p = moving[i];
+            double room = reach * ((change[i] > 0 ? box->upper[p] : box->lower[p]) - from[p]) - step[p];
+            if (fabs(room) < share * fabs(change[i])) {
+                share = fabs(room / change[i]);
+                blocked = i;
+            }
+        }
+        for (int i = 0; i < count; i++)
+            step[moving[i]] += share * change[i] * (i == blocked ? 1 + 1e-12 : 1); /* to land on the bound itself */
+        if (blocked < 0)
+            break;
+        moving[blocked] = moving[--count];
+    }
+    double gain = 0;
+    for (int p = 0; p < model->size; p++) {
+        gain -= step[p] * (model->gradient[p] + 0.5 * curvature_times(model, p, step));
+        to[p] = clamp(from[p] + step[p], box->lower[p], box->upper[p]);
+    }
+    return gain;
+}
+
+/* One step down, with as much damping as it takes. False if there is none to be had. */
+static bool take_step(Objective *objective, const Quadratic *model, const Box *box, double *damping, Point *point) {
+    double trial[MAX_PARAMETERS], reach = 1, growth = 4, rounding = ROUNDING * (1 + fabs(point->risk));
+    bool rejected = false;
+    while (*damping < 1e100) {
+        double gain = propose(model, *damping, box, reach, point->values, trial);
+        if (gain <= rounding) {
+            if (rejected || *damping <= LEAST_DAMPING)
+                return false;
+            *damping = fmax(*damping * 1e-10, LEAST_DAMPING);
+            continue;
+        }
+        double risk = isfinite(gain) ? objective_risk(objective, trial) : INFINITY;
+        if (risk < point->risk) {
+            double quality = (point->risk - risk) / gain;
+            *damping = fmax(*damping * (quality > 0.75 ? 0.1 : quality > 0.25 ? 1 : 4), LEAST_DAMPING);
+            point->risk = risk;
+            memcpy(point->values, trial, (size_t)model->size * sizeof *trial);
+            return true;
+        }
+        if (isinf(risk) && reach == 1) {
+            reach = 0.9; /* a bound itself may be invalid, as a standard deviation of 0 is */
+            continue;
+        }
+        rejected = true;
+        *damping *= growth;
+        growth *= 2;
+    }
+    return false;
+}
+
+void descend(Objective *objective, const Box *box, const double *scales, int most_iterations, Point *point) {
+    point->settled = false;
+    if (isinf(point->risk))
+        return;
+    Quadratic model;
+    model.size = objective->process->parameter_count;
+    model.scales = scales;
+    double damping = FIRST_DAMPING, unused[MAX_PARAMETERS];
+    for (int iteration = 0; iteration < most_iterations; iteration++) {
+        objective_slopes(objective, point->values, model.gradient, model.curvature);
+        if (!take_step(objective, &model, box, &damping, point)) {
+            point->settled = propose(&model, LEAST_DAMPING, box, 1, point->values, unused) < SETTLED;
+            return;
+        }
+    }
+}
+
+Point approach_edge(Objective *objective, const Box *box, const double *scales, Point inside) {
+    /* In a convex problem, the last minimum is within twice the last barrier of the true one. */
+    for (int decade = 2; decade <= 9; decade++) {
+        objective->barrier = pow(10, -decade);
+        inside.risk = objective_risk(objective, inside.values);
+        descend(objective, box, scales, 40, &inside);
+    }
+    objective->barrier = 0;
+    inside.risk = objective_risk(objective, inside.values);
+    return inside;
+}
+
+typedef struct {
+    Objective *objective;
+    const Box *box;
+    int count, moving[MAX_PARAMETERS];
+    Point *best;
+    Point trial;
+} Crawl;
+
+static double crawl_risk(const gsl_vector *at, void *context) {
+    Crawl *state = context;
+    double outside = 0;
+    for (int i = 0; i < state->count; i++) {
+        int p = state->moving[i];
+        double value = gsl_vector_get(at, i);
+        state->trial.values[p] = clamp(value, state->box->lower[p], state->box->upper[p]);
+        if (value != state->trial.values[p])
+            outside += fabs(value - state->trial.values[p]) / (fabs(value) + fabs(state->trial.values[p]));
+    }
+    state->trial.risk = objective_risk(state->objective, state->trial.values);
+    if (state->trial.risk < state->best->risk)
+        *state->best = state->trial;
+    /* GSL gives up on infinity; and without a slope back to the box, the simplex would drift on the flat outside it. */
+    return fmin(state->trial.risk + 1e-3 * outside, 1e100);
+}
+
+static void run_simplex(Crawl *state, const double *scales, double size) {
+    double start[MAX_PARAMETERS], steps[MAX_PARAMETERS];
+    for (int i = 0; i < state->count; i++) {
+        int p = state->moving[i];
+        start[i] = state->best->values[p];
+        steps[i] = size * fmin(scales[p] + 0.1 * fabs(start[i]), state->box->upper[p] - state->box->lower[p]);
+    }
+    gsl_vector_view start_view = gsl_vector_view_array(start, state->count);
+    gsl_vector_view step_view = gsl_vector_view_array(steps, state->count);
+    gsl_multimin_function function = {crawl_risk, (size_t)state->count, state};
+    gsl_multimin_fminimizer *simplex = gsl_multimin_fminimizer_alloc(gsl_multimin_fminimizer_nmsimplex2, state->count);
+    int status = gsl_multimin_fminimizer_set(simplex, &function, &start_view.vector, &step_view.vector);
+    double mark = state->best->risk;
+    int patience = 20 + 10 * state->count;
+    for (int i = 0, idle = 0; status == GSL_SUCCESS && idle < patience && i < 20 * patience; i++, idle++) {
+        status = gsl_multimin_fminimizer_iterate(simplex);
+        if (state->best->risk < mark - SETTLED) {
+            mark = state->best->risk;
+            idle = 0;
+        }
+    }
+    gsl_multimin_fminimizer_free(simplex);
+}
+
+/* A simplex can collapse short of the minimum, so it starts again, turned about, while that helps. */
+void crawl(Objective *objective, const Box *box, const double *scales, Point *point) {
+    Crawl state = {.objective = objective, .box = box, .best = point, .trial = *point};
+    for (int p = 0; p < objective->process->parameter_count; p++)
+        if (box->lower[p] < box->upper[p])
+            state.moving[state.count++] = p;
+    if (state.count == 0 || isinf(point->risk))
+        return;
+    for (int round = 0, idle = 0; round < 12 && idle < 2; round++) {
+        double before = point->risk;
+        run_simplex(&state, scales, round % 2 ? -0.02 : 0.2);
+        idle = point->risk < before - 100 * SETTLED ? 0 : idle + 1;
+    }
+}

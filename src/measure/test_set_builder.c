@@ -1,0 +1,120 @@
+#include "measure/test_set_builder.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+void test_set_builder_free(TestSetBuilder *builder) {
+    free(builder->outcomes);
+    free(builder->first_outcome);
+    free(builder->values);
+    free(builder->weights);
+    free(builder->joint_weights);
+    free(builder->test_sites);
+    free(builder->test_weights);
+}
+
+static size_t shifted_rule(TestSetBuilder *builder, Response response, double *values, double *weights) {
+    const Mixing *mixing = response.family->mixing;
+    double location = response.arguments[mixing->location], scale = response.arguments[mixing->scale];
+    double shape = mixing->shape < 0 ? 0 : response.arguments[mixing->shape];
+    if (scale == 0) {
+        values[0] = location;
+        weights[0] = 1;
+        return 1;
+    }
+    if (builder->standard_count == 0 || shape != builder->standard_shape) {
+        double standard[3] = {shape, shape, shape};
+        standard[mixing->location] = 0;
+        standard[mixing->scale] = 1;
+        builder->standard_shape = shape;
+        builder->standard_count =
+            response.family->rule((Response){response.family, response.argument_count, standard}, builder->order,
+                                  builder->standard_values, builder->standard_weights);
+    }
+    for (size_t k = 0; k < builder->standard_count; k++) {
+        values[k] = location + scale * builder->standard_values[k];
+        weights[k] = builder->standard_weights[k];
+    }
+    return builder->standard_count;
+}
+
+Outcomes test_set_builder_outcomes(TestSetBuilder *builder, Response response, double *values, double *weights) {
+    Outcomes outcomes = {.values = values, .weights = weights, .total = 1};
+    outcomes.count = response.family->discrete ? response.family->rule(response, builder->order, values, weights)
+                                               : shifted_rule(builder, response, values, weights);
+    response.family->moments(response, &outcomes.mean, &outcomes.variance);
+    return outcomes;
+}
+
+static void begin(TestSetBuilder *builder, Rule rule, bool sites_last) {
+    if (!builder->outcomes) {
+        builder->outcomes = NEW(Outcomes, rule.points.count);
+        builder->first_outcome = NEW(size_t, rule.points.count + 1);
+    }
+    builder->test_set = (TestSet){.sites = rule.points,
+                                  .site_weights = rule.weights,
+                                  .sites_last = sites_last,
+                                  .outcomes = builder->outcomes,
+                                  .first_outcome = builder->first_outcome};
+}
+
+static void make_room(TestSetBuilder *builder, size_t count) {
+    builder->values = reserve(builder->values, &builder->value_capacity, count, sizeof(double));
+    builder->weights = reserve(builder->weights, &builder->weight_capacity, count, sizeof(double));
+    builder->joint_weights = reserve(builder->joint_weights, &builder->joint_capacity, count, sizeof(double));
+}
+
+/* The arrays may have moved while they grew, so pointers into them are set last. */
+static const TestSet *finish(TestSetBuilder *builder) {
+    TestSet *test_set = &builder->test_set;
+    for (size_t s = 0; s < test_set->sites.count; s++) {
+        size_t first = builder->first_outcome[s];
+        builder->outcomes[s].values = builder->values + first;
+        builder->outcomes[s].weights = builder->weights + first;
+        for (size_t k = first; k < builder->first_outcome[s + 1]; k++)
+            builder->joint_weights[k] = test_set->site_weights[s] * builder->weights[k];
+    }
+    test_set->values = builder->values;
+    test_set->joint_weights = builder->joint_weights;
+    return test_set;
+}
+
+const TestSet *test_set_by_rule(TestSetBuilder *builder, Truth *truth) {
+    const Rule *rule = &builder->rule;
+    begin(builder, *rule, true);
+    for (size_t s = 0, used = 0; s < rule->points.count; s++) {
+        Response response;
+        if (!truth_response(truth, points_row(&rule->points, s), &response))
+            return NULL;
+        make_room(builder, used + MAX_OUTCOMES);
+        builder->outcomes[s] =
+            test_set_builder_outcomes(builder, response, builder->values + used, builder->weights + used);
+        builder->first_outcome[s + 1] = used += builder->outcomes[s].count;
+        builder->test_set.entropy += rule->weights[s] * response.family->entropy(response);
+    }
+    return finish(builder);
+}
+
+const TestSet *test_set_by_test_points(TestSetBuilder *builder, Truth *truth, const Target *target, StreamKey key,
+                                       size_t count) {
+    int dimension = target->space->dimension;
+    if (!builder->test_sites) {
+        builder->test_sites = NEW(double, count *(size_t)dimension);
+        builder->test_weights = NEW(double, count);
+    }
+    begin(builder, (Rule){{count, dimension, builder->test_sites}, builder->test_weights}, false);
+    make_room(builder, count);
+    builder->test_set.entropy = NAN;
+    Stream stream;
+    stream_open(&stream, key, "test points", NULL);
+    for (size_t s = 0; s < count; s++) {
+        double *x = builder->test_sites + s * (size_t)dimension;
+        target_draw(target, &stream, x);
+        builder->values[s] = truth_answer(truth, x, &stream);
+        builder->weights[s] = 1;
+        builder->test_weights[s] = 1 / (double)count;
+        builder->outcomes[s] = (Outcomes){.count = 1, .total = 1, .mean = builder->values[s]};
+        builder->first_outcome[s + 1] = s + 1;
+    }
+    return failed(truth->failure) ? NULL : finish(builder);
+}

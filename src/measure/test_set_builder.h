@@ -1,0 +1,33 @@
+/* Builds the test set of each experiment's truth. */
+#pragma once
+
+#include "measure/truth.h"
+#include "trial/target.h"
+#include "trial/test_set.h"
+
+/* Starts zeroed but for `rule` and `order`. */
+typedef struct {
+    Rule rule;
+    int order; /* Gauss nodes in y for a normal truth */
+    TestSet test_set;
+
+    Outcomes *outcomes;
+    size_t *first_outcome;
+    double *values, *weights, *joint_weights, *test_sites, *test_weights;
+    size_t value_capacity, weight_capacity, joint_capacity;
+
+    /* The rule of a location-scale family at location 0 and scale 1, for the shape last seen. */
+    double standard_values[MAX_OUTCOMES], standard_weights[MAX_OUTCOMES], standard_shape;
+    size_t standard_count;
+} TestSetBuilder;
+
+void test_set_builder_free(TestSetBuilder *builder);
+
+/* These give a test set that lasts until the builder is next used, or NULL if the truth is invalid. */
+const TestSet *test_set_by_rule(TestSetBuilder *builder, Truth *truth);
+/* `count` draws of x and y, which must be the same in every call. */
+const TestSet *test_set_by_test_points(TestSetBuilder *builder, Truth *truth, const Target *target, StreamKey key,
+                                       size_t count);
+
+/* A rule for y under one response, in the caller's arrays of MAX_OUTCOMES. */
+Outcomes test_set_builder_outcomes(TestSetBuilder *builder, Response response, double *values, double *weights);

@@ -1,0 +1,7 @@
+sources += files(
+  'exact.c',
+  'features.c',
+  'quantities.c',
+  'regression.c',
+  'risk.c',
+)

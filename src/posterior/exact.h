@@ -1,6 +1,0 @@
-/* Conjugate updating, for a normal response with known noise whose mean is affine in normal parameters. */
-#pragma once
-
-#include "posterior/posterior.h"
-
-Posterior *exact_new(const Scene *scene, const Model *model, double rate, Posterior *sibling);

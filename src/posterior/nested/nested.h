@@ -1,0 +1,11 @@
+/* The exact posterior over the orders, coefficients and noise of a nested basis. */
+#pragma once
+
+#include "posterior/posterior.h"
+
+Posterior *nested_new(const Setup *setup, const Model *model, double rate, Posterior *sibling);
+
+/* Fills the max_order + 1 basis functions at x. Fails, naming the basis and the values, if its argument is outside
+ * [-1, 1]. `scratch` holds a value for each node of the basis's graph. */
+bool nested_basis(const Nested *nested, const InputSpace *inputs, const double *x, double *scratch, double *basis,
+                  Failure *failure);

@@ -1,0 +1,140 @@
+#include "posterior/sample/likelihood.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+Likelihood likelihood_make(const Setup *setup, const Process *process, size_t count, Arena *arena) {
+    Likelihood likelihood = {
+        .setup = setup,
+        .process = process,
+        .family = family_of(process->family),
+        .response =
+            program_new(&process->graph, process->arguments, process->argument_count, USES_PARAMETERS, setup->kernels),
+        .formulas = program_new(&process->graph, process->quantity_nodes + process->parameter_count,
+                                process->quantity_count - process->parameter_count, USES_PARAMETERS, setup->kernels),
+        .evaluator = evaluator_make(process, setup->condition->target, false, arena),
+    };
+    likelihood.formula_terms = program_new_terms(likelihood.formulas, count);
+    arena_adopt(arena, likelihood.formula_terms.values);
+    return likelihood;
+}
+
+void likelihood_free(Likelihood *likelihood) {
+    program_free(likelihood->response);
+    program_free(likelihood->formulas);
+}
+
+Positions positions_make(const Likelihood *likelihood, size_t count, Arena *arena) {
+    Positions positions = {.count = count,
+                           .values = ARENA_NEW(arena, double, count *(size_t)likelihood->process->quantity_count),
+                           .terms = program_new_terms(likelihood->response, count)};
+    arena_adopt(arena, positions.terms.values);
+    return positions;
+}
+
+void positions_changed(Positions *positions, Likelihood *likelihood) {
+    program_hoist(likelihood->response, positions->values, positions->count, 1, &positions->terms);
+    positions->stamp = ++likelihood->stamps;
+    positions->has_formulas = false;
+}
+
+const double *positions_quantity(Positions *positions, Likelihood *likelihood, int quantity) {
+    const Process *process = likelihood->process;
+    size_t count = positions->count;
+    if (quantity >= process->parameter_count && !positions->has_formulas) {
+        program_hoist(likelihood->formulas, positions->values, count, 1, &likelihood->formula_terms);
+        for (size_t start = 0; start < count; start += BLOCK) {
+            size_t length = smaller(BLOCK, count - start);
+            const Column *columns = program_run(likelihood->formulas, &likelihood->formula_terms, start, length);
+            for (int q = process->parameter_count; q < process->quantity_count; q++)
+                memcpy(positions->values + (size_t)q * count + start, columns[q - process->parameter_count].values,
+                       length * sizeof(double));
+        }
+        positions->has_formulas = true;
+    }
+    return positions->values + (size_t)quantity * count;
+}
+
+void positions_item(const Positions *positions, const Likelihood *likelihood, size_t item, double *parameters) {
+    for (int p = 0; p < likelihood->process->parameter_count; p++)
+        parameters[p] = positions->values[(size_t)p * positions->count + item];
+}
+
+Sweep sweep_begin(Likelihood *likelihood, const Positions *positions, Runs span, const double *x) {
+    program_fix(likelihood->response, x);
+    return (Sweep){
+        .likelihood = likelihood,
+        .positions = positions,
+        .x = x,
+        .span = span,
+        .start = span.count > 0 ? span.runs[0].start : 0,
+        .block = {.kernels = likelihood->setup->kernels, .argument_count = likelihood->process->argument_count}};
+}
+
+static bool report_invalid(const Sweep *sweep) {
+    Likelihood *likelihood = sweep->likelihood;
+    Failure *failure = likelihood->setup->failure;
+    double parameters[MAX_PARAMETERS];
+    Response response;
+    for (size_t i = 0; i < sweep->block.count && !failed(failure); i++) {
+        positions_item(sweep->positions, likelihood, sweep->start + i, parameters);
+        evaluator_checked_response(&likelihood->evaluator, sweep->x, parameters, &response, failure);
+    }
+    return failure_raise(failure, STATUS_INVALID_MODEL, likelihood->process->response_place,
+                         "model '%s': in `y: %.200s`, rounding takes an argument out of its range",
+                         likelihood->process->name, likelihood->process->response_text);
+}
+
+bool sweep_check(const Sweep *sweep) {
+    return sweep->likelihood->family->block_valid(&sweep->block) || report_invalid(sweep);
+}
+
+bool sweep_next(Sweep *sweep) {
+    const Run *runs = sweep->span.runs;
+    sweep->start += sweep->block.count;
+    if (sweep->run < sweep->span.count && sweep->start == runs[sweep->run].start + runs[sweep->run].count &&
+        ++sweep->run < sweep->span.count)
+        sweep->start = runs[sweep->run].start;
+    if (sweep->run == sweep->span.count)
+        return false;
+    sweep->block.count = smaller(BLOCK, runs[sweep->run].start + runs[sweep->run].count - sweep->start);
+    sweep->block.arguments =
+        program_run(sweep->likelihood->response, &sweep->positions->terms, sweep->start, sweep->block.count);
+    return sweep->unchecked || sweep_check(sweep);
+}
+
+Range likelihood_log_densities(Likelihood *likelihood, const Positions *positions, Runs span, const double *x, double y,
+                               double *out) {
+    Range range = {INFINITY, -INFINITY};
+    for (Sweep sweep = sweep_begin(likelihood, positions, span, x); sweep_next(&sweep);) {
+        likelihood->family->block_log_density(&sweep.block, y, out + sweep.start);
+        range = range_union(range, sweep.block.kernels->range(sweep.block.count, out + sweep.start));
+    }
+    if (isnan(range.greatest))
+        failure_raise(likelihood->setup->failure, STATUS_NUMERICAL_FAILURE, likelihood->process->response_place,
+                      "model '%s': the density of y = %g overflows", likelihood->process->name, y);
+    return range;
+}
+
+int likelihood_listed_outcomes(Likelihood *likelihood, const double *x) {
+    if (!likelihood->family->listed_outcomes)
+        return 0;
+    const Process *process = likelihood->process;
+    const double parameters[MAX_PARAMETERS] = {0};
+    Response response = evaluator_response(&likelihood->evaluator, x, parameters);
+    Column columns[MAX_ARGUMENTS];
+    for (int a = 0; a < process->argument_count; a++)
+        columns[a] =
+            (Column){&response.arguments[a], !(process->graph.nodes[process->arguments[a]].uses & USES_PARAMETERS)};
+    return likelihood->family->listed_outcomes(
+        &(ResponseBlock){likelihood->setup->kernels, 1, process->argument_count, columns});
+}
+
+double likelihood_known_sd(Likelihood *likelihood, const double *x) {
+    const Process *process = likelihood->process;
+    if (process->family != FAMILY_NORMAL || process->graph.nodes[process->arguments[1]].uses & USES_PARAMETERS)
+        return NAN;
+    const double parameters[MAX_PARAMETERS] = {0};
+    return evaluator_response(&likelihood->evaluator, x, parameters).arguments[1];
+}

@@ -1,0 +1,65 @@
+/* A formula model, evaluated over many parameter vectors at once. */
+#pragma once
+
+#include "posterior/posterior.h"
+#include "posterior/sample/weights.h"
+
+/* Particles or grid nodes. */
+typedef struct {
+    size_t count;
+    double *values; /* quantity q of item i is values[q × count + i]; the parameters come first */
+    Terms terms;
+    uint64_t stamp;    /* changes whenever the values do */
+    bool has_formulas; /* are the quantities after the parameters up to date? */
+} Positions;
+
+typedef struct {
+    const Setup *setup;
+    const Process *process;
+    const Family *family;
+    Program *response, *formulas;
+    Terms formula_terms;
+    Evaluator evaluator;
+    uint64_t stamps; /* the last one given out */
+} Likelihood;
+
+Likelihood likelihood_make(const Setup *setup, const Process *process, size_t count, Arena *arena);
+void likelihood_free(Likelihood *likelihood);
+
+Positions positions_make(const Likelihood *likelihood, size_t count, Arena *arena);
+/* Call after changing the parameters. */
+void positions_changed(Positions *positions, Likelihood *likelihood);
+const double *positions_quantity(Positions *positions, Likelihood *likelihood, int quantity);
+void positions_item(const Positions *positions, const Likelihood *likelihood, size_t item, double *parameters);
+
+/* The responses at one input, a block at a time: `while (sweep_next(&sweep))` use sweep.block, which holds the items
+ * from sweep.start. */
+typedef struct {
+    Likelihood *likelihood;
+    const Positions *positions;
+    const double *x;
+    Runs span;
+    bool unchecked; /* else an invalid response raises the setup's failure and ends the sweep */
+    size_t run, start;
+    ResponseBlock block;
+} Sweep;
+
+Sweep sweep_begin(Likelihood *likelihood, const Positions *positions, Runs span, const double *x);
+bool sweep_next(Sweep *sweep);
+/* Checks the block at hand, as sweep_next does unless told not to. */
+bool sweep_check(const Sweep *sweep);
+
+/* log p(y | x) of the items in the span. Returns their range. */
+Range likelihood_log_densities(Likelihood *likelihood, const Positions *positions, Runs span, const double *x, double y,
+                               double *out);
+
+/* How many outcomes y has at x, or 0 if they are too many to list. */
+int likelihood_listed_outcomes(Likelihood *likelihood, const double *x);
+
+/* The sd at x of a normal response whose sd no parameter enters; else NaN. */
+double likelihood_known_sd(Likelihood *likelihood, const double *x);
+
+static inline Range range_union(Range a, Range b) {
+    return (Range){b.least < a.least || b.least != b.least ? b.least : a.least,
+                   b.greatest > a.greatest || b.greatest != b.greatest ? b.greatest : a.greatest};
+}

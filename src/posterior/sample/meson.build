@@ -1,0 +1,12 @@
+sources += files(
+  'affine.c',
+  'grid.c',
+  'information.c',
+  'likelihood.c',
+  'risk.c',
+  'sample.c',
+  'summary.c',
+  'weights.c',
+)
+subdir('particles')
+subdir('tables')

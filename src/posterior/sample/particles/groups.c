@@ -1,0 +1,62 @@
+#include "posterior/sample/particles/groups.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Only this many of the latest groups and values are searched for a match, which keeps adding cheap. */
+enum { SEARCH_DEPTH = 256 };
+
+void history_clear(History *history) {
+    for (size_t g = 0; g < history->count; g++) {
+        free(history->groups[g].values);
+        free(history->groups[g].weights);
+    }
+    history->count = 0;
+}
+
+void history_free(History *history) {
+    history_clear(history);
+    free(history->groups);
+}
+
+static Group *group_at(History *history, const double *x, int dimension) {
+    size_t bytes = (size_t)dimension * sizeof *x;
+    for (size_t back = 1; back <= smaller(history->count, SEARCH_DEPTH); back++)
+        if (memcmp(history->groups[history->count - back].x, x, bytes) == 0)
+            return &history->groups[history->count - back];
+    history->groups = reserve(history->groups, &history->capacity, history->count + 1, sizeof(Group));
+    Group *group = &history->groups[history->count++];
+    *group = (Group){0};
+    memcpy(group->x, x, bytes);
+    return group;
+}
+
+void history_add(History *history, const double *x, int dimension, double y, double weight) {
+    Group *group = group_at(history, x, dimension);
+    double before = y - group->mean, share = weight / (group->total + weight);
+    group->squares += group->total * share * before * before;
+    group->mean += share * before;
+    group->total += weight;
+    for (size_t back = 1; back <= smaller(group->count, SEARCH_DEPTH); back++) {
+        if (group->values[group->count - back] == y) {
+            group->weights[group->count - back] += weight;
+            return;
+        }
+    }
+    group->values = reserve(group->values, &group->value_capacity, group->count + 1, sizeof y);
+    group->weights = reserve(group->weights, &group->weight_capacity, group->count + 1, sizeof weight);
+    group->values[group->count] = y;
+    group->weights[group->count++] = weight;
+}
+
+void history_add_log_likelihood(const History *history, Likelihood *likelihood, const Positions *positions,
+                                double *sums) {
+    Run all = {0, positions->count};
+    for (const Group *group = history->groups; group < history->groups + history->count; group++) {
+        Outcomes outcomes = {group->count, group->values, group->weights,
+                             group->total, group->mean,   group->squares / group->total};
+        Sweep sweep = sweep_begin(likelihood, positions, (Runs){&all, 1}, group->x);
+        for (sweep.unchecked = true; sweep_next(&sweep);)
+            likelihood->family->block_add_log_likelihood(&sweep.block, &outcomes, sums + sweep.start);
+    }
+}

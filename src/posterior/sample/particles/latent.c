@@ -1,0 +1,139 @@
+#include "posterior/sample/particles/latent.h"
+
+#include <gsl/gsl_cdf.h>
+#include <gsl/gsl_randist.h>
+#include <math.h>
+
+/* Keeps exp(latent), and its square, a normal number. */
+#define LOG_LIMIT 340.0
+
+typedef enum { LATENT_NORMAL, LATENT_STUDENT, LATENT_LOGIT_BETA, LATENT_LOG_GAMMA } LatentKind;
+
+typedef struct {
+    LatentKind kind;
+    double a, b;
+} Latent;
+
+static Latent latent_of(const Distribution *prior) {
+    const double *arguments = prior->arguments;
+    switch (prior->kind) {
+    case DISTRIBUTION_NORMAL:
+    case DISTRIBUTION_LOGNORMAL:
+        return (Latent){LATENT_NORMAL, 0, 0};
+    case DISTRIBUTION_STUDENT_T:
+        return (Latent){LATENT_STUDENT, arguments[0], 0};
+    case DISTRIBUTION_BETA:
+        return (Latent){LATENT_LOGIT_BETA, arguments[0], arguments[1]};
+    case DISTRIBUTION_GAMMA:
+    case DISTRIBUTION_INV_GAMMA:
+        return (Latent){LATENT_LOG_GAMMA, arguments[0], 0};
+    case DISTRIBUTION_EXPONENTIAL:
+        return (Latent){LATENT_LOG_GAMMA, 1, 0};
+    default:
+        return (Latent){LATENT_LOGIT_BETA, 1, 1};
+    }
+}
+
+/* By way of shape + 1, since a draw with a small shape underflows. */
+static double draw_log_gamma(gsl_rng *generator, double shape) {
+    double draw = log(gsl_ran_gamma(generator, shape + 1, 1));
+    return draw + log(gsl_rng_uniform_pos(generator)) / shape;
+}
+
+static double draw_one(Latent latent, gsl_rng *generator) {
+    if (latent.kind == LATENT_STUDENT)
+        return fmax(-1e150, fmin(gsl_ran_tdist(generator, latent.a), 1e150));
+    double first = draw_log_gamma(generator, latent.a);
+    return latent.kind == LATENT_LOG_GAMMA ? first : first - draw_log_gamma(generator, latent.b);
+}
+
+void latent_draw(const Distribution *prior, Stream *stream, size_t count, double *latents) {
+    Latent latent = latent_of(prior);
+    if (latent.kind != LATENT_NORMAL && !(latent.kind == LATENT_LOGIT_BETA && latent.a == 1 && latent.b == 1)) {
+        gsl_rng generator = stream_generator(stream);
+        for (size_t i = 0; i < count; i++)
+            latents[i] = draw_one(latent, &generator);
+        return;
+    }
+    /* One uniform number gives both the place in the shuffle and, from what is left of it, the place in the stratum. */
+    for (size_t i = 0; i < count; i++) {
+        double scaled = stream_uniform(stream) * (double)(i + 1);
+        size_t place = (size_t)scaled > i ? i : (size_t)scaled;
+        double uniform = ((double)i + 1e-8 + (1 - 2e-8) * (scaled - (double)place)) / (double)count;
+        latents[i] = latents[place];
+        latents[place] = latent.kind == LATENT_NORMAL ? gsl_cdf_ugaussian_Pinv(uniform) : log(uniform / (1 - uniform));
+    }
+}
+
+/* values = exp(scale × latents + shift) */
+static void exponentiate(const Kernels *kernels, size_t count, const double *latents, double scale, double shift,
+                         double *values) {
+    for (size_t i = 0; i < count; i++) {
+        double exponent = scale * latents[i] + shift;
+        exponent = exponent < -LOG_LIMIT ? -LOG_LIMIT : exponent;
+        values[i] = exponent > LOG_LIMIT ? LOG_LIMIT : exponent;
+    }
+    kernels->exp(count, values, values);
+}
+
+void latent_to_values(const Distribution *prior, const Kernels *kernels, size_t count, const double *latents,
+                      double *values) {
+    const double *a = prior->arguments;
+    if (latent_of(prior).kind == LATENT_LOGIT_BETA)
+        kernels->logistic(count, latents, values);
+    switch (prior->kind) {
+    case DISTRIBUTION_NORMAL:
+        kernels->scale_shift(count, latents, a[1], a[0], values);
+        break;
+    case DISTRIBUTION_STUDENT_T:
+        kernels->scale_shift(count, latents, a[2], a[1], values);
+        break;
+    case DISTRIBUTION_LOGNORMAL:
+        exponentiate(kernels, count, latents, a[1], a[0], values);
+        break;
+    case DISTRIBUTION_GAMMA:
+        exponentiate(kernels, count, latents, 1, -log(a[1]), values);
+        break;
+    case DISTRIBUTION_INV_GAMMA:
+        exponentiate(kernels, count, latents, -1, log(a[1]), values);
+        break;
+    case DISTRIBUTION_EXPONENTIAL:
+        exponentiate(kernels, count, latents, 1, -log(a[0]), values);
+        break;
+    case DISTRIBUTION_UNIFORM:
+        kernels->scale_shift(count, values, a[1] - a[0], a[0], values);
+        break;
+    case DISTRIBUTION_LOGUNIFORM:
+        exponentiate(kernels, count, values, log(a[1]) - log(a[0]), log(a[0]), values);
+        break;
+    case DISTRIBUTION_DISCRETE:
+        for (size_t i = 0; i < count; i++)
+            values[i] = prior->values[values[i] < 1 ? (size_t)(values[i] * (double)prior->count) : prior->count - 1];
+        break;
+    default:
+        break;
+    }
+}
+
+void latent_add_log_prior(const Distribution *prior, const Kernels *kernels, size_t count, const double *latents,
+                          double *scratch, double *sums) {
+    Latent latent = latent_of(prior);
+    switch (latent.kind) {
+    case LATENT_NORMAL:
+        kernels->add_parabola(count, latents, 0, -0.5, 0, sums);
+        break;
+    case LATENT_STUDENT:
+        kernels->parabola(count, latents, 0, 1 / latent.a, 0, scratch);
+        kernels->log1p(count, scratch, scratch);
+        kernels->accumulate(count, scratch, -(latent.a + 1) / 2, sums);
+        break;
+    case LATENT_LOGIT_BETA:
+        kernels->add_log_logistic(count, latents, latent.a, latent.b, sums);
+        break;
+    case LATENT_LOG_GAMMA:
+        kernels->exp(count, latents, scratch);
+        kernels->accumulate(count, latents, latent.a, sums);
+        kernels->subtract(count, sums, scratch, sums);
+        break;
+    }
+}

@@ -1,0 +1,6 @@
+sources += files(
+  'groups.c',
+  'latent.c',
+  'moves.c',
+  'particles.c',
+)

@@ -1,0 +1,78 @@
+#include "posterior/sample/sample.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "posterior/sample/tables/tables.h"
+
+static Workspace *workspace_new(const Setup *setup, const Process *process, size_t count) {
+    Workspace *work = NEW(Workspace, 1);
+    work->likelihood = likelihood_make(setup, process, count, &work->arena);
+    work->densities = ARENA_NEW(&work->arena, double, count);
+    work->terms = ARENA_NEW(&work->arena, double, count);
+    work->scratch_table = scratch_table_new(&work->arena);
+    if (work->likelihood.family->block_probabilities)
+        work->chances = ARENA_NEW(&work->arena, double, (size_t)MAX_LISTED_OUTCOMES *BLOCK);
+    if (work->likelihood.family->mixing)
+        work->reducer = reducer_new(work->likelihood.family);
+    return work;
+}
+
+static void workspace_free(Workspace *work) {
+    if (work->test_set_tables != work->candidate_tables)
+        tables_free(work->test_set_tables);
+    tables_free(work->candidate_tables);
+    table_free(work->scratch_table);
+    reducer_free(work->reducer);
+    mixture_free(&work->mixture);
+    likelihood_free(&work->likelihood);
+    arena_free(&work->arena);
+    free(work);
+}
+
+void sample_init(WeightedSample *sample, Posterior base, size_t count, WeightedSample *sibling) {
+    *sample = (WeightedSample){.posterior = base, .owns_work = !sibling, .add_fits = sample_add_fits};
+    sample->work = sibling ? sibling->work : workspace_new(base.setup, base.model->process, count);
+    sample->weights = weights_make(count, base.setup->kernels, &sample->arena);
+}
+
+void sample_free(Posterior *posterior) {
+    WeightedSample *sample = (WeightedSample *)posterior;
+    if (sample->owns_work)
+        workspace_free(sample->work);
+    arena_free(&sample->arena);
+    free(sample);
+}
+
+void sample_start_afresh(WeightedSample *sample) {
+    weights_make_equal(&sample->weights);
+    sample->epoch = sample->version = ++sample->work->likelihood.stamps;
+    sample->ceiling = 0;
+    sample->leader = 0;
+}
+
+Assessment sample_assess(WeightedSample *sample, const double *log_densities, Range range) {
+    Weights *weights = &sample->weights;
+    Assessment assessment = {0, 0, NAN};
+    if (sample->posterior.setup->condition->safebayes)
+        assessment.expected_log_likelihood = weights_mean_log(weights, log_densities, isfinite(range.least));
+    if (sample->posterior.rate != 1) {
+        double log_before = weights->log_total;
+        weights_try(weights, log_densities, range.greatest, 1);
+        assessment.log_predictive = weights->log_total - log_before;
+    }
+    return assessment;
+}
+
+/* Mutual information is the least, over q, of the mean divergence of each item's response from q. So where no weight
+ * grows by more than some factor, neither does the information at any candidate. */
+void sample_keep(WeightedSample *sample, double greatest_gain, double log_before) {
+    weights_keep(&sample->weights);
+    sample->version = ++sample->work->likelihood.stamps;
+    sample->ceiling += greatest_gain;
+    if (sample->bounds_epoch == sample->epoch) {
+        const Setup *setup = sample->posterior.setup;
+        double growth = exp(fmin(greatest_gain - (sample->weights.log_total - log_before), 700));
+        setup->kernels->scale_shift(setup->candidates.count, sample->bounds, growth, 0, sample->bounds);
+    }
+}

@@ -1,0 +1,93 @@
+/* A posterior held as weighted parameter vectors. Particles and grids differ only in how they start and observe; the
+ * sample_*.c files give them the rest of the interface. */
+#pragma once
+
+#include "family/mixture/reducer.h"
+#include "posterior/sample/likelihood.h"
+
+typedef struct Table Table;
+typedef struct Tables Tables;
+typedef struct Affine Affine;
+typedef struct QuantizedRow QuantizedRow;
+
+/* What the weighted samples of one model share, at whatever rate. */
+typedef struct {
+    Likelihood likelihood;
+    double *densities, *terms;   /* scratch, a value for each item */
+    double *chances;             /* scratch for block_probabilities */
+    const void *locations_owner; /* the table whose first arguments `terms` holds, if any */
+    Reducer *reducer;
+    Mixture mixture;
+    Tables *candidate_tables, *test_set_tables; /* made when first needed; they may be the same */
+    Table *scratch_table;                       /* lent to any input that keeps no table */
+    QuantizedRow *quantized_rows;               /* for each candidate whose table is kept */
+    int16_t *levels;                            /* scratch for reading them */
+    Affine *affine;
+    bool affine_known;
+    Arena arena;
+} Workspace;
+
+typedef struct WeightedSample {
+    Posterior posterior;
+    Workspace *work;
+    bool owns_work;
+    Positions *positions;
+    bool stands_still; /* in every experiment, at the same positions */
+    Weights weights;
+    uint64_t epoch;   /* changes when the weights start afresh */
+    uint64_t version; /* changes whenever they do */
+    double ceiling;   /* no log weight has risen by more than this in the epoch */
+
+    double *bounds; /* on each candidate's information, if bounds_epoch is current */
+    uint64_t bounds_epoch;
+    size_t leader;  /* the candidate that last looked best */
+    double assured; /* the leader has at least this information */
+
+    const TestSet *test_set;
+    double *fits; /* each item's expected log likelihood over the test set, if fits_epoch is current */
+    void (*add_fits)(struct WeightedSample *sample, double *fits); /* sample_add_fits, or a quicker way to the same */
+    uint64_t fits_epoch;
+    bool fits_finite;
+    Arena arena;
+} WeightedSample;
+
+static inline bool sample_is_binary(const WeightedSample *sample) {
+    return sample->work->likelihood.family->binary;
+}
+
+void sample_init(WeightedSample *sample, Posterior base, size_t count, WeightedSample *sibling);
+/* Frees the weighted sample too, which must be the start of an allocation. */
+void sample_free(Posterior *posterior);
+/* Equal weights, on positions that may be new. */
+void sample_start_afresh(WeightedSample *sample);
+/* Fills what can be known of an observation before it is brought in. It may spoil the derived weights. */
+Assessment sample_assess(WeightedSample *sample, const double *log_densities, Range range);
+/* Keeps the weights last tried, whose logarithms rose by at most `greatest_gain` from a log_total of `log_before`. */
+void sample_keep(WeightedSample *sample, double greatest_gain, double log_before);
+
+void sample_predictive_means(Posterior *posterior, const Points *sites, double *means);
+void sample_draw(Posterior *posterior, Stream *stream, const Points *sites, size_t first, size_t count,
+                 Ensemble *ensemble);
+void sample_moments(Posterior *posterior, double *means, double *deviations);
+void sample_ranks(Posterior *posterior, const double *values, double *ranks);
+double sample_quantile(Posterior *posterior, int quantity, double probability);
+double sample_effective_samples(Posterior *posterior);
+
+double sample_information(Posterior *posterior, const double *x);
+bool sample_information_bounds(Posterior *posterior, double *bounds);
+double sample_candidate_information(Posterior *posterior, size_t candidate, double to_beat);
+void sample_forecast(Posterior *posterior, Site site, Mixture *mixture);
+
+void sample_set_test_set(Posterior *posterior, const TestSet *test_set);
+void sample_test_set_log_predictive(Posterior *posterior, double *log_predictive);
+void sample_test_set_means(Posterior *posterior, double *means);
+void sample_add_fits(WeightedSample *sample, double *fits);
+double sample_randomized_risk(Posterior *posterior);
+
+#define SAMPLE_METHODS                                                                                                 \
+    .information = sample_information, .information_bounds = sample_information_bounds,                                \
+    .candidate_information = sample_candidate_information, .forecast = sample_forecast,                                \
+    .predictive_means = sample_predictive_means, .draw = sample_draw, .set_test_set = sample_set_test_set,             \
+    .test_set_log_predictive = sample_test_set_log_predictive, .test_set_means = sample_test_set_means,                \
+    .randomized_risk = sample_randomized_risk, .moments = sample_moments, .ranks = sample_ranks,                       \
+    .quantile = sample_quantile, .effective_samples = sample_effective_samples

@@ -1,0 +1,143 @@
+/* What a weighted sample says of its parameters, and of y at inputs that have no table. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "posterior/sample/affine.h"
+
+static const double *quantity_of(WeightedSample *sample, int quantity) {
+    return positions_quantity(sample->positions, &sample->work->likelihood, quantity);
+}
+
+void sample_moments(Posterior *posterior, double *means, double *deviations) {
+    WeightedSample *sample = (WeightedSample *)posterior;
+    for (int q = 0; q < posterior->model->quantity_count; q++) {
+        const double *values = quantity_of(sample, q);
+        means[q] = weights_mean(&sample->weights, values);
+        if (deviations)
+            deviations[q] = sqrt(weights_covariance(&sample->weights, values, means[q], values, means[q]));
+    }
+}
+
+void sample_ranks(Posterior *posterior, const double *values, double *ranks) {
+    WeightedSample *sample = (WeightedSample *)posterior;
+    const Weights *weights = &sample->weights;
+    for (int q = 0; q < posterior->model->quantity_count; q++) {
+        ranks[q] = NAN;
+        if (isnan(values[q]))
+            continue;
+        /* A tie survives the different rounding of vector and scalar formulas. */
+        double slack = isfinite(values[q]) ? 1e-13 * fabs(values[q]) + 1e-300 : 0;
+        double twice = weights->kernels->mass_below(weights_in(weights, weights->live), quantity_of(sample, q),
+                                                    values[q] - slack, values[q] + slack);
+        ranks[q] = fmin(twice / (2 * weights->total), 1);
+    }
+}
+
+typedef struct {
+    double value, weight;
+} Atom;
+
+/* The least value at or below which lies the wanted mass, by a weighted quickselect: a sort takes seconds on a grid. */
+static double select_by_mass(Atom *atoms, size_t count, double wanted) {
+    double pivot = NAN;
+    while (count > 0) {
+        /* Not the middle, where a symmetric formula on a grid has its extreme. */
+        pivot = atoms[count * 382 / 1000].value;
+        double below = 0, tied = 0;
+        for (size_t i = 0; i < count; i++) {
+            below += atoms[i].value < pivot ? atoms[i].weight : 0;
+            tied += atoms[i].value == pivot ? atoms[i].weight : 0;
+        }
+        bool down = below > 0 && wanted <= below;
+        if (!down && wanted <= below + tied)
+            break;
+        wanted -= down ? 0 : below + tied;
+        size_t kept = 0;
+        for (size_t i = 0; i < count; i++)
+            if (down ? atoms[i].value < pivot : atoms[i].value > pivot)
+                atoms[kept++] = atoms[i];
+        count = kept;
+    }
+    return pivot;
+}
+
+double sample_quantile(Posterior *posterior, int quantity, double probability) {
+    WeightedSample *sample = (WeightedSample *)posterior;
+    const Weights *weights = &sample->weights;
+    const double *values = quantity_of(sample, quantity);
+    Atom *atoms = NEW(Atom, weights->count);
+    size_t count = 0;
+    bool defined = true;
+    for (size_t i = 0; i < weights->count; i++) {
+        if (weights->values[i] > 0) {
+            atoms[count++] = (Atom){values[i], weights->values[i]};
+            defined = defined && !isnan(values[i]);
+        }
+    }
+    double found = defined ? select_by_mass(atoms, count, probability * weights->total) : NAN;
+    free(atoms);
+    return found;
+}
+
+double sample_effective_samples(Posterior *posterior) {
+    return ((WeightedSample *)posterior)->weights.effective;
+}
+
+void sample_predictive_means(Posterior *posterior, const Points *sites, double *means) {
+    WeightedSample *sample = (WeightedSample *)posterior;
+    Likelihood *likelihood = &sample->work->likelihood;
+    Weights *weights = &sample->weights;
+    double block_means[BLOCK], masses[BLOCK];
+    if (affine_predictive_means(sample, sites, means))
+        return;
+    for (size_t s = 0; s < sites->count; s++) {
+        double sum = 0;
+        for (Sweep sweep = sweep_begin(likelihood, sample->positions, weights_live(weights), points_row(sites, s));
+             sweep_next(&sweep);) {
+            likelihood->family->block_mean(&sweep.block, block_means);
+            sum += weights->kernels->dot(sweep.block.count,
+                                         weights_widened(weights, sweep.start, sweep.block.count, masses), block_means);
+        }
+        means[s] = sum / weights->total;
+    }
+}
+
+static Positions draw_positions(WeightedSample *sample, Stream *stream, size_t count, Arena *arena) {
+    Likelihood *likelihood = &sample->work->likelihood;
+    uint32_t *chosen = ARENA_NEW(arena, uint32_t, count);
+    weights_resample(&sample->weights, stream_uniform(stream), count, chosen);
+    Positions drawn = positions_make(likelihood, count, arena);
+    for (int p = 0; p < likelihood->process->parameter_count; p++) {
+        const double *values = quantity_of(sample, p);
+        for (size_t i = 0; i < count; i++)
+            drawn.values[(size_t)p * count + i] = values[chosen[i]];
+    }
+    positions_changed(&drawn, likelihood);
+    return drawn;
+}
+
+void sample_draw(Posterior *posterior, Stream *stream, const Points *sites, size_t first, size_t count,
+                 Ensemble *ensemble) {
+    WeightedSample *sample = (WeightedSample *)posterior;
+    Likelihood *likelihood = &sample->work->likelihood;
+    if (count == 0)
+        return;
+    Arena arena = {0};
+    Positions drawn = draw_positions(sample, stream, count, &arena);
+    size_t width = (size_t)ensemble->width;
+    for (size_t i = first; i < first + count; i++) {
+        ensemble->families[i] = likelihood->family;
+        ensemble->argument_counts[i] = likelihood->process->argument_count;
+    }
+    Run all = {0, count};
+    for (size_t s = 0; s < sites->count; s++) {
+        for (Sweep sweep = sweep_begin(likelihood, &drawn, (Runs){&all, 1}, points_row(sites, s));
+             sweep_next(&sweep);) {
+            double *out = ensemble->arguments + (s * ensemble->count + first + sweep.start) * width;
+            for (int a = 0; a < sweep.block.argument_count; a++)
+                for (size_t i = 0; i < sweep.block.count; i++)
+                    out[i * width + (size_t)a] = sweep.block.arguments[a].values[i];
+        }
+    }
+    arena_free(&arena);
+}

@@ -1,0 +1,7 @@
+sources += files(
+  'chances.c',
+  'moments.c',
+  'predictive.c',
+  'quantized.c',
+  'tables.c',
+)

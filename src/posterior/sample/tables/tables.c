@@ -1,0 +1,91 @@
+/* Which sites keep their rows. */
+#include "posterior/sample/tables/tables.h"
+
+#include <stdlib.h>
+
+static size_t outcome_rows(int listed, const TestSet *test_set, size_t site) {
+    return listed > 0 ? (size_t)listed : test_set ? test_set->outcomes[site].count : 0;
+}
+
+/* The members of a model share the budget. */
+static double budget_of(const WeightedSample *sample) {
+    const Model *whole = sample->posterior.setup->condition->model;
+    return TABLE_BUDGET / (whole->kind == MODEL_ONE_OF ? whole->member_count : 1);
+}
+
+Tables *tables_new(WeightedSample *sample, Points sites, const TestSet *test_set) {
+    Tables *tables = NEW(Tables, 1);
+    tables->sites = sites;
+    size_t capacity = 0;
+    double bytes = 0, row_bytes = (double)(sample->weights.count * sizeof(float)) * (1 + 1.0 / CHUNK) + sizeof(Row);
+    for (size_t site = 0; site < sites.count; site++) {
+        const double *x = points_row(&sites, site);
+        int listed = likelihood_listed_outcomes(&sample->work->likelihood, x);
+        size_t rows = outcome_rows(listed, test_set, site);
+        bytes += sizeof(Table) +
+                 row_bytes * (double)((rows > 0 ? rows + 1 : 3) + (sample->stands_still && listed == 2 && !test_set));
+        if (bytes > budget_of(sample))
+            break;
+        tables->kept = reserve(tables->kept, &capacity, site + 1, sizeof(Table));
+        tables->kept[tables->kept_count++] =
+            (Table){.x = x, .kept = true, .listed = listed, .row_count = rows, .outcomes = NEW(Row, rows)};
+    }
+    return tables;
+}
+
+Table *scratch_table_new(Arena *arena) {
+    Table *table = ARENA_NEW(arena, Table, 1);
+    *table = (Table){.row_count = MAX_LISTED_OUTCOMES, .outcomes = NEW(Row, MAX_LISTED_OUTCOMES)};
+    return table;
+}
+
+void table_free(Table *table) {
+    for (size_t r = 0; r < table->row_count; r++) {
+        free(table->outcomes[r].values);
+        free(table->outcomes[r].chunks.starts);
+        free(table->outcomes[r].tail.items);
+    }
+    free(table->outcomes);
+    free(table->entropy.values);
+    free(table->entropy.chunks.starts);
+    free(table->means.values);
+    free(table->variances.values);
+}
+
+void tables_free(Tables *tables) {
+    if (!tables)
+        return;
+    for (size_t site = 0; site < tables->kept_count; site++)
+        table_free(&tables->kept[site]);
+    free(tables->kept);
+    free(tables);
+}
+
+Tables *candidate_tables(WeightedSample *sample) {
+    Workspace *work = sample->work;
+    if (!work->candidate_tables)
+        work->candidate_tables = tables_new(sample, sample->posterior.setup->candidates, NULL);
+    return work->candidate_tables;
+}
+
+static Table *borrow_scratch(WeightedSample *sample, const double *x) {
+    Table *table = sample->work->scratch_table;
+    table->x = x;
+    table->listed = likelihood_listed_outcomes(&sample->work->likelihood, table->x);
+    for (int r = 0; r < table->listed; r++)
+        table->outcomes[r].stamp = table->outcomes[r].tail.epoch = 0;
+    table->entropy.stamp = table->means.stamp = table->variances.stamp = table->locations_stamp = 0;
+    return table;
+}
+
+Table *tables_at(WeightedSample *sample, Tables *tables, size_t site) {
+    if (site < tables->kept_count)
+        return &tables->kept[site];
+    return borrow_scratch(sample, points_row(&tables->sites, site));
+}
+
+Table *table_of_site(WeightedSample *sample, Site site) {
+    if (site.candidate == NO_CANDIDATE)
+        return borrow_scratch(sample, site.x);
+    return tables_at(sample, candidate_tables(sample), site.candidate);
+}

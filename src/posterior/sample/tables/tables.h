@@ -1,0 +1,81 @@
+/* Single-precision tables over inputs × items. While the items stand still, a predictive is one weighted sum of a row.
+ *
+ * Rows are built when first asked for. The leading sites keep theirs, up to a fixed budget; each of the others borrows
+ * one scratch table and builds only the live part. Which sites keep rows depends on sizes alone, so results do not
+ * depend on what was computed before. */
+#pragma once
+
+#include "posterior/sample/sample.h"
+
+#define TABLE_BUDGET (256.0 * 1024 * 1024)
+
+/* The few items that matter to a predictive which is too small for its row to give. */
+typedef struct {
+    uint64_t epoch;
+    size_t count, capacity;
+    struct TailItem {
+        double log_density;
+        size_t item;
+    } * items;
+    double log_rest; /* bounds the sum over the others, less the weighted sample's ceiling at the time */
+} Tail;
+
+typedef struct {
+    float *values;
+    double reference; /* densities are divided by its exponential; means have it taken off */
+    uint64_t stamp;   /* of the positions that it was built for */
+    double mean;      /* under the weights of `version` */
+    uint64_t version;
+    bool sparse; /* if so, it is 0 outside these chunks */
+    Chunks chunks;
+    Tail tail;
+} Row;
+
+struct Table {
+    const double *x;
+    bool kept;
+    int listed; /* outcomes, or 0 if they are too many */
+    size_t row_count;
+    Row *outcomes; /* listed outcomes by value; else a test set's, by position */
+    Row entropy;   /* of a listed response; for a normal one, the logarithm of its sd */
+    Row means, variances;
+    uint64_t locations_stamp;
+    Range locations;   /* of a binary response's logits, or of a normal response's means */
+    double rare_bound; /* for a binary response: the greatest odds of its rarer side, or 1 if that is less */
+};
+
+struct Tables {
+    Points sites;
+    size_t kept_count;
+    Table *kept;
+};
+
+/* `test set` is NULL for candidates. */
+Tables *tables_new(WeightedSample *sample, Points sites, const TestSet *test_set);
+void tables_free(Tables *tables);
+Table *scratch_table_new(Arena *arena);
+/* Frees its rows. */
+void table_free(Table *table);
+Tables *candidate_tables(WeightedSample *sample);
+/* The table of a site. One that is not kept lasts until the next call. */
+Table *tables_at(WeightedSample *sample, Tables *tables, size_t site);
+/* The same for a candidate, or for any other input. */
+Table *table_of_site(WeightedSample *sample, Site site);
+
+/* For listed outcomes. These are good to about 1e-7, absolutely. */
+double table_chance(WeightedSample *sample, Table *table, int outcome);
+Row *table_entropy_row(WeightedSample *sample, Table *table);
+double table_mean_entropy(WeightedSample *sample, Table *table);
+/* For a binary response: a bound on the chance of its rarer side under any weights, which needs no row. */
+double table_rare_chance_bound(WeightedSample *sample, Table *table);
+int table_rare_side(WeightedSample *sample, Table *table);
+double table_rare_chance(WeightedSample *sample, Table *table);
+
+/* The log predictive of y, however small. `position` is y's among the test set's outcomes at the site. The error is
+ * under about 1e-5 / importance. */
+double table_log_predictive(WeightedSample *sample, Table *table, size_t position, double y, double importance);
+
+/* The posterior mean and variance of the mean of y. */
+Sums table_mean_moments(WeightedSample *sample, Table *table);
+/* For a normal response: the posterior means of its variance and of the logarithm of its sd. */
+Sums table_noise(WeightedSample *sample, Table *table);

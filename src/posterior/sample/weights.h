@@ -1,0 +1,70 @@
+/* The weights of particles or grid nodes. The logarithms are the truth; the rest is derived from them. */
+#pragma once
+
+#include "base/memory.h"
+#include "kernels/kernels.h"
+
+typedef struct {
+    size_t start, count;
+} Run;
+
+typedef struct {
+    const Run *runs;
+    size_t count;
+} Runs;
+
+typedef struct {
+    const Kernels *kernels;
+    size_t count;
+    double *logs;
+    double *trial; /* what the logs become if the last weights_try is kept */
+
+    double peak, trial_peak; /* the greatest of each, nearly */
+
+    /* At most about 1. A negligible one is 0 here, but keeps its logarithm and may come back. */
+    float *values;
+    double total, log_total, effective;
+    double dropped; /* at most this share of the mass was negligible */
+    Chunks live;    /* cover every value above 0 */
+    Chunks core;    /* cover the great ones */
+    Run *run_storage, everything;
+    size_t run_count; /* 0 until weights_live has joined the live chunks into runs */
+} Weights;
+
+Weights weights_make(size_t count, const Kernels *kernels, Arena *arena);
+void weights_make_equal(Weights *weights);
+
+/* Derives everything from logs + power × gains, where no gain passes `greatest_gain`. If no weight is left, log_total
+ * is -INFINITY. */
+void weights_try(Weights *weights, const double *gains, double greatest_gain, double power);
+void weights_keep(Weights *weights);
+
+static inline Runs weights_everything(const Weights *weights) {
+    return (Runs){&weights->everything, 1};
+}
+
+Runs weights_live(Weights *weights);
+
+static inline Masses weights_in(const Weights *weights, Chunks chunks) {
+    return (Masses){weights->count, weights->values, chunks};
+}
+
+/* Copies some weights to `out`, for the kernels that work in double precision, and returns it. */
+const double *weights_widened(const Weights *weights, size_t start, size_t count, double *out);
+
+/* The core's weights, rounded down to small whole numbers. */
+typedef struct {
+    const int16_t *values;
+    double total, share; /* their sum, and the share of all the mass that it stands for */
+} Levels;
+
+/* For weights that have been kept. `values` has room for whole chunks. */
+Levels weights_core_levels(const Weights *weights, int16_t *values);
+
+double weights_mean(const Weights *weights, const double *values);
+double weights_covariance(const Weights *weights, const double *a, double a_mean, const double *b, double b_mean);
+/* A mean of logarithms, in which a weight that is small but not 0 still passes on -INFINITY. */
+double weights_mean_log(const Weights *weights, const double *logs, bool all_finite);
+
+/* Systematic resampling: `count` item numbers in rising order, from one uniform number. */
+void weights_resample(const Weights *weights, double uniform, size_t count, uint32_t *chosen);

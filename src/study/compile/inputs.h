@@ -1,0 +1,31 @@
+/* The target's inputs, and candidates that are written like them. */
+#pragma once
+
+#include "formula/scope.h"
+#include "study/compile/columns.h"
+
+/* What formulas need to know of the inputs. */
+typedef struct {
+    Names names;
+    const Columns *columns; /* NULL for a mapping */
+} InputNames;
+
+typedef struct {
+    InputSpace space;
+    const char *meaning;
+} Space;
+
+/* A mapping's keys, or those columns of a table that are among the names that the formulas use. */
+bool inputs_name(Loader *loader, const Item *inputs, Names used, InputNames *names);
+
+/* Declares each as an input. */
+bool inputs_declare(Loader *loader, Scope *scope, const InputNames *inputs, Place place);
+
+/* The distributions of a mapping, whose keys are declared in the scope, and whose arguments may use its constants. */
+const Space *inputs_in_scope(Loader *loader, Scope *scope, const Item *mapping);
+
+/* The target, from a table or from a mapping that stands alone. */
+const Space *inputs_read(Loader *loader, const Item *inputs, const InputNames *names);
+
+/* A mapping or table of candidates, with the target's inputs in the target's order. */
+const Space *inputs_for_candidates(Loader *loader, const Item *candidates, const InputNames *target);

@@ -1,0 +1,100 @@
+#include "study/compile/loader.h"
+
+#include <stdlib.h>
+
+#include "study/source.h"
+
+enum { MAX_COMPILED_MIB = 512 };
+
+static void work_key(Work work, Text *key) {
+    const void *sources[] = {work.first, work.second};
+    text_add_bytes(key, (const char *)sources, sizeof sources);
+    text_add_bytes(key, (const char *)&work.number, sizeof work.number);
+    text_add(key, work.what);
+}
+
+const void *recall(const Loader *loader, Work work) {
+    Text key = {0};
+    work_key(work, &key);
+    const void *result = cache_get(&loader->cache, key.bytes, key.length);
+    free(key.bytes);
+    return result;
+}
+
+const void *remember(Loader *loader, Work work, const void *result) {
+    Text key = {0};
+    work_key(work, &key);
+    cache_put(&loader->cache, key.bytes, key.length, result);
+    free(key.bytes);
+    return result;
+}
+
+bool spend(Loader *loader, size_t count, size_t size, Place place) {
+    loader->spent += count * size;
+    return loader->spent <= (size_t)MAX_COMPILED_MIB << 20 ||
+           fail_at(loader->error, place,
+                   "the conditions' formulas, grids and names come to more than the limit of %d MiB; split the study",
+                   MAX_COMPILED_MIB);
+}
+
+const char *intern_text(Loader *loader, Text *text) {
+    const char *interned = pool_intern(&loader->pool, text->bytes, text->length);
+    free(text->bytes);
+    *text = (Text){0};
+    return interned;
+}
+
+const void *names_identity(Loader *loader, Names names) {
+    return pool_intern(&loader->pool, names.names, names.count * sizeof *names.names);
+}
+
+void loader_keep_file(Loader *loader, SourceFile file) {
+    Study *study = loader->study;
+    loader->files = reserve(loader->files, &loader->file_capacity, study->file_count + 1, sizeof file);
+    loader->files[study->file_count++] = file;
+}
+
+static const char *table_path(Loader *loader, const char *name) {
+    const char *study = loader->files[0].name, *slash = strrchr(study, '/');
+    if (*name == '/' || !slash)
+        return name;
+    return arena_format(&loader->scratch, "%.*s/%s", (int)(slash - study), study, name);
+}
+
+static bool find_given(Loader *loader, const Item *name, SourceFile *file) {
+    for (size_t i = 1; i < loader->given_count; i++) {
+        const SourceFile *given = &loader->given_files[i];
+        if (equal(given->name, name->text)) {
+            source_copy(given, loader->arena, file);
+            return true;
+        }
+    }
+    return fail_at(loader->error, name->place, "the table '%s' did not come with the study", excerpt(name->text).text);
+}
+
+const SourceFile *loader_table_file(Loader *loader, const Item *name) {
+    Work work = {"file", .first = name->text};
+    const SourceFile *known = recall(loader, work);
+    if (known)
+        return known;
+    SourceFile *file = ARENA_NEW(&loader->scratch, SourceFile, 1);
+    file->name = table_path(loader, name->text);
+    bool found = loader->given_files
+                     ? find_given(loader, name, file)
+                     : source_read(file->name, MAX_TABLE_BYTES, name->place, loader->arena, file, loader->error);
+    if (!found && strchr(name->text, '('))
+        error_append(loader->error, "; a distribution needs the input's name, as in {x: uniform(0, 1)}");
+    if (!found || !source_check(file, file->name, MAX_TABLE_BYTES, loader->error))
+        return NULL;
+    loader_keep_file(loader, (SourceFile){name->text, file->text, file->size});
+    return remember(loader, work, file);
+}
+
+void loader_free(Loader *loader) {
+    arena_free(&loader->scratch);
+    cache_free(&loader->pool.copies);
+    cache_free(&loader->cache);
+    index_free(&loader->truths.index);
+    index_free(&loader->models.index);
+    free(loader->files);
+}

@@ -1,0 +1,15 @@
+sources += files(
+  'columns.c',
+  'draws.c',
+  'inputs.c',
+  'loader.c',
+  'meaning.c',
+  'model.c',
+  'nested.c',
+  'overrides.c',
+  'pairing.c',
+  'priors.c',
+  'process.c',
+  'spec.c',
+  'values.c',
+)

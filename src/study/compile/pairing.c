@@ -1,0 +1,127 @@
+#include "study/compile/pairing.h"
+
+static bool is_discrete(const Process *process) {
+    return process->family != FAMILY_NORMAL && process->family != FAMILY_STUDENT_T;
+}
+
+static const char *kind_of_response(bool discrete) {
+    return discrete ? "discrete" : "continuous";
+}
+
+static bool check_responses(Loader *loader, const Process *truth, const Model *model, Place place) {
+    bool discrete = model_process_count(model) > 0 && is_discrete(model_process(model, 0));
+    for (int i = 1; i < model_process_count(model); i++)
+        if (is_discrete(model_process(model, i)) != discrete)
+            return fail_at(loader->error, model->place,
+                           "the members of '%s' cannot be compared: '%s' has a %s response, and '%s' a %s one",
+                           excerpt(model->name).text, excerpt(model_process(model, 0)->name).text,
+                           kind_of_response(discrete), excerpt(model_process(model, i)->name).text,
+                           kind_of_response(!discrete));
+    if (!truth || is_discrete(truth) == discrete)
+        return true;
+    return fail_at(loader->error, place,
+                   "the model '%s' has a %s response, but the truth '%s' has a %s one; both must be of one kind",
+                   excerpt(model->name).text, kind_of_response(discrete), excerpt(truth->name).text,
+                   kind_of_response(!discrete));
+}
+
+/* Results pair a truth's quantities with a model's by name, so these would silently stay apart. */
+static bool check_case(Loader *loader, const Process *truth, const Model *model, Place place) {
+    if (model->kind != MODEL_FORMULA)
+        return true;
+    Index names = {.ignore_case = true};
+    for (int i = 0; i < truth->quantity_count; i++)
+        index_add_new(&names, truth->quantity_names[i]);
+    bool agree = true;
+    for (int i = 0; agree && i < model->quantity_count; i++) {
+        const char *name = model->quantity_names[i];
+        size_t found = index_find_name(&names, name);
+        if (found != NOT_FOUND && !equal(name, truth->quantity_names[found]))
+            agree = fail_at(
+                loader->error, i < model->process->parameter_count ? model->process->parameters[i].place : place,
+                "'%s' of the model '%s' differs only in letter case from '%s' of the truth '%s'", excerpt(name).text,
+                excerpt(model->name).text, excerpt(truth->quantity_names[found]).text, excerpt(truth->name).text);
+    }
+    index_free(&names);
+    return agree;
+}
+
+/* A constant of the truth is the true value of the model's quantity of that name. */
+static const Process *report_constants(Loader *loader, const Process *truth, const Model *model) {
+    for (int i = 0; model->kind == MODEL_ONE_OF && i < model->member_count; i++)
+        if (equal(model->members[i]->name, truth->name))
+            return report_constants(loader, truth, model->members[i]);
+    Index estimated = {0};
+    for (int i = 0; model->kind != MODEL_ONE_OF && i < model->quantity_count; i++)
+        index_add_new(&estimated, model->quantity_names[i]);
+    Process *wider = NULL;
+    int *nodes = NULL;
+    const char **names = NULL;
+    for (const Definition *at = truth->definitions; at < truth->definitions + truth->definition_count; at++) {
+        if (truth->graph.nodes[at->node].uses != 0 || index_find_name(&estimated, at->name) == NOT_FOUND)
+            continue;
+        if (!wider) {
+            size_t count = (size_t)truth->quantity_count, most = count + (size_t)truth->definition_count;
+            wider = arena_copy(loader->arena, truth, 1, sizeof *truth);
+            wider->quantity_nodes = nodes =
+                memcpy(ARENA_NEW(loader->arena, int, most), truth->quantity_nodes, count * sizeof *nodes);
+            wider->quantity_names = names =
+                memcpy(ARENA_NEW(loader->arena, const char *, most), truth->quantity_names, count * sizeof *names);
+        }
+        nodes[wider->quantity_count] = at->node;
+        names[wider->quantity_count++] = at->name;
+    }
+    index_free(&estimated);
+    return wider ? wider : truth;
+}
+
+static Entries pairing_meaning(Loader *loader, const Space *target, const CompiledProcess *truth,
+                               const CompiledModel *model) {
+    EntryList meaning = {0};
+    entries_add(&meaning, "inputs", target->meaning);
+    if (truth) {
+        entries_add(&meaning, "truth", truth->process->name);
+        add_with_prefix(loader, &meaning, "truth", truth->meaning);
+    }
+    entries_add_all(&meaning, model->meaning);
+    return entries_keep(&meaning, &loader->scratch);
+}
+
+static bool adopt_truth(Loader *loader, const Process *truth, Pairing *pairing, Place place) {
+    size_t names = (size_t)truth->quantity_count + (size_t)truth->definition_count;
+    if (!spend(loader, names + (size_t)pairing->model->quantity_count, sizeof(Entry), place) ||
+        !check_case(loader, truth, pairing->model, place))
+        return false;
+    pairing->truth = report_constants(loader, truth, pairing->model);
+    return true;
+}
+
+static bool fill(Loader *loader, const Spec *truth, const Spec *model, Place place, Pairing *pairing) {
+    const Item *inputs = truth && truth->inputs ? truth->inputs : loader->inputs;
+    if (!inputs)
+        return fail_at(loader->error, place, "the study has no 'inputs'; add some, such as inputs: {x: uniform(0, 1)}");
+    Names used = names_union(loader, model->free_names, truth ? truth->free_names : (Names){0});
+    if (!inputs_name(loader, inputs, used, &pairing->inputs))
+        return false;
+    const CompiledProcess *compiled_truth = truth ? compile_process(loader, truth, &pairing->inputs) : NULL;
+    const CompiledModel *compiled_model =
+        truth && !compiled_truth ? NULL : compile_model(loader, model, &pairing->inputs);
+    if (!compiled_model)
+        return false;
+    pairing->model = &compiled_model->model;
+    pairing->target = compiled_truth && compiled_truth->own_inputs ? compiled_truth->own_inputs
+                                                                   : inputs_read(loader, inputs, &pairing->inputs);
+    if (!pairing->target || (compiled_truth && !adopt_truth(loader, compiled_truth->process, pairing, place)))
+        return false;
+    pairing->meaning = pairing_meaning(loader, pairing->target, compiled_truth, compiled_model);
+    return check_responses(loader, pairing->truth, pairing->model, place);
+}
+
+const Pairing *pairing_make(Loader *loader, const Spec *truth, const Spec *model, Place place) {
+    Work work = {"pairing", truth, .second = model};
+    const Pairing *known = recall(loader, work);
+    if (known)
+        return known;
+    Pairing *pairing = ARENA_NEW(&loader->scratch, Pairing, 1);
+    return fill(loader, truth, model, place, pairing) ? remember(loader, work, pairing) : NULL;
+}

@@ -1,0 +1,7 @@
+sources += files(
+  'cell.c',
+  'header.c',
+  'observations.c',
+  'records.c',
+  'rows.c',
+)

@@ -1,0 +1,90 @@
+#include "study/csv/records.h"
+
+#include <stdlib.h>
+
+#include "study/source.h"
+
+static bool at_cell_end(const CsvCursor *cursor) {
+    char c = *cursor->at;
+    return c == cursor->delimiter || c == '\n' || c == '\r' || c == '\0';
+}
+
+static void skip_spaces(CsvCursor *cursor) {
+    while (!at_cell_end(cursor) && space_length(cursor->at) > 0)
+        cursor->at += space_length(cursor->at);
+}
+
+static void add_trimmed(Text *bytes, const char *from, const char *to) {
+    while (from < to && space_length(from) > 0)
+        from += space_length(from);
+    const char *end = from;
+    for (const char *at = from; at < to;) {
+        size_t space = space_length(at);
+        at += larger(space, 1);
+        if (space == 0)
+            end = at;
+    }
+    text_add_bytes(bytes, from, (size_t)(end - from));
+}
+
+static void read_plain(CsvCursor *cursor, const char *start, Text *bytes) {
+    while (!at_cell_end(cursor))
+        cursor->at++;
+    add_trimmed(bytes, start, cursor->at);
+}
+
+/* Doubled quotes are left doubled: no name or number holds one. */
+static bool read_quoted(CsvCursor *cursor, Text *bytes) {
+    const char *open = cursor->at, *close = open + 1;
+    int lines = 0;
+    for (; *close && (*close != '"' || close[1] == '"'); close += *close == '"' ? 2 : 1)
+        lines += ends_line(close);
+    if (!*close)
+        return false;
+    cursor->at = close + 1;
+    cursor->line += lines;
+    skip_spaces(cursor);
+    if (at_cell_end(cursor)) {
+        add_trimmed(bytes, open + 1, close);
+        return true;
+    }
+    /* The quotes were a part of the text. If they lie on different lines, rows would be lost between them. */
+    read_plain(cursor, open, bytes);
+    return lines == 0;
+}
+
+static bool read_record(CsvCursor *cursor, CsvRecord *record) {
+    record->line = cursor->line;
+    record->count = record->bytes.length = 0;
+    do {
+        cursor->at += record->count > 0;
+        record->starts = reserve(record->starts, &record->capacity, record->count + 1, sizeof *record->starts);
+        record->starts[record->count++] = record->bytes.length;
+        skip_spaces(cursor);
+        if (*cursor->at != '"')
+            read_plain(cursor, cursor->at, &record->bytes);
+        else if (!read_quoted(cursor, &record->bytes))
+            return false;
+        text_add_bytes(&record->bytes, "", 1);
+    } while (*cursor->at && *cursor->at == cursor->delimiter);
+    if (*cursor->at)
+        cursor->at += ends_line(cursor->at) ? 1 : 2;
+    cursor->line++;
+    return true;
+}
+
+CsvStatus csv_next(CsvCursor *cursor, CsvRecord *record) {
+    while (*cursor->at) {
+        if (!read_record(cursor, record))
+            return CSV_BAD_QUOTE;
+        if (record->bytes.length > record->count)
+            return CSV_RECORD;
+    }
+    return CSV_END;
+}
+
+void csv_record_free(CsvRecord *record) {
+    free(record->starts);
+    free(record->bytes.bytes);
+    *record = (CsvRecord){0};
+}

@@ -1,0 +1,210 @@
+#include "study/load.h"
+
+#include <stdlib.h>
+
+#include "base/nearest.h"
+#include "study/compile/spec.h"
+#include "study/crossing.h"
+#include "study/settings.h"
+#include "study/source.h"
+
+enum { MAX_STEPS = 100000 };
+static const uint64_t MAX_EXPERIMENTS = 1000000000000;
+
+static bool read_whole(Loader *loader, Fields top_level, const char *key, uint64_t least, uint64_t most,
+                       uint64_t *number) {
+    const Item *value = fields_get(top_level, key);
+    return !value || value_whole(loader, value, key, least, most, number);
+}
+
+static bool read_sizes(Loader *loader, Fields top_level) {
+    Study *study = loader->study;
+    uint64_t steps = 100;
+    study->seed = 1;
+    study->experiments = 1000;
+    bool done = read_whole(loader, top_level, "seed", 0, UINT64_MAX, &study->seed) &&
+                read_whole(loader, top_level, "experiments", 1, MAX_EXPERIMENTS, &study->experiments) &&
+                read_whole(loader, top_level, "steps", 1, MAX_STEPS, &steps);
+    study->steps = (size_t)steps;
+    return done;
+}
+
+/* In alphabetical order, so that it does not depend on that of the table of variables. */
+static const char *record_meaning(Loader *loader) {
+    const char *names[VARIABLE_COUNT];
+    size_t count = 0;
+    bool all = true;
+    for (int i = 0; i < VARIABLE_COUNT; i++) {
+        all = all && loader->study->recorded[i];
+        if (loader->study->recorded[i] && !variables[i].always)
+            names[count++] = variables[i].name;
+    }
+    if (all || count == 0)
+        return all ? "all" : "none";
+    Names sorted = names_union(loader, (Names){count, names}, (Names){0});
+    Text meaning = {0};
+    for (size_t i = 0; i < sorted.count; i++)
+        text_join(&meaning, ", ", sorted.names[i]);
+    return intern_text(loader, &meaning);
+}
+
+static bool read_record(Loader *loader, const Item *list) {
+    bool *recorded = loader->study->recorded;
+    if (list && equal(list->text, "all"))
+        list = NULL;
+    enum { STATUS = VARIABLE_COUNT, PROBE_X, NAME_COUNT };
+    const char *names[NAME_COUNT] = {[STATUS] = "status", [PROBE_X] = "probe_x"};
+    bool probes = false;
+    for (int i = 0; i < VARIABLE_COUNT; i++) {
+        names[i] = variables[i].name;
+        recorded[i] = !list || variables[i].always;
+    }
+    for (size_t i = 0; list && i < list_length(list); i++) {
+        int variable = value_word(loader, list_item(list, i), "variable to record", names, LENGTH(names));
+        if (variable < 0)
+            return false;
+        if (variable < VARIABLE_COUNT)
+            recorded[variable] = true;
+        probes = probes || variable == PROBE_X;
+    }
+    /* The probes are kept only beside a curve. */
+    recorded[VARIABLE_TRUE_MEAN] |= probes && !recorded[VARIABLE_PREDICTIVE_MEAN];
+    loader->record_meaning = record_meaning(loader);
+    return true;
+}
+
+/* A default is checked even if every condition has its own value. */
+static bool check_defaults(Loader *loader, Fields top_level) {
+    Condition ignored = settings_default();
+    for (const Field *field = top_level.fields; field < top_level.fields + top_level.count; field++) {
+        Setting setting = setting_named(field->key->text);
+        for (size_t i = 0; setting != SETTING_COUNT && i < list_length(field->value); i++)
+            if (!setting_read(loader, setting, list_item(field->value, i), &ignored))
+                return false;
+    }
+    return true;
+}
+
+/* Names in the order in which they first appear. */
+typedef struct {
+    Index seen, lists;
+    const char **names;
+    size_t capacity;
+} Union;
+
+static void unite(Union *all, const char *const *names, int count) {
+    size_t known = all->lists.count;
+    if (count == 0 || index_add(&all->lists, &names, sizeof names) < known)
+        return;
+    for (int i = 0; i < count; i++) {
+        size_t number = index_add(&all->seen, names[i], strlen(names[i]));
+        all->names = reserve(all->names, &all->capacity, number + 1, sizeof *names);
+        all->names[number] = names[i];
+    }
+}
+
+static const char *const *keep_union(Union *all, Arena *arena, size_t *count) {
+    *count = all->seen.count;
+    index_free(&all->seen);
+    index_free(&all->lists);
+    return all->names ? arena_adopt(arena, all->names) : ARENA_NEW(arena, const char *, 0);
+}
+
+static bool unite_conditions(Loader *loader, Place place) {
+    Study *study = loader->study;
+    Union inputs = {0}, parameters = {0};
+    bool safebayes = false, members = false;
+    for (const Condition *at = study->conditions; at < study->conditions + study->condition_count; at++) {
+        unite(&inputs, at->target->names, at->target->dimension);
+        if (at->truth)
+            unite(&parameters, at->truth->quantity_names, at->truth->quantity_count);
+        unite(&parameters, at->model->quantity_names, at->model->quantity_count);
+        safebayes = safebayes || at->safebayes;
+        members = members || at->model->member_count > 0;
+    }
+    study->input_names = keep_union(&inputs, loader->arena, &study->input_count);
+    study->parameter_names = keep_union(&parameters, loader->arena, &study->parameter_count);
+    study->recorded[VARIABLE_LEARNING_RATE] &= safebayes;
+    study->recorded[VARIABLE_SELECTED] &= members;
+    return study->input_count <= MAX_INPUTS ||
+           fail_at(loader->error, place, "the conditions have %zu inputs between them, which is past the limit of %d",
+                   study->input_count, MAX_INPUTS);
+}
+
+static bool read_study(Loader *loader, SourceFile file, const StudyOptions *options) {
+    loader_keep_file(loader, file);
+    if (!source_check(&file, file.name, MAX_STUDY_BYTES, loader->error))
+        return false;
+    const Item *root = document_parse(file.text, (Place){file.name, 1}, &loader->pool, &loader->scratch, loader->error);
+    if (!root)
+        return false;
+    if (root->kind != ITEM_MAPPING)
+        return fail_at(loader->error, root->place, "%s; a study is a YAML mapping with inputs, truths and models",
+                       root->count > 0 || *root->text ? "this is not a study" : "the file is empty");
+    Fields assignments, top_level;
+    if (!fields_from_options(loader, options, &assignments) ||
+        !fields_read(loader, root, assignments, true, &top_level))
+        return false;
+    loader->inputs = fields_get(top_level, "inputs");
+    return read_sizes(loader, top_level) && read_record(loader, fields_get(top_level, "record")) &&
+           spec_list_read(loader, fields_get(top_level, "truths"), true, &loader->truths) &&
+           spec_list_read(loader, fields_get(top_level, "models"), false, &loader->models) &&
+           check_defaults(loader, top_level) && crossing_expand(loader, top_level, assignments, root->place) &&
+           unite_conditions(loader, root->place);
+}
+
+/* With no `given` files, reads from the file system. */
+static Study *load(const char *path, const SourceFile *given, size_t given_count, const StudyOptions *options,
+                   Error *error) {
+    const StudyOptions none = {0};
+    options = options ? options : &none;
+    Study *study = NEW(Study, 1);
+    Arena *arena = &study->arena;
+    Loader loader = {study,
+                     arena,
+                     .error = error,
+                     .truth_optional = options->truth_optional,
+                     .pool.arena = arena,
+                     .given_files = given,
+                     .given_count = given_count};
+    SourceFile file = {.name = arena_format(arena, "%s", path)};
+    if (given)
+        source_copy(given, arena, &file);
+    bool done = (given || source_read(path, MAX_STUDY_BYTES, (Place){path, 0}, arena, &file, error)) &&
+                read_study(&loader, file, options);
+    study->files = arena_copy(arena, loader.files, study->file_count, sizeof file);
+    loader_free(&loader);
+    if (done)
+        return study;
+    study_free(study);
+    return NULL;
+}
+
+Study *study_load(const char *path, const StudyOptions *options, Error *error) {
+    return load(path, NULL, 0, options, error);
+}
+
+Study *study_from_files(const SourceFile *files, size_t file_count, const StudyOptions *options, Error *error) {
+    if (file_count > 0)
+        return load(files[0].name, files, file_count, options, error);
+    fail(error, ERROR_INPUT, "there is no study file");
+    return NULL;
+}
+
+void study_free(Study *study) {
+    if (study)
+        arena_free(&study->arena);
+    free(study);
+}
+
+const Condition *study_find_condition(const Study *study, const char *name, Error *error) {
+    for (size_t i = 0; i < study->condition_count; i++)
+        if (equal(study->conditions[i].name, name))
+            return &study->conditions[i];
+    Nearest nearest = nearest_to(name, strlen(name));
+    for (size_t i = 0; i < study->condition_count; i++)
+        nearest_consider(&nearest, study->conditions[i].name);
+    fail_at(error, (Place){study->files[0].name, 0}, "there is no condition '%s'", nearest.word.text);
+    nearest_suggest(&nearest, error);
+    return NULL;
+}

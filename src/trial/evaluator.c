@@ -1,0 +1,126 @@
+#include "trial/evaluator.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+const char *const status_names[STATUS_COUNT] = {
+    [STATUS_PENDING] = "pending",
+    [STATUS_DONE] = "done",
+    [STATUS_IMPOSSIBLE_OBSERVATION] = "impossible_observation",
+    [STATUS_INVALID_MODEL] = "invalid_model",
+    [STATUS_INVALID_TRUTH] = "invalid_truth",
+    [STATUS_NUMERICAL_FAILURE] = "numerical_failure",
+};
+
+bool failure_raise(Failure *failure, Status status, Place place, const char *format, ...) {
+    if (failed(failure))
+        return false;
+    char text[MESSAGE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    failure->status = status;
+    return fail_at(&failure->error, place, "%s", text);
+}
+
+Evaluator evaluator_make(const Process *process, const InputSpace *inputs, bool is_truth, Arena *arena) {
+    return (Evaluator){.process = process,
+                       .inputs = inputs,
+                       .is_truth = is_truth,
+                       .values = ARENA_NEW(arena, double, (size_t)process->graph.count)};
+}
+
+Response evaluator_response(Evaluator *evaluator, const double *x, const double *parameters) {
+    const Process *process = evaluator->process;
+    graph_evaluate(&process->graph, x, parameters, evaluator->values);
+    for (int a = 0; a < process->argument_count; a++)
+        evaluator->arguments[a] = evaluator->values[process->arguments[a]];
+    return (Response){family_of(process->family), process->argument_count, evaluator->arguments};
+}
+
+/* Follows a NaN down to the operation that made it. The branch that an `if` did not take is no suspect. */
+static int origin_of_nan(const Evaluator *evaluator, int node) {
+    for (;;) {
+        const Node *at = &evaluator->process->graph.nodes[node];
+        int next = -1;
+        for (int k = 0; at->operation > OP_PARAMETER && k < 3 && at->operands[k] >= 0 && next < 0; k++) {
+            bool taken = at->operation != OP_IF || k == 0 || (evaluator->values[at->operands[0]] != 0) == (k == 1);
+            next = taken && isnan(evaluator->values[at->operands[k]]) ? at->operands[k] : -1;
+        }
+        if (next < 0)
+            return node;
+        node = next;
+    }
+}
+
+static bool contains(const Graph *graph, int root, int node) {
+    if (root < node)
+        return false;
+    bool *reached = NEW(bool, (size_t)root + 1);
+    reached[root] = true;
+    for (int at = root; at > node; at--)
+        for (int k = 0; reached[at] && graph->nodes[at].operation > OP_PARAMETER && k < 3; k++)
+            if (graph->nodes[at].operands[k] >= 0)
+                reached[graph->nodes[at].operands[k]] = true;
+    bool found = reached[node];
+    free(reached);
+    return found;
+}
+
+/* The first definition that holds the source of a NaN argument, or NULL if y's own line is to blame. */
+static const Definition *definition_to_blame(const Evaluator *evaluator) {
+    const Process *process = evaluator->process;
+    for (int a = 0; a < process->argument_count; a++) {
+        if (!isnan(evaluator->arguments[a]))
+            continue;
+        int origin = origin_of_nan(evaluator, process->arguments[a]);
+        for (int d = 0; d < process->definition_count; d++) {
+            const Definition *definition = &process->definitions[d];
+            if (isnan(evaluator->values[definition->node]) && contains(&process->graph, definition->node, origin))
+                return definition;
+        }
+    }
+    return NULL;
+}
+
+static void append_value(Error *error, const char *before, const char *name, double value) {
+    error_append(error, "%s%s%s%.6g", before, name, *name ? " = " : "", isnan(value) ? NAN : value);
+}
+
+static void append_point(const Evaluator *evaluator, const double *x, const double *parameters, Error *error) {
+    const Process *process = evaluator->process;
+    for (int i = 0; i < evaluator->inputs->dimension; i++)
+        append_value(error, i == 0 ? " at " : ", ", evaluator->inputs->names[i], x[i]);
+    for (int p = 0; p < process->parameter_count; p++)
+        append_value(error, p == 0 ? " with " : ", ", process->parameters[p].name, parameters[p]);
+    for (int d = 0; d < process->definition_count; d++)
+        append_value(error, d == 0 ? ", so " : ", ", process->definitions[d].name,
+                     evaluator->values[process->definitions[d].node]);
+}
+
+bool evaluator_checked_response(Evaluator *evaluator, const double *x, const double *parameters, Response *response,
+                                Failure *failure) {
+    *response = evaluator_response(evaluator, x, parameters);
+    const char *objection = response->family->objection(*response, evaluator->is_truth);
+    if (!objection || failed(failure))
+        return !objection;
+    const Process *process = evaluator->process;
+    const char *role = evaluator->is_truth ? "truth" : "model";
+    Status status = evaluator->is_truth ? STATUS_INVALID_TRUTH : STATUS_INVALID_MODEL;
+    const Definition *blamed = definition_to_blame(evaluator);
+    if (blamed) {
+        failure_raise(failure, status, blamed->place, "%s '%s': `%s: %.200s` is not a number", role, process->name,
+                      blamed->name, blamed->text);
+    } else {
+        failure_raise(failure, status, process->response_place, "%s '%s': in `y: %.200s`, %s, but the arguments are ",
+                      role, process->name, process->response_text, objection);
+        for (int a = 0; a < process->argument_count; a++)
+            append_value(&failure->error, a == 0 ? "(" : ", ", "", evaluator->arguments[a]);
+        error_append(&failure->error, ")");
+    }
+    append_point(evaluator, x, parameters, &failure->error);
+    return false;
+}

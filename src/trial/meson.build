@@ -1,0 +1,4 @@
+sources += files(
+  'evaluator.c',
+  'target.c',
+)

@@ -1,0 +1,141 @@
+#include "trial/target.h"
+
+#include <gsl/gsl_qrng.h>
+#include <gsl/gsl_sort.h>
+#include <math.h>
+#include <string.h>
+
+Target target_make(const InputSpace *space, Arena *arena) {
+    Target target = {.space = space};
+    if (!space->marginals) {
+        target.cumulative = ARENA_NEW(arena, double, space->rows.count);
+        double sum = 0;
+        for (size_t row = 0; row < space->rows.count; row++)
+            target.cumulative[row] = sum += space->row_weights[row];
+    }
+    return target;
+}
+
+static size_t copy_row(const Target *target, double uniform, double *x) {
+    const Points *rows = &target->space->rows;
+    size_t low = 0, high = rows->count - 1;
+    double mass = uniform * target->cumulative[high];
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (target->cumulative[middle] < mass)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    memcpy(x, points_row(rows, low), (size_t)rows->dimension * sizeof *x);
+    return low;
+}
+
+size_t target_draw(const Target *target, Stream *stream, double *x) {
+    const InputSpace *space = target->space;
+    if (!space->marginals)
+        return copy_row(target, stream_uniform(stream), x);
+    for (int i = 0; i < space->dimension; i++)
+        x[i] = distribution_transform(&space->marginals[i], stream_uniform(stream));
+    return SIZE_MAX;
+}
+
+/* GSL's sequence leaves out the origin, without which no run of points is balanced. Each point is moved to about the
+ * middle of its cell, but not to a round number that a formula might single out. */
+static void sobol_points(const InputSpace *space, size_t count, double *values) {
+    size_t dimension = (size_t)space->dimension;
+    gsl_qrng *sequence = gsl_qrng_alloc(gsl_qrng_sobol, (unsigned)dimension);
+    double nudge = (0.5 + M_SQRT2 * 1e-6) / exp2(ceil(log2((double)count)));
+    for (size_t k = 0; k < count; k++) {
+        double *x = values + k * dimension;
+        if (k > 0)
+            gsl_qrng_get(sequence, x);
+        for (size_t i = 0; i < dimension; i++)
+            x[i] = distribution_transform(&space->marginals[i], x[i] + nudge);
+    }
+    gsl_qrng_free(sequence);
+}
+
+Points target_spread(const Target *target, size_t count, Arena *arena) {
+    const InputSpace *space = target->space;
+    size_t dimension = (size_t)space->dimension;
+    double *values = ARENA_NEW(arena, double, count *dimension);
+    if (space->marginals && dimension > 1)
+        sobol_points(space, count, values);
+    for (size_t k = 0; k < count; k++) {
+        double uniform = ((double)k + 0.5) / (double)count;
+        if (!space->marginals)
+            copy_row(target, uniform, values + k * dimension);
+        else if (dimension == 1)
+            values[k] = distribution_transform(&space->marginals[0], uniform);
+    }
+    if (dimension == 1)
+        gsl_sort(values, 1, count);
+    return (Points){count, space->dimension, values};
+}
+
+static Rule equal_rule(Points points, Arena *arena) {
+    double *weights = ARENA_NEW(arena, double, points.count);
+    for (size_t k = 0; k < points.count; k++)
+        weights[k] = 1 / (double)points.count;
+    return (Rule){points, weights};
+}
+
+Rule rule_product(const Rule *factors, int dimension, Arena *arena) {
+    size_t count = 1;
+    for (int i = 0; i < dimension; i++)
+        count *= factors[i].points.count;
+    double *values = ARENA_NEW(arena, double, count *(size_t)dimension), *weights = ARENA_NEW(arena, double, count);
+    for (size_t k = 0; k < count; k++) {
+        weights[k] = 1;
+        size_t rest = k;
+        for (int i = dimension; i-- > 0;) {
+            size_t node = rest % factors[i].points.count;
+            rest /= factors[i].points.count;
+            values[k * (size_t)dimension + (size_t)i] = factors[i].points.values[node];
+            weights[k] *= factors[i].weights[node];
+        }
+    }
+    return (Rule){{count, dimension, values}, weights};
+}
+
+Rule marginal_atoms(const Distribution *marginal, Arena *arena) {
+    if (marginal->kind == DISTRIBUTION_DISCRETE)
+        return equal_rule((Points){marginal->count, 1, marginal->values}, arena);
+    size_t count = 0;
+    for (size_t p = 0; marginal->kind == DISTRIBUTION_MIXTURE && p < marginal->count; p++)
+        count += marginal->parts[p].kind == DISTRIBUTION_DISCRETE ? marginal->parts[p].count : 0;
+    double *values = ARENA_NEW(arena, double, count), *weights = ARENA_NEW(arena, double, count);
+    for (size_t p = 0, k = 0; k < count; p++) {
+        const Distribution *part = &marginal->parts[p];
+        for (size_t v = 0; part->kind == DISTRIBUTION_DISCRETE && v < part->count; v++, k++) {
+            values[k] = part->values[v];
+            weights[k] = marginal->weights[p] / (double)part->count;
+        }
+    }
+    return (Rule){{count, 1, values}, weights};
+}
+
+bool marginal_is_discrete(const Distribution *marginal) {
+    for (size_t p = 0; marginal->kind == DISTRIBUTION_MIXTURE && p < marginal->count; p++)
+        if (marginal->parts[p].kind != DISTRIBUTION_DISCRETE)
+            return false;
+    return marginal->kind == DISTRIBUTION_DISCRETE || marginal->kind == DISTRIBUTION_MIXTURE;
+}
+
+Rule target_rule(const Target *target, size_t limit, Arena *arena) {
+    const InputSpace *space = target->space;
+    if (!space->marginals && space->rows.count <= limit)
+        return (Rule){space->rows, space->row_weights};
+    Rule factors[MAX_INPUTS];
+    double count = 1;
+    for (int i = 0; i < space->dimension; i++) {
+        if (!space->marginals || !marginal_is_discrete(&space->marginals[i]))
+            return equal_rule(target_spread(target, limit, arena), arena);
+        factors[i] = marginal_atoms(&space->marginals[i], arena);
+        count *= (double)factors[i].points.count;
+    }
+    if (count > (double)limit)
+        return equal_rule(target_spread(target, limit, arena), arena);
+    return rule_product(factors, space->dimension, arena);
+}
