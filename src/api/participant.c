@@ -77,11 +77,11 @@ void participant_close(Participant *participant) {
 
 /* The greatest y that a discrete response can give at x, whatever its parameters. */
 static double greatest_outcome(const Process *process, const double *x) {
-    if (process->family == FAMILY_BERNOULLI || process->family == FAMILY_BERNOULLI_LOGIT)
+    if (process->family == &bernoulli_family || process->family == &bernoulli_logit_family)
         return 1;
-    if (process->family == FAMILY_CATEGORICAL_LOGIT)
+    if (process->family == &categorical_logit_family)
         return process->argument_count - 1;
-    if (process->family != FAMILY_BINOMIAL || process->graph.nodes[process->arguments[0]].uses & USES_PARAMETERS)
+    if (process->family != &binomial_family || process->graph.nodes[process->arguments[0]].uses & USES_PARAMETERS)
         return INFINITY;
     double parameters[MAX_PARAMETERS] = {0}, *values = NEW(double, process->graph.count);
     graph_evaluate(&process->graph, x, parameters, values);
@@ -98,7 +98,7 @@ static bool check_response(const Model *model, const double *x, double y, Error 
     const Model *const *members = model->kind == MODEL_ONE_OF ? model->members : &model;
     double greatest = 0;
     for (size_t m = 0; m < larger((size_t)model->member_count, 1); m++) {
-        if (!family_of(members[m]->process->family)->discrete)
+        if (!members[m]->process->family->discrete)
             return true;
         greatest = fmax(greatest, greatest_outcome(members[m]->process, x));
     }

@@ -24,17 +24,9 @@ static size_t item_count(const Condition *condition, const Process *process) {
 
 /* The most rows that a site's table can have. */
 static double rows_per_site(const Process *process) {
-    switch (process->family) {
-    case FAMILY_BERNOULLI:
-    case FAMILY_BERNOULLI_LOGIT:
-        return 4;
-    case FAMILY_CATEGORICAL_LOGIT:
+    if (process->family == &categorical_logit_family)
         return process->argument_count + 1;
-    case FAMILY_BINOMIAL:
-        return MAX_LISTED_OUTCOMES + 1;
-    default:
-        return 4;
-    }
+    return process->family == &binomial_family ? MAX_LISTED_OUTCOMES + 1 : 4;
 }
 
 /* Doubles for each particle or node: values and hoisted terms, weights, scratch, and for particles what moves need. */
@@ -56,11 +48,11 @@ static double sample_bytes(const Condition *condition, const Process *process) {
 /* A row for each outcome at each site: the model's if it lists them, and else the truth's. */
 static double test_set_rows(const Condition *condition, const Process *process) {
     double each = rows_per_site(process);
-    bool listed = process->family == FAMILY_CATEGORICAL_LOGIT || family_of(process->family)->binary;
+    bool listed = process->family == &categorical_logit_family || process->family->binary;
     if (condition->test_points > 0)
         return (double)condition->test_points * each;
     if (!listed)
-        each = !condition->truth || condition->truth->family == FAMILY_NORMAL ? 13 : MAX_OUTCOMES + 1;
+        each = !condition->truth || condition->truth->family == &normal_family ? 13 : MAX_OUTCOMES + 1;
     return quadrature_most_sample_sites(condition->target) * each;
 }
 

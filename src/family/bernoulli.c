@@ -32,7 +32,7 @@ static void block_add_log_likelihood(const ResponseBlock *block, const Outcomes 
 }
 
 const Family bernoulli_family = {
-    .kind = FAMILY_BERNOULLI,
+    .name = "bernoulli",
     .discrete = true,
     .binary = true,
     .objection = objection,

@@ -40,7 +40,7 @@ static void block_mean(const ResponseBlock *block, double *out) {
 }
 
 const Family bernoulli_logit_family = {
-    .kind = FAMILY_BERNOULLI_LOGIT,
+    .name = "bernoulli_logit",
     .discrete = true,
     .binary = true,
     .objection = objection,

@@ -137,7 +137,7 @@ static const Mixing mixing = {.location = CHANCE,
                               .log_densities = log_densities};
 
 const Family binomial_family = {
-    .kind = FAMILY_BINOMIAL,
+    .name = "binomial",
     .discrete = true,
     .objection = objection,
     .log_density = log_density,

@@ -109,7 +109,7 @@ static void block_probabilities(const ResponseBlock *block, double *out) {
 }
 
 const Family categorical_logit_family = {
-    .kind = FAMILY_CATEGORICAL_LOGIT,
+    .name = "categorical_logit",
     .discrete = true,
     .objection = objection,
     .log_density = log_density,

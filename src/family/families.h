@@ -5,9 +5,6 @@
 
 #include "family/family.h"
 
-extern const Family normal_family, student_t_family, bernoulli_family, bernoulli_logit_family, binomial_family,
-    poisson_family, categorical_logit_family;
-
 /* An outcome less likely than this is left out of a rule. */
 #define NEGLIGIBLE_CHANCE 1e-12
 

@@ -3,22 +3,14 @@
 
 #include "family/families.h"
 
-const Family *family_of(FamilyKind kind) {
-    static const Family *const families[FAMILY_COUNT] = {
-        [FAMILY_NORMAL] = &normal_family,
-        [FAMILY_STUDENT_T] = &student_t_family,
-        [FAMILY_BERNOULLI] = &bernoulli_family,
-        [FAMILY_BERNOULLI_LOGIT] = &bernoulli_logit_family,
-        [FAMILY_BINOMIAL] = &binomial_family,
-        [FAMILY_POISSON] = &poisson_family,
-        [FAMILY_CATEGORICAL_LOGIT] = &categorical_logit_family,
-    };
-    return families[kind];
-}
+const Family *const families[] = {
+    &normal_family,   &student_t_family, &bernoulli_family,         &bernoulli_logit_family,
+    &binomial_family, &poisson_family,   &categorical_logit_family, NULL,
+};
 
 double response_log_likelihood(Response response, const Outcomes *outcomes) {
     const Family *family = response.family;
-    if (family->kind == FAMILY_NORMAL) {
+    if (family == &normal_family) {
         double sd = response.arguments[1];
         return outcomes->total * (family->log_density(response, outcomes->mean) - outcomes->variance / (2 * sd * sd));
     }

@@ -1,20 +1,10 @@
 /* The distributions of y. Each family is one file and one row of the table. */
 #pragma once
 
+#include "base/memory.h"
 #include "formula/program/program.h"
 
 enum { MAX_ARGUMENTS = 64 };
-
-typedef enum {
-    FAMILY_NORMAL,
-    FAMILY_STUDENT_T,
-    FAMILY_BERNOULLI,
-    FAMILY_BERNOULLI_LOGIT,
-    FAMILY_BINOMIAL,
-    FAMILY_POISSON,
-    FAMILY_CATEGORICAL_LOGIT,
-    FAMILY_COUNT,
-} FamilyKind;
 
 typedef struct Family Family;
 
@@ -63,7 +53,7 @@ typedef struct {
 } Mixing;
 
 struct Family {
-    FamilyKind kind;
+    const char *name;
     bool discrete;
     bool binary; /* y is 0 or 1, and the one argument is the chance of 1 or its logit */
     /* Why these arguments are not allowed, or NULL. A scale of 0 is allowed in a truth alone. */
@@ -99,7 +89,11 @@ static inline double clamp_chance(double chance) {
     return chance < 0 ? 0 : chance > 1 ? 1 : chance;
 }
 
-const Family *family_of(FamilyKind kind);
+extern const Family normal_family, student_t_family, bernoulli_family, bernoulli_logit_family, binomial_family,
+    poisson_family, categorical_logit_family;
+
+/* Every family, and then NULL. */
+extern const Family *const families[];
 
 /* Σ weight × log density over the outcomes; in closed form for a normal response. */
 double response_log_likelihood(Response response, const Outcomes *outcomes);

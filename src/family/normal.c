@@ -105,7 +105,7 @@ static const Mixing mixing = {.location = 0,
                               .log_densities = log_densities};
 
 const Family normal_family = {
-    .kind = FAMILY_NORMAL,
+    .name = "normal",
     .objection = objection,
     .log_density = log_density,
     .transform = transform,

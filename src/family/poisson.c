@@ -77,7 +77,7 @@ static const Mixing mixing = {.location = 0,
                               .log_densities = log_densities};
 
 const Family poisson_family = {
-    .kind = FAMILY_POISSON,
+    .name = "poisson",
     .discrete = true,
     .objection = objection,
     .log_density = log_density,

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "family/families.h"
+#include "stats/distribution.h"
 
 enum { DF, MEAN, SCALE };
 
@@ -151,7 +152,7 @@ static const Mixing mixing = {.location = MEAN,
                               .log_densities = log_densities};
 
 const Family student_t_family = {
-    .kind = FAMILY_STUDENT_T,
+    .name = "student_t",
     .objection = objection,
     .log_density = log_density,
     .transform = transform,

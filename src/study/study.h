@@ -55,7 +55,7 @@ typedef struct {
     const Parameter *parameters;
     int definition_count;
     const Definition *definitions; /* in written order */
-    FamilyKind family;
+    const Family *family;
     int argument_count;
     const int *arguments; /* nodes */
     const char *response_text;

@@ -38,7 +38,7 @@ Response evaluator_response(Evaluator *evaluator, const double *x, const double 
     graph_evaluate(&process->graph, x, parameters, evaluator->values);
     for (int a = 0; a < process->argument_count; a++)
         evaluator->arguments[a] = evaluator->values[process->arguments[a]];
-    return (Response){family_of(process->family), process->argument_count, evaluator->arguments};
+    return (Response){process->family, process->argument_count, evaluator->arguments};
 }
 
 /* Follows a NaN down to the operation that made it. The branch that an `if` did not take is no suspect. */

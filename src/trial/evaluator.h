@@ -2,6 +2,7 @@
 #pragma once
 
 #include "family/family.h"
+#include "study/study.h"
 
 /* Why an experiment did not finish. These are the `status` values of the results file: never renumber them. */
 typedef enum {

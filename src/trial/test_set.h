@@ -2,6 +2,7 @@
 #pragma once
 
 #include "family/family.h"
+#include "study/study.h"
 
 typedef struct {
     Points sites;

@@ -11,7 +11,6 @@
 #include <cmocka.h>
 
 #include "albatross/albatross.h"
-#include "study/load.h"
 
 static const char study_text[] = "experiments: 5\n"
                                  "steps: 4\n"

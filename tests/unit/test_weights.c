@@ -57,7 +57,7 @@ static void test_derived_values_follow_the_logarithms(void **state) {
             total += exp(logs[i] - peak);
             squares += exp(2 * (logs[i] - peak));
         }
-        Span live = weights_live(&weights);
+        Runs live = weights_live(&weights);
         for (const Run *run = live.runs; run < live.runs + live.count; run++)
             for (size_t i = run->start; i < run->start + run->count; i++)
                 covered += exp(logs[i] - peak);

@@ -20,7 +20,7 @@ struct Openings {
 Openings *openings_new(const Condition *condition, const Design *design, Arena *arena) {
     const Model *model = condition->model;
     if (!design->draws_nothing || condition->refine || condition->inference != INFERENCE_GRID ||
-        model_process_count(model) == 0 || !family_of(model_process(model, 0)->family)->discrete)
+        model_process_count(model) == 0 || !model_process(model, 0)->family->discrete)
         return NULL;
     Openings *openings = ARENA_NEW(arena, Openings, 1);
     *openings = (Openings){.positions = ARENA_NEW(arena, Position, MOST_POSITIONS), .count = 1};

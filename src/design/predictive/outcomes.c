@@ -16,22 +16,16 @@ typedef struct {
 } OutcomeGrid;
 
 static double greatest_outcome(Response response) {
-    switch (response.family->kind) {
-    case FAMILY_BERNOULLI:
-    case FAMILY_BERNOULLI_LOGIT:
+    if (response.family->binary)
         return 1;
-    case FAMILY_BINOMIAL:
+    if (response.family == &binomial_family)
         return response.arguments[0];
-    case FAMILY_CATEGORICAL_LOGIT:
-        return response.argument_count - 1;
-    default:
-        return INFINITY;
-    }
+    return response.family == &categorical_logit_family ? response.argument_count - 1 : INFINITY;
 }
 
 /* Student's moments may not exist, so its location and a widened scale stand in for them. */
 static void locate(Response response, double *centre, double *variance) {
-    if (response.family->kind != FAMILY_STUDENT_T) {
+    if (response.family != &student_t_family) {
         response.family->moments(response, centre, variance);
         return;
     }
@@ -71,7 +65,7 @@ static OutcomeGrid choose_grid(const Ensemble *ensemble, size_t site, size_t lim
     for (size_t d = 0; d < ensemble->count; d++) {
         double top = greatest_outcome(ensemble_response(ensemble, site, d));
         greatest = top > greatest ? top : greatest;
-        ordered = ordered && ensemble->families[d]->kind != FAMILY_CATEGORICAL_LOGIT;
+        ordered = ordered && ensemble->families[d] != &categorical_logit_family;
     }
     if (greatest < (ordered ? smaller(limit, 12) : MAX_TABLE_OUTCOMES))
         return (OutcomeGrid){(size_t)greatest + 1, 0, 1};

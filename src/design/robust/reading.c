@@ -18,8 +18,8 @@ static void describe_model(Reader *reader, const Model *model) {
     reader->categorical = true;
     for (int m = 0; m < count; m++) {
         const Process *process = model->kind == MODEL_ONE_OF ? model->members[m]->process : model->process;
-        reader->discrete = family_of(process->family)->discrete;
-        reader->categorical = reader->categorical && process->family == FAMILY_CATEGORICAL_LOGIT;
+        reader->discrete = process->family->discrete;
+        reader->categorical = reader->categorical && process->family == &categorical_logit_family;
         reader->parameter_count += process->parameter_count;
     }
 }
@@ -127,7 +127,7 @@ static Expectation read_continuous(Reader *reader, size_t site, ChannelKind kind
         Response response = ensemble_response(ensemble, site, d);
         locations[d] = response.arguments[response.argument_count - 2];
         scales[d] = response.arguments[response.argument_count - 1];
-        if (response.family->kind == FAMILY_STUDENT_T)
+        if (response.family == &student_t_family)
             heaviness += 1 / (response.arguments[0] * count);
     }
     Expectation expectation = {.scale = mean_of(count, scales), .heaviness = heaviness};
@@ -185,17 +185,17 @@ static void find_naturals(const Kernels *kernels, size_t count, const double *me
     kernels->log(count, naturals, naturals);
 }
 
-static bool all_of_family(const Ensemble *ensemble, FamilyKind kind) {
-    return ensemble->families[0]->kind == kind && ensemble_run(ensemble, 0) == ensemble->count;
+static bool all_of_family(const Ensemble *ensemble, const Family *kind) {
+    return ensemble->families[0] == kind && ensemble_run(ensemble, 0) == ensemble->count;
 }
 
 typedef enum { FROM_LOGITS, FROM_CHANCES, FROM_MOMENTS } Source;
 
 static Source discrete_source(const Reader *reader) {
     const Ensemble *ensemble = &reader->sampler.ensemble;
-    if (all_of_family(ensemble, FAMILY_BERNOULLI_LOGIT))
+    if (all_of_family(ensemble, &bernoulli_logit_family))
         return FROM_LOGITS;
-    return reader->categorical || all_of_family(ensemble, FAMILY_BERNOULLI) ? FROM_CHANCES : FROM_MOMENTS;
+    return reader->categorical || all_of_family(ensemble, &bernoulli_family) ? FROM_CHANCES : FROM_MOMENTS;
 }
 
 static Expectation read_discrete(Reader *reader, size_t site, int channel, Source source) {

@@ -37,7 +37,7 @@ FormulaFit *formula_fit_new(const Setup *setup, const Process *process) {
     fit->support = support_new(process, &fit->arena);
     fit->projection = (Projection){.kernels = setup->kernels, .columns = process->parameter_count};
     fit->scratch = ARENA_NEW(&fit->arena, double, 2 * process->graph.count);
-    if (process->family == FAMILY_NORMAL && graph_is_affine(&process->graph, process->arguments[0])) {
+    if (process->family == &normal_family && graph_is_affine(&process->graph, process->arguments[0])) {
         unsigned noise_uses = process->graph.nodes[process->arguments[1]].uses;
         fit->noise_known = !(noise_uses & USES_PARAMETERS);
         fit->squares_apply = fit->noise_known || !(noise_uses & USES_INPUTS);
@@ -118,8 +118,7 @@ static Point search(FormulaFit *fit, const TestSet *test_set, const double *star
 static bool collapsed(FormulaFit *fit, const TestSet *test_set) {
     const Process *process = fit->process;
     int scale = process->argument_count - 1;
-    if (family_of(process->family)->discrete ||
-        !(process->graph.nodes[process->arguments[scale]].uses & USES_PARAMETERS))
+    if (process->family->discrete || !(process->graph.nodes[process->arguments[scale]].uses & USES_PARAMETERS))
         return false;
     for (size_t s = 0; s < test_set->sites.count; s++) {
         if (test_set->outcomes[s].variance > 0)

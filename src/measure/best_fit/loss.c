@@ -261,16 +261,21 @@ static void categorical_slopes(const LossBlock *block, double *gradient, double 
     }
 }
 
-const Loss *loss_of(FamilyKind kind) {
-    static const Loss losses[] = {
-        [FAMILY_NORMAL] = {normal_sum, normal_slopes, .convex = true},
-        [FAMILY_STUDENT_T] = {student_sum, student_slopes, .convex = false},
-        [FAMILY_BERNOULLI] = {binomial_sum, binomial_slopes, .convex = true, .has_edge = true},
-        [FAMILY_BERNOULLI_LOGIT] = {logit_sum, logit_slopes, .convex = true},
-        [FAMILY_BINOMIAL] = {binomial_sum, binomial_slopes, .convex = true, .has_edge = true},
-        [FAMILY_POISSON] = {poisson_sum, poisson_slopes, .convex = true, .has_edge = true},
-        [FAMILY_CATEGORICAL_LOGIT] = {categorical_sum, categorical_slopes, .convex = true},
+const Loss *loss_of(const Family *family) {
+    static const struct {
+        const Family *family;
+        Loss loss;
+    } losses[] = {
+        {&normal_family, {normal_sum, normal_slopes, .convex = true}},
+        {&student_t_family, {student_sum, student_slopes, .convex = false}},
+        {&bernoulli_family, {binomial_sum, binomial_slopes, .convex = true, .has_edge = true}},
+        {&bernoulli_logit_family, {logit_sum, logit_slopes, .convex = true}},
+        {&binomial_family, {binomial_sum, binomial_slopes, .convex = true, .has_edge = true}},
+        {&poisson_family, {poisson_sum, poisson_slopes, .convex = true, .has_edge = true}},
+        {&categorical_logit_family, {categorical_sum, categorical_slopes, .convex = true}},
     };
-    _Static_assert(LENGTH(losses) == FAMILY_COUNT, "every family needs a loss");
-    return &losses[kind];
+    size_t row = 0;
+    while (losses[row].family != family)
+        row++;
+    return &losses[row].loss;
 }

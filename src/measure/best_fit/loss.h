@@ -30,4 +30,4 @@ typedef struct {
     bool has_edge;
 } Loss;
 
-const Loss *loss_of(FamilyKind kind);
+const Loss *loss_of(const Family *kind);

@@ -8,7 +8,7 @@ static bool is_convex(const Process *process, const Derivatives *derivatives) {
     bool convex = loss_of(process->family)->convex && !derivatives->rough;
     for (int a = 0; a < process->argument_count; a++)
         convex = convex && graph_is_affine(&process->graph, process->arguments[a]);
-    if (process->family == FAMILY_NORMAL)
+    if (process->family == &normal_family)
         return convex && !(process->graph.nodes[process->arguments[1]].uses & USES_PARAMETERS);
     return convex;
 }
@@ -68,12 +68,12 @@ static LossBlock run_block(Objective *objective, TestSetProgram *compiled, size_
 }
 
 double objective_risk(Objective *objective, const double *parameters) {
-    FamilyKind family = objective->process->family;
+    const Family *family = objective->process->family;
     double risk = 0;
     program_fix(objective->values.program, parameters);
     for (size_t first = 0; first < objective->test_set->sites.count; first += BLOCK) {
         LossBlock block = run_block(objective, &objective->values, first);
-        if (!family_of(family)->block_valid(&block.response))
+        if (!family->block_valid(&block.response))
             return INFINITY;
         risk += loss_of(family)->sum(&block);
     }

@@ -182,7 +182,7 @@ static void find_roughness(const Process *process, Derivatives *derivatives) {
     const Graph *graph = &process->graph;
     unsigned *marks = NEW(unsigned, graph->count);
     for (int a = 0; a < process->argument_count; a++)
-        marks[process->arguments[a]] |= REACHED | (process->family == FAMILY_BINOMIAL && a == 0 ? THROUGH_JUMP : 0);
+        marks[process->arguments[a]] |= REACHED | (process->family == &binomial_family && a == 0 ? THROUGH_JUMP : 0);
     for (int n = graph->count - 1; n >= 0; n--) {
         const Node *node = &graph->nodes[n];
         Operation operation = node->operation;
@@ -209,7 +209,7 @@ Derivatives derivatives_make(const Process *process, Arena *arena) {
     copy_graph(&builder, &process->graph, copies);
     for (int a = 0; a < process->argument_count; a++)
         *root++ = copies[process->arguments[a]];
-    if (process->family == FAMILY_BERNOULLI || process->family == FAMILY_BINOMIAL)
+    if (process->family == &bernoulli_family || process->family == &binomial_family)
         *root++ = complement(&builder, copies[process->arguments[process->argument_count - 1]]);
     derivatives.value_count = (int)(root - derivatives.roots);
 

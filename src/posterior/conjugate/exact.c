@@ -155,7 +155,7 @@ static void forecast(Posterior *posterior, Site site, Mixture *mixture) {
     double decorrelated[MAX_PARAMETERS];
     Prediction at = predict((Exact *)posterior, site, decorrelated);
     mixture_add(mixture, (Component){
-                             .family = family_of(FAMILY_NORMAL),
+                             .family = &normal_family,
                              .arguments = {at.prior_mean + at.noise * at.shift, at.noise * sqrt(1 + at.leverage)},
                              .weight = 1,
                          });
@@ -186,7 +186,7 @@ static void draw(Posterior *posterior, Stream *stream, const Points *sites, size
     gsl_rng generator = stream_generator(stream);
     double weights[MAX_PARAMETERS], coefficients[MAX_PARAMETERS], means[FEATURE_BLOCK];
     for (size_t d = first; d < first + count; d++) {
-        ensemble->families[d] = family_of(FAMILY_NORMAL);
+        ensemble->families[d] = &normal_family;
         ensemble->argument_counts[d] = 2;
         for (int j = 0; j < regression->size; j++)
             weights[j] = regression->means[j] + gsl_ran_gaussian_ziggurat(&generator, sqrt(regression->variances[j]));

@@ -62,7 +62,7 @@ void nested_draw(Posterior *base, Stream *stream, const Points *sites, size_t fi
     double *coefficients = posterior->shared->more_work, deviation = 0, means[FEATURE_BLOCK];
     for (size_t d = first; d < first + count; d++) {
         int terms = draw_member(posterior, stream, &deviation, coefficients);
-        ensemble->families[d] = family_of(FAMILY_NORMAL);
+        ensemble->families[d] = &normal_family;
         ensemble->argument_counts[d] = 2;
         for (FeatureBlock block = {0}; feature_table_next(table, &block);) {
             feature_block_combine(&block, base->setup->kernels, coefficients, terms, means);

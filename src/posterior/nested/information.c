@@ -11,7 +11,7 @@ static const double LEAST_WEIGHT = 1e-9;
 static void add_components(const NestedPosterior *posterior, Mixture *mixture) {
     const NestedShared *shared = posterior->shared;
     const Orders *orders = &posterior->orders;
-    const Family *student_t = family_of(FAMILY_STUDENT_T);
+    const Family *student_t = &student_t_family;
     double kept = 0;
     for (int k = 0; k < posterior->count; k++)
         kept += orders->weights[k] >= LEAST_WEIGHT ? orders->weights[k] : 0;
@@ -29,7 +29,7 @@ void nested_forecast(Posterior *base, Site site, Mixture *mixture) {
     if (nested_predict(posterior, site))
         add_components(posterior, mixture);
     else
-        mixture_add(mixture, (Component){family_of(FAMILY_NORMAL), {0, 1}, 1, 0});
+        mixture_add(mixture, (Component){&normal_family, {0, 1}, 1, 0});
 }
 
 /* What y tells of the noise variance when the mean is known: the entropy of a Student t less E[that of its normal]. */

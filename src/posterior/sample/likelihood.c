@@ -8,7 +8,7 @@ Likelihood likelihood_make(const Setup *setup, const Process *process, size_t co
     Likelihood likelihood = {
         .setup = setup,
         .process = process,
-        .family = family_of(process->family),
+        .family = process->family,
         .response =
             program_new(&process->graph, process->arguments, process->argument_count, USES_PARAMETERS, setup->kernels),
         .formulas = program_new(&process->graph, process->quantity_nodes + process->parameter_count,
@@ -133,7 +133,7 @@ int likelihood_listed_outcomes(Likelihood *likelihood, const double *x) {
 
 double likelihood_known_sd(Likelihood *likelihood, const double *x) {
     const Process *process = likelihood->process;
-    if (process->family != FAMILY_NORMAL || process->graph.nodes[process->arguments[1]].uses & USES_PARAMETERS)
+    if (process->family != &normal_family || process->graph.nodes[process->arguments[1]].uses & USES_PARAMETERS)
         return NAN;
     const double parameters[MAX_PARAMETERS] = {0};
     return evaluator_response(&likelihood->evaluator, x, parameters).arguments[1];

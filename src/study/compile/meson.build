@@ -10,6 +10,7 @@ sources += files(
   'pairing.c',
   'priors.c',
   'process.c',
+  'response.c',
   'spec.c',
   'values.c',
 )

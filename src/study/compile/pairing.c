@@ -1,7 +1,7 @@
 #include "study/compile/pairing.h"
 
 static bool is_discrete(const Process *process) {
-    return process->family != FAMILY_NORMAL && process->family != FAMILY_STUDENT_T;
+    return process->family->discrete;
 }
 
 static const char *kind_of_response(bool discrete) {

@@ -2,16 +2,7 @@
 #include "study/compile/compile.h"
 #include "study/compile/draws.h"
 #include "study/compile/priors.h"
-
-static const char *const family_names[FAMILY_COUNT] = {
-    [FAMILY_NORMAL] = "normal",
-    [FAMILY_STUDENT_T] = "student_t",
-    [FAMILY_BERNOULLI] = "bernoulli",
-    [FAMILY_BERNOULLI_LOGIT] = "bernoulli_logit",
-    [FAMILY_BINOMIAL] = "binomial",
-    [FAMILY_POISSON] = "poisson",
-    [FAMILY_CATEGORICAL_LOGIT] = "categorical_logit",
-};
+#include "study/compile/response.h"
 
 typedef struct {
     Loader *loader;
@@ -85,30 +76,8 @@ static bool compile_definition(Compiler *compiler, const Line *line) {
 }
 
 static bool compile_response(Compiler *compiler, const Line *line) {
-    Error *error = compiler->loader->error;
-    Process *process = compiler->process;
-    const Formula *formula = &line->parsed->formula;
-    const Callee *callee = formula_callee(formula, formula->root);
-    int family = 0;
-    while (family < FAMILY_COUNT && !(callee && equal(callee->name, family_names[family])))
-        family++;
-    if (family == FAMILY_COUNT) {
-        fail_at(error, line->place, "y must be a distribution of responses, such as normal(mean, sd), not '%s'",
-                excerpt(formula->text).text);
-        for (int i = 0; i < FAMILY_COUNT; i++)
-            error_append(error, "%s%s", i ? ", " : "; there are: ", family_names[i]);
-        return false;
-    }
-    process->family = family;
-    process->response_text = formula->text;
-    process->response_place = line->place;
-    const Term *call = &formula->terms[formula->root];
-    if (call->count > MAX_ARGUMENTS)
-        return fail_at(error, line->place, "y has more categories than the limit of %d", MAX_ARGUMENTS);
-    for (int i = call->first; i >= 0; i = formula->terms[i].next)
-        if ((compiler->arguments[process->argument_count++] = scope_compile(&compiler->scope, formula, i, error)) < 0)
-            return false;
-    return true;
+    return response_compile(compiler->loader, &compiler->scope, &line->parsed->formula, line->place, compiler->process,
+                            compiler->arguments);
 }
 
 static bool compile_lines(Compiler *compiler) {

@@ -12,7 +12,7 @@ static void build_bell_row(WeightedSample *sample, Table *table, double y, doubl
     const double *means = table_locations(sample, table);
     double scale = -0.5 / (sd * sd), gap = fmax(fmax(table->locations.least - y, y - table->locations.greatest), 0);
     double shift = fmax(scale * gap * gap, -1e300), at_peak[] = {0, sd};
-    begin_row(sample, row, shift + family_of(FAMILY_NORMAL)->log_density((Response){NULL, 2, at_peak}, 0));
+    begin_row(sample, row, shift + normal_family.log_density((Response){NULL, 2, at_peak}, 0));
     Runs span = span_of(sample, table);
     for (const Run *run = span.runs; run < span.runs + span.count; run++)
         kernels_of(sample)->bell_single(run->count, means + run->start, y, scale, shift, row->values + run->start);
