@@ -141,23 +141,22 @@ bool participant_next(Participant *participant, Proposal *proposal, Error *error
         memcpy(proposal->x, site.x, (history_width(participant) - 1) * sizeof(double));
         proposal->candidate = site.candidate == NO_CANDIDATE ? -1 : (int64_t)site.candidate;
         Posterior *posterior = learner_belief(participant->learner)->in_force;
-        proposal->information_gain = posterior->type->information(posterior, proposal->x);
+        proposal->information_gain = posterior->information->at(posterior, proposal->x);
     }
     return went_well(participant, error);
 }
 
 alb_summary participant_summary(Participant *participant, int quantity) {
     Posterior *posterior = learner_belief(participant->learner)->in_force;
-    const PosteriorType *type = posterior->type;
     int count = posterior->model->quantity_count;
     double *means = NEW(double, 2 * count), *deviations = means + count;
-    type->moments(posterior, means, deviations);
+    posterior->belief->moments(posterior, means, deviations);
     alb_summary summary = {
         .mean = means[quantity],
         .sd = deviations[quantity],
-        .q025 = type->quantile(posterior, quantity, 0.025),
-        .median = type->quantile(posterior, quantity, 0.5),
-        .q975 = type->quantile(posterior, quantity, 0.975),
+        .q025 = posterior->belief->quantile(posterior, quantity, 0.025),
+        .median = posterior->belief->quantile(posterior, quantity, 0.5),
+        .q975 = posterior->belief->quantile(posterior, quantity, 0.975),
     };
     free(means);
     return summary;

@@ -20,9 +20,9 @@ static void *create(const Setup *setup, Arena *arena) {
 
 static bool leads_for_sure(const Knowledge *knowledge, const double *bounds, size_t leader) {
     Posterior *posterior = knowledge->posterior;
-    if (!posterior->type->assured_information)
+    if (!posterior->information->assured)
         return false;
-    double to_beat = least_tied_with(posterior->type->assured_information(posterior, leader));
+    double to_beat = least_tied_with(posterior->information->assured(posterior, leader));
     for (size_t c = 0; c < knowledge->setup->candidates.count; c++)
         if (bounds[c] >= to_beat && c != leader)
             return false;
@@ -33,12 +33,12 @@ static size_t choose(void *context, const Knowledge *knowledge) {
     Adaptive *state = context;
     Posterior *posterior = knowledge->posterior;
     double *scores = state->scores;
-    bool exact = posterior->type->information_bounds(posterior, scores);
+    bool exact = posterior->information->bounds(posterior, scores);
     size_t leader = first_best(knowledge, scores), rival_count = 0;
     if (exact || leads_for_sure(knowledge, scores, leader))
         return leader;
 
-    scores[leader] = posterior->type->candidate_information(posterior, leader, -INFINITY);
+    scores[leader] = posterior->information->at_candidate(posterior, leader, -INFINITY);
     double to_beat = least_tied_with(scores[leader]);
     for (size_t c = 0; c < knowledge->setup->candidates.count; c++) {
         if (scores[c] >= to_beat && c != leader && !(knowledge->spent && knowledge->spent[c])) {
@@ -51,7 +51,7 @@ static size_t choose(void *context, const Knowledge *knowledge) {
         size_t rival = state->rivals[state->order[rival_count]];
         if (scores[rival] < to_beat)
             break;
-        scores[rival] = posterior->type->candidate_information(posterior, rival, to_beat);
+        scores[rival] = posterior->information->at_candidate(posterior, rival, to_beat);
         to_beat = fmax(to_beat, least_tied_with(scores[rival]));
     }
     return first_best(knowledge, scores);
@@ -59,7 +59,7 @@ static size_t choose(void *context, const Knowledge *knowledge) {
 
 static double score(void *context, const Knowledge *knowledge, const double *x) {
     (void)context;
-    return knowledge->posterior->type->information(knowledge->posterior, x);
+    return knowledge->posterior->information->at(knowledge->posterior, x);
 }
 
 const Design adaptive_design = {.create = create, .choose = choose, .score = score, .draws_nothing = true};

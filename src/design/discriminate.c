@@ -20,7 +20,7 @@ static void discriminate_free(void *state) {
 
 static double member_information(Discriminate *state, const Knowledge *knowledge, Site site) {
     state->mixture.count = 0;
-    knowledge->posterior->type->forecast(knowledge->posterior, site, &state->mixture);
+    knowledge->posterior->information->forecast(knowledge->posterior, site, &state->mixture);
     Entropies entropies = mixture_entropies(&state->mixture, knowledge->setup->kernels);
     return fmax(entropies.whole - entropies.given_member, 0);
 }

@@ -148,15 +148,15 @@ static double settle(const Representative *rule, const Knowledge *knowledge, siz
     if (ceiling < to_beat)
         return ceiling;
     Posterior *posterior = knowledge->posterior;
-    return multiplier * posterior->type->candidate_information(posterior, candidate,
-                                                               multiplier > 0 ? to_beat / multiplier : -INFINITY);
+    return multiplier * posterior->information->at_candidate(posterior, candidate,
+                                                             multiplier > 0 ? to_beat / multiplier : -INFINITY);
 }
 
 static size_t choose(void *state, const Knowledge *knowledge) {
     Representative *rule = state;
     size_t count = knowledge->setup->candidates.count, favourite = NO_CANDIDATE;
     double *scores = rule->scores, *factors = rule->factors;
-    bool exact = knowledge->posterior->type->information_bounds(knowledge->posterior, scores);
+    bool exact = knowledge->posterior->information->bounds(knowledge->posterior, scores);
     for (size_t c = 0; c < count; c++) {
         factors[c] = factor(rule, knowledge, rule->to_past[c], rule->to_target[c]);
         bool open = !knowledge->spent || !knowledge->spent[c];
@@ -181,7 +181,7 @@ static double score(void *state, const Knowledge *knowledge, const double *x) {
     const Representative *rule = state;
     double to_past = similarity_to_past(rule, &knowledge->inputs, knowledge->inputs.count, x);
     return factor(rule, knowledge, to_past, similarity_to_target(rule, x)) *
-           knowledge->posterior->type->information(knowledge->posterior, x);
+           knowledge->posterior->information->at(knowledge->posterior, x);
 }
 
 const Design representative_design = {

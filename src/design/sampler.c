@@ -23,7 +23,7 @@ bool sampler_draw(Sampler *sampler, const Knowledge *knowledge, const Points *si
     size_t needed = sites->count * ensemble->count * ensemble->width;
     ensemble->arguments = reserve(ensemble->arguments, &sampler->capacity, needed, sizeof(double));
     Stream stream = sampler->stream;
-    knowledge->posterior->type->draw(knowledge->posterior, &stream, sites, 0, ensemble->count, ensemble);
+    knowledge->posterior->information->draw(knowledge->posterior, &stream, sites, 0, ensemble->count, ensemble);
     return !failed(knowledge->setup->failure);
 }
 

@@ -142,7 +142,7 @@ static void record_risks(Recorder *recorder, Posterior *posterior, size_t step) 
     if (wants(recorder, VARIABLE_RISK))
         put(recorder, VARIABLE_RISK, step, log_risk(posterior, recorder->test_set, &recorder->risk_scratch));
     if (wants(recorder, VARIABLE_RANDOMIZED_RISK))
-        put(recorder, VARIABLE_RANDOMIZED_RISK, step, posterior->type->randomized_risk(posterior));
+        put(recorder, VARIABLE_RANDOMIZED_RISK, step, posterior->scoring->randomized_risk(posterior));
     if (wants(recorder, VARIABLE_SQUARED_RISK))
         put(recorder, VARIABLE_SQUARED_RISK, step,
             squared_risk(posterior, recorder->test_set, &recorder->risk_scratch));
@@ -150,23 +150,23 @@ static void record_risks(Recorder *recorder, Posterior *posterior, size_t step) 
 
 static void record_belief(Recorder *recorder, size_t step) {
     Posterior *posterior = recorder->belief->in_force;
-    const PosteriorType *type = posterior->type;
     record_risks(recorder, posterior, step);
     put(recorder, VARIABLE_REGRET, step, recorder->regret);
     if (wants(recorder, VARIABLE_POSTERIOR_MEAN) || wants(recorder, VARIABLE_POSTERIOR_SD)) {
-        type->moments(posterior, recorder->first, wants(recorder, VARIABLE_POSTERIOR_SD) ? recorder->second : NULL);
+        posterior->belief->moments(posterior, recorder->first,
+                                   wants(recorder, VARIABLE_POSTERIOR_SD) ? recorder->second : NULL);
         put_quantities(recorder, VARIABLE_POSTERIOR_MEAN, step, recorder->first);
         put_quantities(recorder, VARIABLE_POSTERIOR_SD, step, recorder->second);
     }
     if (wants(recorder, VARIABLE_POSTERIOR_RANK)) {
-        type->ranks(posterior, recorder->true_values, recorder->first);
+        posterior->belief->ranks(posterior, recorder->true_values, recorder->first);
         put_quantities(recorder, VARIABLE_POSTERIOR_RANK, step, recorder->first);
     }
-    if (type->effective_samples)
-        put(recorder, VARIABLE_EFFECTIVE_SAMPLES, step, type->effective_samples(posterior));
+    if (posterior->belief->effective_samples)
+        put(recorder, VARIABLE_EFFECTIVE_SAMPLES, step, posterior->belief->effective_samples(posterior));
     if (recorder->condition->safebayes)
         put(recorder, VARIABLE_LEARNING_RATE, step, posterior->rate);
-    if (type->member_probabilities && wants(recorder, VARIABLE_SELECTED))
+    if (posterior->belief->member_probabilities && wants(recorder, VARIABLE_SELECTED))
         put(recorder, VARIABLE_SELECTED, step, belief_selected(recorder->belief, recorder->first));
 }
 
@@ -195,7 +195,7 @@ void record_choice(Recorder *recorder, size_t step, Site site, double y) {
     put(recorder, VARIABLE_Y, step, y);
     put(recorder, VARIABLE_CANDIDATE, step, site.candidate == NO_CANDIDATE ? -1 : (double)site.candidate);
     if (wants(recorder, VARIABLE_INFORMATION_GAIN))
-        put(recorder, VARIABLE_INFORMATION_GAIN, step, posterior->type->information(posterior, site.x));
+        put(recorder, VARIABLE_INFORMATION_GAIN, step, posterior->information->at(posterior, site.x));
 }
 
 void record_outcome(Recorder *recorder, size_t step, Site site, double y, double log_loss) {
@@ -208,7 +208,8 @@ void record_outcome(Recorder *recorder, size_t step, Site site, double y, double
 void record_end(Recorder *recorder) {
     Posterior *posterior = recorder->belief->in_force;
     if (wants(recorder, VARIABLE_PREDICTIVE_MEAN))
-        posterior->type->predictive_means(posterior, &recorder->probes, row_of(recorder, VARIABLE_PREDICTIVE_MEAN, 0));
+        posterior->information->predictive_means(posterior, &recorder->probes,
+                                                 row_of(recorder, VARIABLE_PREDICTIVE_MEAN, 0));
     if (wants(recorder, VARIABLE_ALB) && recorder->best_risk > LEAST_BEST_RISK) {
         double risk = wants(recorder, VARIABLE_RISK) ? *row_of(recorder, VARIABLE_RISK, recorder->study->steps)
                                                      : log_risk(posterior, recorder->test_set, &recorder->risk_scratch);

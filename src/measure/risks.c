@@ -18,19 +18,19 @@ static bool diverges(const Model *model, const TestSet *test_set) {
 }
 
 double log_risk(Posterior *posterior, const TestSet *test_set, RiskScratch *scratch) {
-    if (posterior->type->risk)
-        return posterior->type->risk(posterior);
+    if (posterior->scoring->risk)
+        return posterior->scoring->risk(posterior);
     if (diverges(posterior->model, test_set))
         return INFINITY;
     double *log_predictive = room_for(test_set, scratch);
-    posterior->type->test_set_log_predictive(posterior, log_predictive);
+    posterior->scoring->log_predictive(posterior, log_predictive);
     return 0 -
            posterior->setup->kernels->dot(test_set_outcome_count(test_set), test_set->joint_weights, log_predictive);
 }
 
 double squared_risk(Posterior *posterior, const TestSet *test_set, RiskScratch *scratch) {
     double *means = room_for(test_set, scratch), sum = 0;
-    posterior->type->test_set_means(posterior, means);
+    posterior->scoring->means(posterior, means);
     for (size_t s = 0; s < test_set->sites.count; s++) {
         double miss = test_set->outcomes[s].mean - means[s];
         sum += test_set->site_weights[s] * (miss * miss + test_set->outcomes[s].variance);

@@ -17,13 +17,13 @@ Belief belief_make(const Setup *setup) {
 /* Last to first, since the others lean on the first. */
 void belief_free(Belief *belief) {
     for (int t = belief->trial_count - 1; t >= 0; t--)
-        belief->trials[t].posterior->type->free(belief->trials[t].posterior);
+        belief->trials[t].posterior->belief->free(belief->trials[t].posterior);
     free(belief->trials);
 }
 
 void belief_reset(Belief *belief, StreamKey key) {
     for (RateTrial *trial = belief->trials; trial < belief->trials + belief->trial_count; trial++) {
-        trial->posterior->type->reset(trial->posterior, key);
+        trial->posterior->belief->reset(trial->posterior, key);
         trial->randomized_loss = trial->predictive_loss = 0;
     }
     belief->in_force = belief->trials[0].posterior;
@@ -32,7 +32,7 @@ void belief_reset(Belief *belief, StreamKey key) {
 
 void belief_set_test_set(Belief *belief, const TestSet *test_set) {
     for (RateTrial *trial = belief->trials; trial < belief->trials + belief->trial_count; trial++)
-        trial->posterior->type->set_test_set(trial->posterior, test_set);
+        trial->posterior->scoring->set_test_set(trial->posterior, test_set);
 }
 
 static void report_impossible(const Posterior *posterior, const double *x, double y) {
@@ -50,7 +50,7 @@ double belief_observe(Belief *belief, Site site, double y) {
     double log_loss = NAN;
     RateTrial *best = belief->trials;
     for (RateTrial *trial = belief->trials; trial < belief->trials + belief->trial_count; trial++) {
-        Assessment assessment = trial->posterior->type->observe(trial->posterior, site, y);
+        Assessment assessment = trial->posterior->belief->observe(trial->posterior, site, y);
         if (!isfinite(assessment.log_predictive) || !isfinite(assessment.log_evidence))
             report_impossible(trial->posterior, site.x, y);
         if (failed(trial->posterior->setup->failure))
@@ -69,9 +69,16 @@ double belief_observe(Belief *belief, Site site, double y) {
     return log_loss;
 }
 
+bool belief_unreliable(const Belief *belief) {
+    for (int t = 0; t < belief->trial_count; t++)
+        if (belief->trials[t].posterior->unreliable)
+            return true;
+    return false;
+}
+
 int belief_selected(const Belief *belief, double *probabilities) {
     Posterior *posterior = belief->in_force;
-    posterior->type->member_probabilities(posterior, probabilities);
+    posterior->belief->member_probabilities(posterior, probabilities);
     int best = 0;
     for (int m = 1; m < posterior->model->member_count; m++)
         best = probabilities[m] > probabilities[best] * (1 + 1e-12) ? m : best;

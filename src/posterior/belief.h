@@ -24,5 +24,8 @@ void belief_set_test_set(Belief *belief, const TestSet *test_set);
 /* Returns the log loss of y under the rate that was in force. Raises the setup's failure if y was impossible. */
 double belief_observe(Belief *belief, Site site, double y);
 
+/* Were there signs, at any rate, that the particles cannot be trusted? */
+bool belief_unreliable(const Belief *belief);
+
 /* The most probable member; ties go to the first. `probabilities` has room for every member. */
 int belief_selected(const Belief *belief, double *probabilities);

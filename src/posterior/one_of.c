@@ -15,7 +15,7 @@ typedef struct {
 
 typedef struct {
     Posterior posterior;
-    PosteriorType type;
+    BeliefMethods belief_methods;
     Member *members, *end;
     const TestSet *test_set;
     Mixture mixture;
@@ -39,7 +39,7 @@ static double log_add(double a, double b) {
 static void one_of_free(Posterior *posterior) {
     OneOf *self = (OneOf *)posterior;
     for (Member *member = self->members; member < self->end; member++)
-        member->posterior->type->free(member->posterior);
+        member->posterior->belief->free(member->posterior);
     mixture_free(&self->mixture);
     free(self->scratch);
     free(self->members);
@@ -48,8 +48,9 @@ static void one_of_free(Posterior *posterior) {
 
 static void reset(Posterior *posterior, StreamKey key) {
     OneOf *self = (OneOf *)posterior;
+    posterior->unreliable = false;
     for (Member *member = self->members; member < self->end; member++) {
-        member->posterior->type->reset(member->posterior, key);
+        member->posterior->belief->reset(member->posterior, key);
         member->probability = 1.0 / posterior->model->member_count;
         member->log_probability = log(member->probability);
     }
@@ -61,7 +62,7 @@ static Assessment observe(Posterior *posterior, Site site, double y) {
     for (Member *member = self->members; member < self->end; member++) {
         if (!is_alive(member))
             continue;
-        Assessment own = member->posterior->type->observe(member->posterior, site, y);
+        Assessment own = member->posterior->belief->observe(member->posterior, site, y);
         whole.log_predictive = log_add(whole.log_predictive, member->log_probability + own.log_predictive);
         whole.expected_log_likelihood +=
             (isinf(own.expected_log_likelihood) ? 1 : member->probability) * own.expected_log_likelihood;
@@ -71,6 +72,7 @@ static Assessment observe(Posterior *posterior, Site site, double y) {
     for (Member *member = self->members; member < self->end; member++) {
         member->log_probability -= whole.log_evidence;
         member->probability = exp(member->log_probability);
+        posterior->unreliable = posterior->unreliable || member->posterior->unreliable;
     }
     return whole;
 }
@@ -80,7 +82,7 @@ static void forecast(Posterior *posterior, Site site, Mixture *mixture) {
     for (Member *member = self->members; member < self->end; member++) {
         size_t first = mixture->count;
         if (member->probability > NEGLIGIBLE_MEMBER)
-            member->posterior->type->forecast(member->posterior, site, mixture);
+            member->posterior->information->forecast(member->posterior, site, mixture);
         for (size_t c = first; c < mixture->count; c++) {
             mixture->components[c].weight *= member->probability;
             mixture->components[c].member = (int)(member - self->members);
@@ -98,8 +100,8 @@ static double information_at(OneOf *self, Site site) {
         Posterior *own = member->posterior;
         if (member->probability > NEGLIGIBLE_MEMBER)
             sum += member->probability * (site.candidate == NO_CANDIDATE
-                                              ? own->type->information(own, site.x)
-                                              : own->type->candidate_information(own, site.candidate, -INFINITY));
+                                              ? own->information->at(own, site.x)
+                                              : own->information->at_candidate(own, site.candidate, -INFINITY));
     }
     return sum;
 }
@@ -122,7 +124,7 @@ static bool information_bounds(Posterior *posterior, double *bounds) {
     for (Member *member = self->members; member < self->end; member++) {
         if (member->probability <= NEGLIGIBLE_MEMBER)
             continue;
-        member->posterior->type->information_bounds(member->posterior, own);
+        member->posterior->information->bounds(member->posterior, own);
         kernels->accumulate(count, own, member->probability, bounds);
         entropy -= member->probability * member->log_probability;
     }
@@ -139,9 +141,9 @@ static void average_means(OneOf *self, const Points *sites, double *means) {
         if (member->probability == 0)
             continue;
         if (sites)
-            member->posterior->type->predictive_means(member->posterior, sites, own);
+            member->posterior->information->predictive_means(member->posterior, sites, own);
         else
-            member->posterior->type->test_set_means(member->posterior, own);
+            member->posterior->scoring->means(member->posterior, own);
         self->posterior.setup->kernels->accumulate(count, own, member->probability, means);
     }
 }
@@ -166,7 +168,8 @@ static void draw(Posterior *posterior, Stream *stream, const Points *sites, size
         marks += member->probability * (double)count;
         size_t reached = member == last ? count : smaller((size_t)marks, count);
         if (reached > given)
-            member->posterior->type->draw(member->posterior, stream, sites, first + given, reached - given, ensemble);
+            member->posterior->information->draw(member->posterior, stream, sites, first + given, reached - given,
+                                                 ensemble);
         given = reached;
     }
 }
@@ -175,7 +178,7 @@ static void set_test_set(Posterior *posterior, const TestSet *test_set) {
     OneOf *self = (OneOf *)posterior;
     self->test_set = test_set;
     for (Member *member = self->members; member < self->end; member++)
-        member->posterior->type->set_test_set(member->posterior, test_set);
+        member->posterior->scoring->set_test_set(member->posterior, test_set);
 }
 
 static void test_set_log_predictive(Posterior *posterior, double *log_predictive) {
@@ -187,7 +190,7 @@ static void test_set_log_predictive(Posterior *posterior, double *log_predictive
     for (Member *member = self->members; member < self->end; member++) {
         if (!is_alive(member))
             continue;
-        member->posterior->type->test_set_log_predictive(member->posterior, own);
+        member->posterior->scoring->log_predictive(member->posterior, own);
         for (size_t k = 0; k < count; k++)
             log_predictive[k] = log_add(log_predictive[k], member->log_probability + own[k]);
     }
@@ -197,7 +200,7 @@ static double randomized_risk(Posterior *posterior) {
     OneOf *self = (OneOf *)posterior;
     double sum = 0;
     for (Member *member = self->members; member < self->end; member++) {
-        double own = is_alive(member) ? member->posterior->type->randomized_risk(member->posterior) : 0;
+        double own = is_alive(member) ? member->posterior->scoring->randomized_risk(member->posterior) : 0;
         sum += isinf(own) ? own : member->probability * own;
     }
     return sum;
@@ -218,8 +221,8 @@ static void moments(Posterior *posterior, double *means, double *deviations) {
         fill_unknown(member, means);
         fill_unknown(member, deviations);
         if (is_alive(member))
-            member->posterior->type->moments(member->posterior, means + at + 1,
-                                             deviations ? deviations + at + 1 : NULL);
+            member->posterior->belief->moments(member->posterior, means + at + 1,
+                                               deviations ? deviations + at + 1 : NULL);
     }
 }
 
@@ -231,7 +234,7 @@ static void ranks(Posterior *posterior, const double *values, double *out) {
         out[at] = values[at] == 1 ? absent + member->probability / 2 : values[at] == 0 ? absent / 2 : NAN;
         fill_unknown(member, out);
         if (is_alive(member))
-            member->posterior->type->ranks(member->posterior, values + at + 1, out + at + 1);
+            member->posterior->belief->ranks(member->posterior, values + at + 1, out + at + 1);
     }
 }
 
@@ -243,7 +246,7 @@ static double quantile(Posterior *posterior, int quantity, double probability) {
         return probability > 1 - member->probability;
     if (!is_alive(member))
         return NAN;
-    return member->posterior->type->quantile(member->posterior, quantity - member->first_quantity - 1, probability);
+    return member->posterior->belief->quantile(member->posterior, quantity - member->first_quantity - 1, probability);
 }
 
 static double effective_samples(Posterior *posterior) {
@@ -252,7 +255,7 @@ static double effective_samples(Posterior *posterior) {
     for (Member *member = self->members; member < self->end; member++)
         if (is_alive(member))
             squares += member->probability * member->probability /
-                       member->posterior->type->effective_samples(member->posterior);
+                       member->posterior->belief->effective_samples(member->posterior);
     return 1 / squares;
 }
 
@@ -262,29 +265,50 @@ static void member_probabilities(Posterior *posterior, double *probabilities) {
         *probabilities++ = member->probability;
 }
 
+static ParameterSample parameter_sample(Posterior *posterior, int process) {
+    const Member *member = &((OneOf *)posterior)->members[process];
+    if (!is_alive(member))
+        return (ParameterSample){.process = member->posterior->model->process};
+    ParameterSample sample = member->posterior->belief->parameter_sample(member->posterior, 0);
+    sample.probability = member->probability;
+    return sample;
+}
+
+static const InformationMethods information_methods = {
+    .at = information,
+    .bounds = information_bounds,
+    .at_candidate = candidate_information,
+    .forecast = forecast,
+    .predictive_means = predictive_means,
+    .draw = draw,
+};
+
+static const ScoringMethods scoring_methods = {
+    .set_test_set = set_test_set,
+    .log_predictive = test_set_log_predictive,
+    .means = test_set_means,
+    .randomized_risk = randomized_risk,
+};
+
 Posterior *one_of_new(const Setup *setup, const Model *model, double rate, Posterior *sibling) {
     OneOf *self = NEW(OneOf, 1);
-    self->type = (PosteriorType){
+    self->belief_methods = (BeliefMethods){
         .free = one_of_free,
         .reset = reset,
         .observe = observe,
-        .information = information,
-        .information_bounds = information_bounds,
-        .candidate_information = candidate_information,
-        .forecast = forecast,
-        .predictive_means = predictive_means,
-        .draw = draw,
-        .set_test_set = set_test_set,
-        .test_set_log_predictive = test_set_log_predictive,
-        .test_set_means = test_set_means,
-        .randomized_risk = randomized_risk,
         .moments = moments,
         .ranks = ranks,
         .quantile = quantile,
+        .parameter_sample = parameter_sample,
         .effective_samples = setup->condition->inference == INFERENCE_EXACT ? NULL : effective_samples,
         .member_probabilities = member_probabilities,
     };
-    self->posterior = (Posterior){&self->type, setup, model, rate};
+    self->posterior = (Posterior){.belief = &self->belief_methods,
+                                  .information = &information_methods,
+                                  .scoring = &scoring_methods,
+                                  .setup = setup,
+                                  .model = model,
+                                  .rate = rate};
     self->members = NEW(Member, (size_t)model->member_count);
     self->end = self->members + model->member_count;
     for (int m = 0, quantity = 0; m < model->member_count; m++) {

@@ -1,4 +1,4 @@
-/* One interface to every kind of posterior.
+/* Three interfaces to every kind of posterior: belief, information and scoring.
  *
  * Only reset and observe change what a posterior believes. The other calls may fill caches, but what they return must
  * not depend on which of them ran before, since `record` and the rank count must not change a single bit.
@@ -51,22 +51,48 @@ static inline Response ensemble_response(const Ensemble *ensemble, size_t site, 
     return (Response){ensemble->families[draw], ensemble->argument_counts[draw], arguments};
 }
 
+/* The posterior of one formula as weighted parameter vectors. The arrays last until the next reset or observation.
+ * Particles and grids give their own; an exact posterior gives a fixed quasi-random sample. */
+typedef struct {
+    const Process *process;
+    double probability;    /* of this member; 1 for a model that has none */
+    size_t count;          /* 0 for a member that the data have ruled out */
+    const double *values;  /* parameter p of vector i is values[p × count + i] */
+    const double *weights; /* they sum to 1; many may be 0 */
+    uint64_t stamp;        /* changes whenever `values` do, but not with the weights */
+} ParameterSample;
+
 typedef struct Posterior Posterior;
 
+/* Learning, and what has been learnt of the parameters. */
 typedef struct {
     void (*free)(Posterior *posterior);
     /* Back to the prior. */
     void (*reset)(Posterior *posterior, StreamKey key);
     Assessment (*observe)(Posterior *posterior, Site site, double y);
 
+    /* These three follow the model's quantity_names. `deviations` may be NULL. A NaN value has a NaN rank. */
+    void (*moments)(Posterior *posterior, double *means, double *deviations);
+    void (*ranks)(Posterior *posterior, const double *values, double *ranks);
+    double (*quantile)(Posterior *posterior, int quantity, double probability);
+    /* For each `process` below model_process_count. NULL for a nested model, which has none. */
+    ParameterSample (*parameter_sample)(Posterior *posterior, int process);
+    /* NULL if inference is exact. */
+    double (*effective_samples)(Posterior *posterior);
+    /* NULL if the model has no members. */
+    void (*member_probabilities)(Posterior *posterior, double *probabilities);
+} BeliefMethods;
+
+/* What a design asks: what the next answer may be, and what it would teach. */
+typedef struct {
     /* The mutual information between y and the parameters, as accurately as this posterior can give it. */
-    double (*information)(Posterior *posterior, const double *x);
+    double (*at)(Posterior *posterior, const double *x);
     /* For designs alone. Fills an upper bound on it for every candidate; true if the bounds are the values. */
-    bool (*information_bounds)(Posterior *posterior, double *bounds);
+    bool (*bounds)(Posterior *posterior, double *bounds);
     /* For designs alone. Its value at a candidate, or any upper bound below `to_beat` if the value is below that. */
-    double (*candidate_information)(Posterior *posterior, size_t candidate, double to_beat);
+    double (*at_candidate)(Posterior *posterior, size_t candidate, double to_beat);
     /* For designs alone, right after the bounds. NULL, or a value that a candidate's is known to reach. */
-    double (*assured_information)(Posterior *posterior, size_t candidate);
+    double (*assured)(Posterior *posterior, size_t candidate);
     /* Adds the predictive's components, with weights that sum to 1, tagged by member. */
     void (*forecast)(Posterior *posterior, Site site, Mixture *mixture);
     /* The predictive mean of y at any inputs. */
@@ -77,33 +103,30 @@ typedef struct {
     /* NULL unless the posterior is conjugate. Fills a sites × rank matrix F, by rows, such that F F' is the covariance
      * of the mean of y between sites, and the noise variance at each. Returns the rank: at most model_rank_limit. */
     int (*mean_factor)(Posterior *posterior, const Points *sites, double *factor, double *noise_variances);
+} InformationMethods;
 
-    /* Called after each reset, before the three below. The test set lasts for the experiment. */
+/* How well it predicts the truth. Only the recorder may ask. */
+typedef struct {
+    /* Called after each reset, before the others. The test set lasts for the experiment. */
     void (*set_test_set)(Posterior *posterior, const TestSet *test_set);
     /* The log predictive at each of the test set's outcomes. */
-    void (*test_set_log_predictive)(Posterior *posterior, double *log_predictive);
+    void (*log_predictive)(Posterior *posterior, double *log_predictive);
     /* The predictive mean at each of the test set's sites. */
-    void (*test_set_means)(Posterior *posterior, double *means);
+    void (*means)(Posterior *posterior, double *means);
     double (*randomized_risk)(Posterior *posterior);
-    /* NULL, or the risk by a closed form, to be used instead of test_set_log_predictive. */
+    /* NULL, or the risk by a closed form, to be used instead of log_predictive. */
     double (*risk)(Posterior *posterior);
-
-    /* These three follow the model's quantity_names. `deviations` may be NULL. A NaN value has a NaN rank. */
-    void (*moments)(Posterior *posterior, double *means, double *deviations);
-    void (*ranks)(Posterior *posterior, const double *values, double *ranks);
-    double (*quantile)(Posterior *posterior, int quantity, double probability);
-    /* NULL if inference is exact. */
-    double (*effective_samples)(Posterior *posterior);
-    /* NULL if the model has no members. */
-    void (*member_probabilities)(Posterior *posterior, double *probabilities);
-} PosteriorType;
+} ScoringMethods;
 
 /* The first member of every kind of posterior. */
 struct Posterior {
-    const PosteriorType *type;
+    const BeliefMethods *belief;
+    const InformationMethods *information;
+    const ScoringMethods *scoring;
     const Setup *setup;
     const Model *model;
     double rate;
+    bool unreliable; /* since the last reset there were signs that its particles cannot be trusted */
 };
 
 /* A posterior at a fixed learning rate, of the kind that the model and the condition ask for. Reset it before use.

@@ -49,13 +49,13 @@ static void set_up(Fixture *fixture, size_t condition_number, double rate) {
     fixture->setup =
         (Setup){kernels_for(level), condition, candidates_build(condition, &fixture->arena), &fixture->failure};
     fixture->posterior = posterior_new(&fixture->setup, condition->model, rate, NULL);
-    fixture->posterior->type->reset(fixture->posterior, (StreamKey){1, 0});
+    fixture->posterior->belief->reset(fixture->posterior, (StreamKey){1, 0});
     stream_open(&fixture->stream, (StreamKey){1, 0}, "test", NULL);
 }
 
 static void tear_down(Fixture *fixture) {
     assert_false(failed(&fixture->failure));
-    fixture->posterior->type->free(fixture->posterior);
+    fixture->posterior->belief->free(fixture->posterior);
     arena_free(&fixture->arena);
     study_free(fixture->study);
 }
@@ -63,7 +63,7 @@ static void tear_down(Fixture *fixture) {
 static void observe(Fixture *fixture, int count) {
     for (int i = 0; i < count; i++) {
         double x = 2 * stream_uniform(&fixture->stream) - 1, y = 0.5 * sin(3 * x) + stream_uniform(&fixture->stream);
-        fixture->posterior->type->observe(fixture->posterior, (Site){&x, NO_CANDIDATE}, y);
+        fixture->posterior->belief->observe(fixture->posterior, (Site){&x, NO_CANDIDATE}, y);
     }
 }
 
@@ -75,9 +75,9 @@ static void bounds_hold(void **state) {
         Posterior *posterior = fixture.posterior;
         for (int round = 0; round < 12; observe(&fixture, ++round)) {
             double bounds[CANDIDATES];
-            bool are_values = posterior->type->information_bounds(posterior, bounds);
+            bool are_values = posterior->information->bounds(posterior, bounds);
             for (size_t c = 0; c < CANDIDATES; c += 5) {
-                double value = posterior->type->information(posterior, setup_site(&fixture.setup, c).x);
+                double value = posterior->information->at(posterior, setup_site(&fixture.setup, c).x);
                 assert_true(are_values ? fabs(bounds[c] - value) < 1e-11 * value : bounds[c] >= value);
             }
         }
@@ -102,10 +102,10 @@ static void draws_have_the_stated_means_covariance_and_noise(void **state) {
         int width = model_argument_width(posterior->model);
         Ensemble ensemble = {DRAWS, width, ARENA_NEW(arena, const Family *, DRAWS), ARENA_NEW(arena, int, DRAWS),
                              ARENA_NEW(arena, double, (size_t)width *DRAWS *SITES)};
-        posterior->type->draw(posterior, &fixture.stream, &sites, 0, DRAWS, &ensemble);
+        posterior->information->draw(posterior, &fixture.stream, &sites, 0, DRAWS, &ensemble);
         double means[SITES], noise[SITES], factor[SITES * MOST_RANK], *values = ARENA_NEW(arena, double, DRAWS);
-        posterior->type->predictive_means(posterior, &sites, means);
-        int rank = posterior->type->mean_factor(posterior, &sites, factor, noise);
+        posterior->information->predictive_means(posterior, &sites, means);
+        int rank = posterior->information->mean_factor(posterior, &sites, factor, noise);
         assert_true(rank <= model_rank_limit(posterior->model));
 
         for (size_t s = 0; s < SITES; s++) {

@@ -29,7 +29,7 @@ void warn_of_unmatched_rows(const Setup *setup, const Observations *data, const 
 
 static void check_parameter(Posterior *posterior, const Parameter *parameter, int quantity) {
     const Distribution *prior = &parameter->prior;
-    double (*quantile)(Posterior *, int, double) = posterior->type->quantile, lower = 0, upper = 0;
+    double (*quantile)(Posterior *, int, double) = posterior->belief->quantile, lower = 0, upper = 0;
     size_t nodes = posterior->setup->condition->grid_points;
     distribution_support(prior, &lower, &upper);
     bool cut_off = (isinf(lower) && quantile(posterior, quantity, 0.1) <= grid_axis_value(prior, nodes, 0)) ||

@@ -45,7 +45,7 @@ static bool unspent(const Knowledge *knowledge, size_t candidate) {
 
 static void list_informative(Shortlist *shortlist, const Knowledge *knowledge) {
     size_t count = knowledge->setup->candidates.count;
-    knowledge->posterior->type->information_bounds(knowledge->posterior, shortlist->bounds);
+    knowledge->posterior->information->bounds(knowledge->posterior, shortlist->bounds);
     for (size_t stretch = 0; stretch < INFORMATIVE_STRETCHES; stretch++) {
         size_t best = NO_CANDIDATE, end = (stretch + 1) * count / INFORMATIVE_STRETCHES;
         for (size_t c = stretch * count / INFORMATIVE_STRETCHES; c < end; c++)

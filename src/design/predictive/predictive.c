@@ -49,7 +49,7 @@ static void find_loadings(ClosedForm *closed, const Knowledge *knowledge, const 
     const Kernels *kernels = knowledge->setup->kernels;
     Posterior *posterior = knowledge->posterior;
     loadings->rows = points->count;
-    loadings->columns = posterior->type->mean_factor(posterior, points, loadings->values, closed->noises);
+    loadings->columns = posterior->information->mean_factor(posterior, points, loadings->values, closed->noises);
     for (size_t s = 0; s < points->count; s++) {
         double *row = matrix_row(loadings, s), variance = closed->noises[s] + kernels->dot(loadings->columns, row, row);
         kernels->scale_shift(loadings->columns, row, 1 / sqrt(variance), 0, row);

@@ -57,8 +57,8 @@ ChannelKind reader_kind(const Reader *reader, int channel) {
 static void read_conjugate(Reader *reader, Posterior *posterior, const Points *sites) {
     Reading *reading = &reader->reading;
     double *noises = reader->work, *centres = reader->more_work;
-    reading->means.columns = posterior->type->mean_factor(posterior, sites, reading->means.values, noises);
-    posterior->type->predictive_means(posterior, sites, centres);
+    reading->means.columns = posterior->information->mean_factor(posterior, sites, reading->means.values, noises);
+    posterior->information->predictive_means(posterior, sites, centres);
     for (size_t s = 0; s < sites->count; s++) {
         double scale = sqrt(noises[s]);
         reading->expectations[s] = (Expectation){centres[s], scale, 0, noises[s], 1 / scale};

@@ -48,6 +48,7 @@ static void reset(Posterior *posterior, StreamKey key) {
     regression_reset(&exact->now, exact->shared->prior_variances);
     memset(exact->coefficients, 0, sizeof exact->coefficients);
     exact->errors_ready = false;
+    exact->sample.count = 0;
     set_checkpoint(exact);
 }
 
@@ -97,6 +98,7 @@ static Assessment observe(Posterior *posterior, Site site, double y) {
     if (exact->shrinkage > MAX_SHRINKAGE || exact->downdate_count == MAX_DOWNDATES)
         set_checkpoint(exact);
     exact->errors_ready = false;
+    exact->sample.count = 0;
     return assess(prediction, scaled_y - prediction.shift, rate);
 }
 
@@ -240,6 +242,20 @@ static double quantile(Posterior *posterior, int quantity, double probability) {
     return quantities_quantile(exact->shared->quantities, &exact->now, quantity, probability);
 }
 
+static ParameterSample parameter_sample(Posterior *posterior, int process) {
+    (void)process;
+    Exact *exact = (Exact *)posterior;
+    if (exact->sample.count > 0)
+        return exact->sample;
+    if (!exact->vectors)
+        exact->vectors = vectors_new(posterior->model->process, &exact->arena);
+    double means[MAX_PARAMETERS];
+    for (int k = 0; k < exact->now.size; k++)
+        means[k] = exact->shared->prior_means[k] + exact->coefficients[k];
+    exact->sample = vectors_place(exact->vectors, &exact->now, means);
+    return exact->sample;
+}
+
 static void exact_free(Posterior *posterior) {
     Exact *exact = (Exact *)posterior;
     if (exact->owns_shared) {
@@ -254,25 +270,32 @@ static void exact_free(Posterior *posterior) {
     free(exact);
 }
 
-static const PosteriorType exact_type = {
+static const BeliefMethods belief_methods = {
     .free = exact_free,
     .reset = reset,
     .observe = observe,
-    .information = information,
-    .information_bounds = information_bounds,
-    .candidate_information = candidate_information,
+    .moments = moments,
+    .ranks = ranks,
+    .quantile = quantile,
+    .parameter_sample = parameter_sample,
+};
+
+static const InformationMethods information_methods = {
+    .at = information,
+    .bounds = information_bounds,
+    .at_candidate = candidate_information,
     .forecast = forecast,
     .predictive_means = predictive_means,
     .draw = draw,
     .mean_factor = mean_factor,
+};
+
+static const ScoringMethods scoring_methods = {
     .set_test_set = exact_set_test_set,
-    .test_set_log_predictive = exact_test_set_log_predictive,
-    .test_set_means = test_set_means,
+    .log_predictive = exact_test_set_log_predictive,
+    .means = test_set_means,
     .randomized_risk = exact_randomized_risk,
     .risk = exact_risk,
-    .moments = moments,
-    .ranks = ranks,
-    .quantile = quantile,
 };
 
 static ExactShared *shared_new(const Setup *setup, const Process *process, Arena *arena) {
@@ -295,7 +318,12 @@ static ExactShared *shared_new(const Setup *setup, const Process *process, Arena
 Posterior *exact_new(const Setup *setup, const Model *model, double rate, Posterior *sibling) {
     Exact *exact = NEW(Exact, 1);
     Arena *arena = &exact->arena;
-    exact->base = (Posterior){&exact_type, setup, model, rate};
+    exact->base = (Posterior){.belief = &belief_methods,
+                              .information = &information_methods,
+                              .scoring = &scoring_methods,
+                              .setup = setup,
+                              .model = model,
+                              .rate = rate};
     exact->owns_shared = !sibling;
     exact->shared = sibling ? ((Exact *)sibling)->shared : shared_new(setup, model->process, arena);
     int size = exact->shared->size;

@@ -4,4 +4,5 @@ sources += files(
   'quantities.c',
   'regression.c',
   'risk.c',
+  'vectors.c',
 )

@@ -9,7 +9,7 @@ typedef struct Quantities Quantities;
 Quantities *quantities_new(const Process *process, const Kernels *kernels);
 void quantities_free(Quantities *quantities);
 
-/* The regression's coefficients are the parameters less their prior means. The results are PosteriorType's. */
+/* The regression's coefficients are the parameters less their prior means. The results are as in BeliefMethods. */
 void quantities_moments(Quantities *quantities, const Regression *regression, double *means, double *deviations);
 void quantities_ranks(Quantities *quantities, const Regression *regression, const double *values, double *ranks);
 double quantities_quantile(Quantities *quantities, const Regression *regression, int quantity, double probability);

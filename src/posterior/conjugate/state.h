@@ -2,6 +2,7 @@
 #pragma once
 
 #include "posterior/conjugate/quantities.h"
+#include "posterior/conjugate/vectors.h"
 
 /* The variances at many sites follow the posterior by rank-one downdates, which lose as many digits as the variance
  * shrinks. So they start afresh from a checkpoint once it may have shrunk this much, or after this many observations.
@@ -44,6 +45,8 @@ typedef struct {
     Posterior base;
     ExactShared *shared;
     bool owns_shared;
+    Vectors *vectors;       /* made when first needed */
+    ParameterSample sample; /* empty until it is asked for after a change */
     Regression now, at_checkpoint;
     double coefficients[MAX_PARAMETERS]; /* the posterior means less the prior means */
 
@@ -64,7 +67,7 @@ const double *exact_leverages(Exact *exact, Leverages *leverages, FeatureTable *
 /* The mean of y at a block of sites, for parameters that are the prior means plus `coefficients`. */
 void exact_block_means(const Exact *exact, const FeatureBlock *block, const double *coefficients, double *means);
 
-/* Members of PosteriorType, from exact_risk.c. */
+/* The scoring methods, from risk.c. */
 void exact_set_test_set(Posterior *posterior, const TestSet *test_set);
 void exact_test_set_log_predictive(Posterior *posterior, double *log_predictive);
 double exact_risk(Posterior *posterior);

@@ -163,25 +163,31 @@ static void nested_free(Posterior *base) {
     free(posterior);
 }
 
-static const PosteriorType nested_type = {
+static const BeliefMethods belief_methods = {
     .free = nested_free,
     .reset = reset,
     .observe = observe,
-    .information = nested_information,
-    .information_bounds = nested_information_bounds,
-    .candidate_information = nested_candidate_information,
-    .forecast = nested_forecast,
-    .predictive_means = nested_predictive_means,
-    .draw = nested_draw,
-    .mean_factor = nested_mean_factor,
-    .set_test_set = nested_set_test_set,
-    .test_set_log_predictive = nested_test_set_log_predictive,
-    .test_set_means = nested_test_set_means,
-    .randomized_risk = nested_randomized_risk,
     .moments = nested_moments,
     .ranks = nested_ranks,
     .quantile = nested_quantile,
     .member_probabilities = member_probabilities,
+};
+
+static const InformationMethods information_methods = {
+    .at = nested_information,
+    .bounds = nested_information_bounds,
+    .at_candidate = nested_candidate_information,
+    .forecast = nested_forecast,
+    .predictive_means = nested_predictive_means,
+    .draw = nested_draw,
+    .mean_factor = nested_mean_factor,
+};
+
+static const ScoringMethods scoring_methods = {
+    .set_test_set = nested_set_test_set,
+    .log_predictive = nested_test_set_log_predictive,
+    .means = nested_test_set_means,
+    .randomized_risk = nested_randomized_risk,
 };
 
 static bool compute_basis(void *context, const double *x, double *row) {
@@ -223,7 +229,12 @@ static Orders orders_make(int count, Arena *arena) {
 Posterior *nested_new(const Setup *setup, const Model *model, double rate, Posterior *sibling) {
     NestedPosterior *posterior = NEW(NestedPosterior, 1);
     Arena *arena = &posterior->arena;
-    posterior->base = (Posterior){&nested_type, setup, model, rate};
+    posterior->base = (Posterior){.belief = &belief_methods,
+                                  .information = &information_methods,
+                                  .scoring = &scoring_methods,
+                                  .setup = setup,
+                                  .model = model,
+                                  .rate = rate};
     posterior->owns_shared = !sibling;
     posterior->shared = sibling ? ((NestedPosterior *)sibling)->shared : shared_new(setup, model->nested, arena);
     posterior->count = model->nested->max_order + 1;

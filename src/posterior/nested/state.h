@@ -60,7 +60,7 @@ void predictions_extend(OrderPredictions *predictions, const Regression *regress
 /* How many orders it takes to hold all that have at least this weight. */
 int nested_height(const NestedPosterior *posterior, double least_weight);
 
-/* Members of PosteriorType, from nested_information.c, nested_curves.c, nested_risk.c and nested_quantities.c. */
+/* The posterior's methods, from information.c, curves.c, risk.c and quantities.c. */
 double nested_information(Posterior *base, const double *x);
 bool nested_information_bounds(Posterior *base, double *bounds);
 double nested_candidate_information(Posterior *base, size_t candidate, double to_beat);

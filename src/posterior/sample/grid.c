@@ -120,13 +120,24 @@ static void add_fits(WeightedSample *sample, double *fits) {
     }
 }
 
+static const BeliefMethods belief_methods = {SAMPLE_BELIEF_METHODS, .free = sample_free, .reset = reset,
+                                             .observe = observe};
+static const InformationMethods information_methods = {SAMPLE_INFORMATION_METHODS,
+                                                       .assured = quantized_assured_information};
+static const ScoringMethods scoring_methods = {SAMPLE_SCORING_METHODS,
+                                               .log_predictive = sample_test_set_log_predictive};
+
 Posterior *grid_new(const Setup *setup, const Model *model, double rate, Posterior *sibling) {
-    static const PosteriorType type = {SAMPLE_METHODS, .free = sample_free, .reset = reset, .observe = observe,
-                                       .assured_information = quantized_assured_information};
     size_t count = grid_node_count(model->process, setup->condition->grid_points);
     Grid *grid = NEW(Grid, 1), *elder = (Grid *)sibling;
     WeightedSample *sample = &grid->sample;
-    sample_init(sample, (Posterior){&type, setup, model, rate}, count, (WeightedSample *)sibling);
+    Posterior base = {.belief = &belief_methods,
+                      .information = &information_methods,
+                      .scoring = &scoring_methods,
+                      .setup = setup,
+                      .model = model,
+                      .rate = rate};
+    sample_init(sample, base, count, (WeightedSample *)sibling);
     sample->stands_still = true;
     sample->add_fits = add_fits;
     if (elder) {

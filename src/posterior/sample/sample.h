@@ -1,5 +1,5 @@
 /* A posterior held as weighted parameter vectors. Particles and grids differ only in how they start and observe; the
- * sample_*.c files give them the rest of the interface. */
+ * files beside this one give them the rest of the interface. */
 #pragma once
 
 #include "family/mixture/reducer.h"
@@ -34,6 +34,7 @@ typedef struct WeightedSample {
     Positions *positions;
     bool stands_still; /* in every experiment, at the same positions */
     Weights weights;
+    double *shares;   /* the weights over their total, for parameter_sample; made when first needed */
     uint64_t epoch;   /* changes when the weights start afresh */
     uint64_t version; /* changes whenever they do */
     double ceiling;   /* no log weight has risen by more than this in the epoch */
@@ -71,6 +72,7 @@ void sample_draw(Posterior *posterior, Stream *stream, const Points *sites, size
 void sample_moments(Posterior *posterior, double *means, double *deviations);
 void sample_ranks(Posterior *posterior, const double *values, double *ranks);
 double sample_quantile(Posterior *posterior, int quantity, double probability);
+ParameterSample sample_parameter_sample(Posterior *posterior, int process);
 double sample_effective_samples(Posterior *posterior);
 
 double sample_information(Posterior *posterior, const double *x);
@@ -84,10 +86,11 @@ void sample_test_set_means(Posterior *posterior, double *means);
 void sample_add_fits(WeightedSample *sample, double *fits);
 double sample_randomized_risk(Posterior *posterior);
 
-#define SAMPLE_METHODS                                                                                                 \
-    .information = sample_information, .information_bounds = sample_information_bounds,                                \
-    .candidate_information = sample_candidate_information, .forecast = sample_forecast,                                \
-    .predictive_means = sample_predictive_means, .draw = sample_draw, .set_test_set = sample_set_test_set,             \
-    .test_set_log_predictive = sample_test_set_log_predictive, .test_set_means = sample_test_set_means,                \
-    .randomized_risk = sample_randomized_risk, .moments = sample_moments, .ranks = sample_ranks,                       \
-    .quantile = sample_quantile, .effective_samples = sample_effective_samples
+#define SAMPLE_BELIEF_METHODS                                                                                          \
+    .moments = sample_moments, .ranks = sample_ranks, .quantile = sample_quantile,                                     \
+    .parameter_sample = sample_parameter_sample, .effective_samples = sample_effective_samples
+#define SAMPLE_INFORMATION_METHODS                                                                                     \
+    .at = sample_information, .bounds = sample_information_bounds, .at_candidate = sample_candidate_information,       \
+    .forecast = sample_forecast, .predictive_means = sample_predictive_means, .draw = sample_draw
+#define SAMPLE_SCORING_METHODS                                                                                         \
+    .set_test_set = sample_set_test_set, .means = sample_test_set_means, .randomized_risk = sample_randomized_risk

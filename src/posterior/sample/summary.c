@@ -79,6 +79,18 @@ double sample_quantile(Posterior *posterior, int quantity, double probability) {
     return found;
 }
 
+ParameterSample sample_parameter_sample(Posterior *posterior, int process) {
+    (void)process;
+    WeightedSample *sample = (WeightedSample *)posterior;
+    const Weights *weights = &sample->weights;
+    if (!sample->shares)
+        sample->shares = ARENA_NEW(&sample->arena, double, weights->count);
+    weights_widened(weights, 0, weights->count, sample->shares);
+    weights->kernels->scale_shift(weights->count, sample->shares, 1 / weights->total, 0, sample->shares);
+    return (ParameterSample){posterior->model->process, 1, weights->count, sample->positions->values, sample->shares,
+                             sample->positions->stamp};
+}
+
 double sample_effective_samples(Posterior *posterior) {
     return ((WeightedSample *)posterior)->weights.effective;
 }

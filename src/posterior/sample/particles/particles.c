@@ -103,12 +103,23 @@ static Assessment observe(Posterior *posterior, Site site, double y) {
     return assessment;
 }
 
+static const BeliefMethods belief_methods = {SAMPLE_BELIEF_METHODS, .free = particles_free, .reset = reset,
+                                             .observe = observe};
+static const InformationMethods information_methods = {SAMPLE_INFORMATION_METHODS};
+static const ScoringMethods scoring_methods = {SAMPLE_SCORING_METHODS,
+                                               .log_predictive = sample_test_set_log_predictive};
+
 Posterior *particles_new(const Setup *setup, const Model *model, double rate, Posterior *sibling) {
-    static const PosteriorType type = {SAMPLE_METHODS, .free = particles_free, .reset = reset, .observe = observe};
     size_t count = setup->condition->particles;
     Particles *particles = NEW(Particles, 1);
     WeightedSample *sample = &particles->sample;
-    sample_init(sample, (Posterior){&type, setup, model, rate}, count, (WeightedSample *)sibling);
+    Posterior base = {.belief = &belief_methods,
+                      .information = &information_methods,
+                      .scoring = &scoring_methods,
+                      .setup = setup,
+                      .model = model,
+                      .rate = rate};
+    sample_init(sample, base, count, (WeightedSample *)sibling);
     Likelihood *likelihood = &sample->work->likelihood;
     particles->population.latents = ARENA_NEW(&sample->arena, double, count *(size_t)model->process->parameter_count);
     particles->population.log_targets = ARENA_NEW(&sample->arena, double, count);
