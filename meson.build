@@ -58,6 +58,7 @@ install_subdir('include/albatross', install_dir: get_option('includedir'))
 install_subdir('jobs/studies', install_dir: get_option('datadir') / 'albatross')
 
 # The program adds the only folders that know HDF5 and MPI.
+mpi = dependency('mpi', language: 'c', include_type: 'system', required: get_option('mpi'))
 sources = []
 foreach folder : ['store', 'dispatch', 'cli']
   subdir('src' / folder)
@@ -67,10 +68,16 @@ hdf5 = dependency('hdf5', language: 'c', include_type: 'system')
 program_dependencies = [
   core_dependency,
   hdf5,
-  dependency('mpi', language: 'c', include_type: 'system'),
+  mpi,
   dependency('jansson', include_type: 'system'),
 ]
-executable('albatross', sources, dependencies: program_dependencies, install: true)
+executable(
+  'albatross',
+  sources,
+  c_args: mpi.found() ? ['-DHAVE_MPI'] : [],
+  dependencies: program_dependencies,
+  install: true,
+)
 
 cmocka = dependency('cmocka', required: false, include_type: 'system')
 if cmocka.found()

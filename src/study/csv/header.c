@@ -141,7 +141,7 @@ bool table_open(const char *text, const char *path, Names wanted, Arena *arena, 
     for (size_t i = 0; i < wanted.count; i++)
         index_add_new(&index, wanted.names[i]);
     CsvRecord record = {0};
-    *table = (Table){.place = {path, 1}};
+    *table = (Table){.text = text, .place = {path, 1}};
     bool opened = read_header(text, &index, &record, arena, table, error) &&
                   match_columns(table, wanted, &index, columns, error) &&
                   check_title(text, table, columns, wanted.count, &record, error);

@@ -20,7 +20,8 @@ static inline bool names_have(Names names, const char *name, bool (*same)(const 
 }
 
 typedef struct {
-    Place place; /* of the header */
+    const char *text; /* of the whole file */
+    Place place;      /* of the header */
     Names header;
     CsvCursor body;
 } Table;
