@@ -14,7 +14,7 @@ from xarray.backends import BackendArray
 from xarray.core import indexing
 
 FORMAT_VERSION = 1
-PENDING, DONE = 0, 1
+PENDING, DONE, DAMAGED = 0, 1, 6
 BLOCK_VALUES = 1 << 20
 BOOKKEEPING = {"CLASS", "NAME", "DIMENSION_LIST", "REFERENCE_LIST", "_NCProperties"}
 
