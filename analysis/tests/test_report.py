@@ -14,8 +14,8 @@ import harness
 import numpy as np
 import pandas as pd
 import pytest
-from albatross import _html, _page
-from albatross._report import main
+from albatross._report import main, markup
+from albatross._report.page import MOST_PANELS
 from made_up import RIVALS, dataset
 
 pytestmark = [pytest.mark.heavy, pytest.mark.filterwarnings("error")]
@@ -39,6 +39,7 @@ LINE = """
         y: normal(level + slope*x, sd)
     conditions:
 """
+QUESTION = "Did adaptive design beat random sampling?"
 RIVAL_DESIGNS = LINE + "      - design: [adaptive, random]\n"
 
 
@@ -72,7 +73,7 @@ class Page(HTMLParser):
 
     @property
     def verdicts(self):
-        return self.text["Did adaptive design beat random sampling?"]
+        return self.text[QUESTION]
 
 
 def report(results):
@@ -99,6 +100,8 @@ def test_the_verdicts_of_figure_1_and_the_plots_that_apply(tmp_path, capsys):
     )
     assert "model quadraticAdaptive design beat random sampling." in page.verdicts
     assert {heading: len(pictures) for heading, pictures in page.pictures.items()} == {
+        QUESTION: 1,
+        "Total information": 2,
         "Risk": 2,
         "Excess risk": 2,
         "Bias against misspecification": 1,
@@ -115,7 +118,7 @@ def test_the_verdicts_of_figure_1_and_the_plots_that_apply(tmp_path, capsys):
 
 def test_an_estimate_is_shown_to_the_precision_of_its_error_with_the_points_in_line():
     frame = pd.DataFrame({"mean": [1.38595, -0.0105461, 43640.88, 6.02411], "se": [0.059, 0.00067, 1434.3, 1e-15]})
-    cells = [text.replace("\N{FIGURE SPACE}", "_") for text in re.findall(">([^<>]+)</td>", _html.table(frame))]
+    cells = [text.replace("\N{FIGURE SPACE}", "_") for text in re.findall(">([^<>]+)</td>", markup.table(frame))]
     assert cells[1::3] == ["1.386__", "−0.01055", "43,641\N{PUNCTUATION SPACE}_____", "6.02411"]
 
 
@@ -128,9 +131,9 @@ def test_one_condition(tmp_path):
 def test_fifty_conditions(tmp_path):
     study = RIVAL_DESIGNS + f"        model.sd: {[level / 10 for level in range(1, 26)]}\n"
     page = report_on(study, tmp_path, "--set", "record=[risk]")
-    assert page.verdicts.count("Adaptive design ") == 25
+    assert page.verdicts.count("At step 10 its risk") == 25 and len(page.rows[QUESTION]) == 1 + 12
     assert len(page.rows["Experiments"]) == len(page.rows["Means at the last step"]) == 1 + 50
-    assert len(page.pictures["Risk"]) == _page.MOST_PANELS and "These are the first" in page.text["Risk"]
+    assert len(page.pictures["Risk"]) == MOST_PANELS and "These are the first" in page.text["Risk"]
     assert "model.sd" in page.pictures["Swept settings"][0]
     assert ["random-model.sd=2.5", "10", "random-model.sd=0.1"] in [row[:3] for row in page.rows["Paired differences"]]
 
@@ -138,7 +141,7 @@ def test_fifty_conditions(tmp_path):
 @pytest.mark.parametrize(
     ("record", "verdict", "plotted"),
     [
-        ("[risk]", "its risk is", {"Risk", "Where each design sampled"}),
+        ("[risk]", "its risk is", {QUESTION, "Risk", "Where each design sampled"}),
         ("[y]", "did not record a risk", {"Where each design sampled"}),
     ],
 )

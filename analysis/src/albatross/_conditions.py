@@ -1,65 +1,149 @@
 """One condition of a Dataset at a time: its settings, its counts, and the values of its finished experiments."""
 
-import difflib
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from functools import cached_property
-from typing import Any, TypeVar
+import math
+from collections.abc import Iterator, Sequence
+from functools import cached_property, reduce
+from typing import Any
 
 import numpy as np
 import xarray as xr
 from numpy.typing import NDArray
 
-from ._file import BLOCK_VALUES, DONE, PENDING
+from ._file import BLOCK_VALUES, DAMAGED, DONE, PENDING
 from ._statistics import Floats, Integers
-
-Steps = int | Sequence[int] | None
-Item = TypeVar("Item")
+from ._variables import Steps, dimensions, is_derived, labels, require, step_positions
 
 IDENTITY = ("truth", "model", "design")
-# These only steer the choice of inputs, so conditions that differ in them still work on the same problem.
-DESIGN_SETTINGS = ("design", "explore", "candidates", "refine", "repeats", "representative_weight")
+# Small conditions are read in batches, since a read costs about the same for one of them as for hundreds.
+BATCHES_PER_BLOCK = 4
+MOST_BATCHES_KEPT = 32
+
+StepIndex = int | Integers | slice
+
+
+class Contents:
+    """What the conditions of one Dataset share."""
+
+    def __init__(self, results: xr.Dataset) -> None:
+        self.results = results
+        self.steps, self.parameters = labels(results, "step"), labels(results, "parameter")
+        self.setting_names = [str(name) for name in labels(results, "setting")]
+        self.baseline = str(results.attrs.get("baseline") or "random")
+        self._within: dict[str, list[str]] = {}
+        self._whole: dict[str, NDArray[Any]] = {}
+        self._batches: dict[tuple[str, int], NDArray[Any]] = {}
+
+    def within(self, name: str) -> list[str]:
+        """The dimensions of one experiment's values."""
+        if name not in self._within:
+            self._within[name] = dimensions(self.results, name)
+        return self._within[name]
+
+    def width(self, name: str) -> int:
+        """The number of values that one experiment has."""
+        return max(1, math.prod(self.results.sizes[dimension] for dimension in self.within(name)))
+
+    def small(self, name: str, position: int) -> NDArray[Any]:
+        """One condition's part of a variable that fits in memory for all."""
+        if name not in self._whole:
+            require(self.results, name)
+            self._whole[name] = _conditions_first(self.results.variables[name], [])
+        whole = self._whole[name]
+        return np.asarray(whole[position if len(whole) > 1 else 0])
+
+    def read(self, name: str, position: int, rows: slice, steps: StepIndex) -> Floats:
+        """A copy of one condition's values, by experiment and then in the order of `within`."""
+        variable, order = self.results.variables[name], ["experiment", *self.within(name)]
+        length = BLOCK_VALUES // (BATCHES_PER_BLOCK * self.width(name) * max(1, self.results.sizes["experiment"]))
+        if length < 2 or "condition" not in variable.dims:
+            part = variable.isel({"condition": position, "experiment": rows, "step": steps}, missing_dims="ignore")
+            return np.array(_conditions_first(part, order)[0], dtype=np.float64)
+        key = (name, position // length)
+        batch = self._batches.pop(key, None)
+        if batch is None:
+            batch = _conditions_first(variable.isel(condition=slice(key[1] * length, (key[1] + 1) * length)), order)
+        self._batches[key] = batch
+        if len(self._batches) > MOST_BATCHES_KEPT:
+            del self._batches[next(iter(self._batches))]
+        values = batch[position % length, rows]
+        return np.array(values[:, steps] if "step" in order else values, dtype=np.float64)
+
+
+def _conditions_first(variable: xr.Variable, order: Sequence[str]) -> NDArray[Any]:
+    """The values by condition, even after a single one was selected, and then along those of `order` that they have."""
+    leading = [dimension for dimension in ("condition", *order) if dimension in variable.dims]
+    values = np.moveaxis(variable.values, variable.get_axis_num(leading), range(len(leading)))
+    return values if "condition" in variable.dims else values[np.newaxis]
 
 
 class Condition:
-    def __init__(self, results: xr.Dataset, position: int) -> None:
-        self.results, self.position = results, position
-        self.name = str(self._variable("condition").values)
-        self.status = self._variable("status").values
-        if self.status.ndim != 1:
-            raise ValueError("the results have no experiment dimension; select with a list, as in sel(experiment=[3])")
+    def __init__(self, contents: Contents, position: int) -> None:
+        self.contents, self.results, self.position = contents, contents.results, position
+        self.name = self.text("condition")
+        self.status = contents.small("status", position)
+
+    def text(self, name: str) -> str:
+        return str(self.contents.small(name, self.position))
 
     @cached_property
     def settings(self) -> dict[str, str]:
         """Truth, model, design, and every setting and override that has a value."""
-        names, values = self.results.variables["setting"].values, self._variable("settings").values
-        identity = {name: str(self._variable(name).values) for name in IDENTITY}
-        return identity | {str(name): str(value) for name, value in zip(names, values, strict=True) if value}
+        values = np.atleast_1d(self.contents.small("settings", self.position)).tolist()
+        given = {name: str(value) for name, value in zip(self.contents.setting_names, values, strict=True) if value}
+        return {name: self.text(name) for name in IDENTITY} | given
 
     @property
     def design(self) -> str:
         return self.settings["design"]
 
+    @property
+    def is_baseline(self) -> bool:
+        return self.design == self.contents.baseline
+
+    @property
+    def focus(self) -> str | None:
+        """The quantity that the study is about, if the results hold its estimates and its true values."""
+        name = self.settings.get("focus")
+        return name if name in self.contents.parameters and "estimate" in self.results.variables else None
+
+    @property
+    def candidate_count(self) -> int:
+        """0 if the file does not say."""
+        if "candidate_count" not in self.results.variables:
+            return 0
+        return int(np.fmax(self.contents.small("candidate_count", self.position), 0))
+
     def apart_from(self, *names: str) -> tuple[tuple[str, str], ...]:
         return tuple(item for item in self.settings.items() if item[0] not in names)
 
-    @property
-    def problem(self) -> tuple[tuple[str, str], ...]:
-        return self.apart_from(*DESIGN_SETTINGS)
+    @cached_property
+    def done(self) -> NDArray[np.bool_]:
+        return np.asarray(self.status == DONE)
 
-    @property
+    @cached_property
     def counts(self) -> dict[str, int]:
         return count(self.status)
 
     def probes(self) -> Floats:
-        """The inputs that stand for the target; none if they were not recorded."""
-        if "probe_x" not in self.results:
+        """Probes × inputs, which stand for the target; none if they were not recorded."""
+        if "probe_x" not in self.results.variables:
             return np.empty((0, self.results.sizes.get("input", 1)))
-        return np.asarray(self._variable("probe_x").values, dtype=np.float64)
+        probes = np.asarray(self.contents.small("probe_x", self.position), dtype=np.float64)
+        return probes.reshape(len(probes), -1)
 
     def values(self, name: str, step: Steps = None, rows: slice = slice(None)) -> Floats:
         """A row per experiment, NaN unless it is done, at the given steps (by default the last)."""
-        return self._values(name, rows, step_positions(self.results, step))
+        return self._values(name, rows, step_positions(self.contents.steps, step))
+
+    def by_parameter(self, name: str, step: Steps = None, rows: slice = slice(None)) -> Floats:
+        """Like values, with the parameters along the last axis even after a single one was selected."""
+        values = self.values(name, step, rows)
+        return values if "parameter" in self.contents.within(name) else values[..., np.newaxis]
+
+    def true_focus(self, rows: slice = slice(None)) -> Floats:
+        if self.focus is None:
+            return np.full(len(self.status[rows]), np.nan)
+        return self.by_parameter("true_value", rows=rows)[:, self.contents.parameters.index(self.focus)]
 
     def histories(self, name: str, rows: slice) -> Floats:
         """Like values, at every step."""
@@ -67,30 +151,41 @@ class Condition:
 
     def blocks(self, name: str) -> Iterator[Floats]:
         """The histories of all experiments, a few at a time."""
-        width = int(np.prod([self.results.sizes[dimension] for dimension in dimensions(self.results, name)]))
-        length = max(1, BLOCK_VALUES // max(1, width))
+        length = max(1, BLOCK_VALUES // self.contents.width(name))
         for start in range(0, max(1, len(self.status)), length):
             yield self.histories(name, slice(start, start + length))
 
-    def _values(self, name: str, rows: slice, steps: int | Integers | slice) -> Floats:
-        if name == "excess_risk" and name not in self.results:
-            require(self.results, name)
-            with np.errstate(invalid="ignore"):
-                return (self._values("risk", rows, steps).T - self._values("best_risk", rows, steps)).T
-        variable = self._variable(name, experiment=rows, step=steps)
-        order = [
-            dimension for dimension in ("experiment", *dimensions(self.results, name)) if dimension in variable.dims
-        ]
-        values = np.array(variable.values, dtype=np.float64).transpose(variable.get_axis_num(order))
-        # The file holds a rate only where it was learnt, and that is no reason to count the others as missing.
+    def _values(self, name: str, rows: slice, steps: StepIndex) -> Floats:
+        require(self.results, name)
+        if is_derived(self.results, name):
+            with np.errstate(invalid="ignore", over="ignore"):
+                values = self._derived(name, rows, steps)
+        else:
+            values = self.contents.read(name, self.position, rows, steps)
+        # The file holds these only where they can vary, and that is no reason to count the others as missing.
         if name == "learning_rate" and self.settings.get(name, "safebayes") != "safebayes":
             values[...] = float(self.settings[name])
-        values[self.status[rows] != DONE] = np.nan
+        if name == "trials":
+            values[~(values >= 0)] = self.contents.steps[-1]
+        values[~self.done[rows]] = np.nan
         return values
 
-    def _variable(self, name: str, **positions: Any) -> xr.Variable:
-        require(self.results, name)
-        return self.results.variables[name].isel({"condition": self.position, **positions}, missing_dims="ignore")
+    def _derived(self, name: str, rows: slice, steps: StepIndex) -> Floats:
+        if name == "excess_risk":
+            return (self._values("risk", rows, steps).T - self._values("best_risk", rows, steps)).T
+        if name == "total_information":
+            return self._total_information(rows)[:, steps]
+        if name == "trials":
+            return np.full(len(self.status[rows]), np.nan)
+        error = (self._values("estimate", rows, steps).T - self.true_focus(rows)).T
+        return error if name == "error" else error**2
+
+    def _total_information(self, rows: slice) -> Floats:
+        steps = np.array(self.contents.steps)
+        if "step" not in self.results.dims or steps[0] > 1 or np.any(np.diff(steps) != 1):
+            raise ValueError("total_information is a sum from the first step on, so select none away; give `step`")
+        made = (steps > 0) & (steps <= self.values("trials", rows=rows)[:, np.newaxis])
+        return np.cumsum(np.where(made, self.histories("information_gain", rows), 0), axis=1)
 
 
 def conditions_of(results: xr.Dataset) -> list[Condition]:
@@ -98,7 +193,10 @@ def conditions_of(results: xr.Dataset) -> list[Condition]:
         raise TypeError("expected the Dataset that albatross.open returns, or a selection that keeps its status")
     if results.sizes.get("condition") == 0:
         raise ValueError("the selection holds no conditions")
-    return [Condition(results, position) for position in range(results.sizes.get("condition", 1))]
+    if "experiment" not in results.variables["status"].dims:
+        raise ValueError("the results have no experiment dimension; select with a list, as in sel(experiment=[3])")
+    contents = Contents(results)
+    return [Condition(contents, position) for position in range(results.sizes.get("condition", 1))]
 
 
 def selection(conditions: Sequence[Condition]) -> xr.Dataset:
@@ -106,96 +204,17 @@ def selection(conditions: Sequence[Condition]) -> xr.Dataset:
 
 
 def count(status: NDArray[Any]) -> dict[str, int]:
-    done, pending = int(np.sum(status == DONE)), int(np.sum(status == PENDING))
-    return {"done": done, "pending": pending, "failed": status.size - done - pending}
+    done, pending, damaged = (int(np.count_nonzero(status == code)) for code in (DONE, PENDING, DAMAGED))
+    return {"done": done, "pending": pending, "failed": status.size - done - pending - damaged, "damaged": damaged}
 
 
-def count_pairs(first: Condition, second: Condition) -> dict[str, int]:
-    """A pair has failed if either experiment has, and else is pending if either is."""
-    worst = np.maximum(first.status, second.status)
-    return count(np.where(worst > DONE, worst, np.minimum(first.status, second.status)))
+def count_jointly(conditions: Sequence[Condition]) -> dict[str, int]:
+    """Counts the experiments of one index as one: damaged if any is, else failed if any has, else pending if any is."""
+    statuses = [condition.status for condition in conditions]
+    worst, least = reduce(np.maximum, statuses), reduce(np.minimum, statuses)
+    return count(np.where(worst > DONE, worst, least))
 
 
-def group(items: Iterable[Item], key: Callable[[Item], Hashable]) -> list[list[Item]]:
-    groups = defaultdict(list)
-    for item in items:
-        groups[key(item)].append(item)
-    return list(groups.values())
-
-
-def random_baselines(conditions: list[Condition]) -> list[tuple[Condition, Condition | None]]:
-    """Each condition of another design, with the most similar random condition on the same problem."""
-    pairs = []
-    for rivals in group(conditions, lambda condition: condition.problem):
-        randoms = [condition for condition in rivals if condition.design == "random"]
-        pairs += [(condition, _most_similar(condition, randoms)) for condition in rivals if condition not in randoms]
-    return sorted(pairs, key=lambda pair: pair[0].position)
-
-
-def _most_similar(condition: Condition, others: list[Condition]) -> Condition | None:
-    return max(others, key=lambda other: len(other.settings.items() & condition.settings.items()), default=None)
-
-
-def describe(conditions: Sequence[Condition], always: Sequence[str] = (), never: Sequence[str] = ()) -> list[str]:
-    """For each condition, the settings that tell it from the others: "model linear, model.sigma = 100"."""
-    names = dict.fromkeys(name for condition in conditions for name in condition.settings if name not in never)
-    shown = [name for name in names if name in always or len({c.settings.get(name) for c in conditions}) > 1]
-    return [
-        ", ".join(_setting_phrase(name, condition.settings[name]) for name in shown if name in condition.settings)
-        for condition in conditions
-    ]
-
-
-def _setting_phrase(name: str, value: str) -> str:
-    if name == "design":
-        return value
-    return f"{name} {value}" if name in IDENTITY else f"{name} = {value}"
-
-
-def ingredients(results: xr.Dataset, name: str) -> tuple[str, ...]:
-    return ("risk", "best_risk") if name == "excess_risk" and name not in results else (name,)
-
-
-def has(results: xr.Dataset, *names: str) -> bool:
-    return all(part in results.variables for name in names for part in ingredients(results, name))
-
-
-def require(results: xr.Dataset, name: str) -> None:
-    for part in ingredients(results, name):
-        if part not in results.variables:
-            advice = _nearest(part, [*map(str, results.data_vars), "excess_risk"])
-            raise ValueError(f"the results hold no {part!r}; the study's `record` may have left it out{advice}")
-
-
-def dimensions(results: xr.Dataset, name: str) -> list[str]:
-    """The dimensions of one experiment's values, with step first."""
-    require(results, name)
-    own = [str(dimension) for dimension in results.variables[ingredients(results, name)[0]].dims]
-    if "experiment" not in own:
-        raise ValueError(f"{name!r} does not have a value for each experiment")
-    return sorted((d for d in own if d not in ("condition", "experiment")), key=lambda dimension: dimension != "step")
-
-
-def labels(results: xr.Dataset, dimension: str) -> list[Any]:
-    return list(np.atleast_1d(results.variables[dimension].values).tolist())
-
-
-def position_of(label: object, known: Sequence[Any], kind: str) -> int:
-    if label not in known:
-        raise ValueError(f"the results have no {kind} {label!r}{_nearest(label, known)}")
-    return known.index(label)
-
-
-def _nearest(label: object, known: Sequence[Any]) -> str:
-    if known and not isinstance(known[0], str):
-        return f"; the first is {known[0]} and the last {known[-1]}"
-    close = difflib.get_close_matches(str(label), [name for name in known if name != label], n=1, cutoff=0.75)
-    return f"; did you mean {close[0]!r}?" if close else ""
-
-
-def step_positions(results: xr.Dataset, step: Steps) -> int | Integers:
-    if step is None:
-        return -1
-    known = labels(results, "step")
-    positions = np.array([position_of(one, known, "step") for one in np.ravel(step).tolist()], dtype=np.int64)
-    return positions if np.ndim(step) else int(positions[0])
+def common_row(conditions: Sequence[Condition]) -> int:
+    """The first experiment that is done in the most conditions."""
+    return int(np.argmax(np.sum([condition.done for condition in conditions], axis=0)))

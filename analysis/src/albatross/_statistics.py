@@ -24,6 +24,11 @@ class Estimate:
         reach = special.stdtrit(np.maximum(self.n - 1, 1), upper_tail(level)) * self.se
         return self.mean - reach, self.mean + reach
 
+    def root(self) -> "Estimate":
+        """The square root of the mean, with its standard error to first order."""
+        root = np.sqrt(self.mean)
+        return Estimate(root, self.se / np.where(root > 0, 2 * root, 1), self.n)
+
     def share_interval(self, level: float) -> tuple[Floats, Floats]:
         """Wilson's interval, for a mean of zeros and ones."""
         with np.errstate(divide="ignore", invalid="ignore"):
@@ -70,6 +75,17 @@ def jointly_finite(*arrays: Floats) -> list[Floats]:
     return [np.where(finite, array, np.nan) for array in arrays]
 
 
+def filled(values: Floats) -> Floats:
+    """Values without gaps that have the mean of the finite ones, and to first order its standard error.
+
+    Two such means, with gaps in different places, can then be compared pair by pair.
+    """
+    found = estimate(values)
+    with np.errstate(invalid="ignore"):
+        spread = (values - found.mean) * len(values) / np.maximum(found.n, 1)
+    return np.asarray(found.mean + np.where(np.isfinite(values), spread, 0))
+
+
 def indicator(holds: NDArray[np.bool_], values: Floats) -> Floats:
     """One or zero, and NaN where the values are NaN."""
     return np.where(np.isnan(values), np.nan, holds)
@@ -86,3 +102,15 @@ def settling_step(steps: Integers, reached: NDArray[np.bool_]) -> Floats:
     """The step from which `reached` holds to the end of its first axis; NaN if it fails at the last."""
     run = np.logical_and.accumulate(reached[::-1], axis=0).sum(axis=0)
     return np.asarray(np.append(steps, np.nan)[len(steps) - run])
+
+
+def first_zero(places: Floats, values: Floats) -> float:
+    """Where the straight lines through the points first fall to zero: inf if nowhere, and NaN with no points."""
+    if not len(values):
+        return np.nan
+    if np.all(values > 0):
+        return np.inf
+    if (after := int(np.argmax(values <= 0))) == 0:
+        return float(places[0])
+    share = values[after - 1] / (values[after - 1] - values[after])
+    return float(places[after - 1] + share * (places[after] - places[after - 1]))

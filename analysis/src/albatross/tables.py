@@ -1,24 +1,38 @@
 """Tables of results, as DataFrames with a row per condition.
 
 Every table ends with four counts: `n`, the finite values that the row rests on, and the experiments that are `done`,
-`pending` and `failed`. `variable` is any variable with a value per experiment, or "excess_risk" for risk − best_risk.
-`step` is the last unless given.
+`pending` and `failed`. If any is `damaged`, that is a fifth. `step` is the last unless given.
+
+`variable` is any variable with a value per experiment, or one of these: "excess_risk", for risk − best_risk; "error",
+"squared_error" and "rmse", of the estimate of the study's focus; "trials"; and "total_information".
 """
 
-from collections.abc import Mapping, Sequence
-from typing import Any
-
-import numpy as np
 import pandas as pd
 import xarray as xr
 
-from . import _conditions, _recovery, _statistics, _verdicts
-from ._conditions import Condition, Steps
-from ._recovery import Reference
+from ._conditions import Condition, conditions_of
+from ._measures import allocation as _allocation
+from ._measures import means as _means
+from ._measures import recovery as _recovery
+from ._measures import stress as _stress
+from ._measures import verdicts as _verdicts
+from ._measures.recovery import Reference
+from ._problems import with_baselines
+from ._variables import Steps, dimensions, position_of
 
-__all__ = ["differences", "excess_risk", "means", "recovery", "steps_to_target", "verdicts"]
-
-_COUNTS = ["n", "done", "pending", "failed"]
+__all__ = [
+    "allocation",
+    "break_even",
+    "differences",
+    "excess_risk",
+    "exposure",
+    "focus",
+    "means",
+    "recovery",
+    "steps_to_target",
+    "verdicts",
+    "worst_case",
+]
 
 
 def means(results: xr.Dataset, variable: str = "risk", *, step: Steps = None) -> pd.DataFrame:
@@ -26,28 +40,12 @@ def means(results: xr.Dataset, variable: str = "risk", *, step: Steps = None) ->
 
     A list of steps, and any further dimension of the variable such as `parameter`, become levels of the index.
     """
-    rows = {}
-    for condition in _conditions.conditions_of(results):
-        found = _statistics.estimate(condition.values(variable, step))
-        rows[condition.name] = {"mean": found.mean, "se": found.se, "n": found.n, **condition.counts}
-    return _frame(rows, ["mean", "se"], _levels(results, variable, step))
+    return _means.means(conditions_of(results), variable, step)
 
 
 def excess_risk(results: xr.Dataset, *, step: Steps = None) -> pd.DataFrame:
     """Mean `risk`, `best_risk` and their difference `excess_risk` with its `se`, all over the same experiments."""
-    rows = {}
-    for condition in _conditions.conditions_of(results):
-        risk, excess = _statistics.jointly_finite(condition.values("risk", step), condition.values("excess_risk", step))
-        found, mean_risk = _statistics.estimate(excess), _statistics.estimate(risk).mean
-        rows[condition.name] = {
-            "risk": mean_risk,
-            "best_risk": mean_risk - found.mean,
-            "excess_risk": found.mean,
-            "se": found.se,
-            "n": found.n,
-            **condition.counts,
-        }
-    return _frame(rows, ["risk", "best_risk", "excess_risk", "se"], _levels(results, "risk", step))
+    return _means.excess_risks(conditions_of(results), step)
 
 
 def differences(
@@ -56,34 +54,17 @@ def differences(
     """Each condition minus its baseline, experiment by experiment.
 
     Experiments with one index share their random numbers, so their difference varies much less than either does.
-    `baseline` names a condition. Without it, each design is compared with random sampling on the same truth, model
-    and settings, and conditions that have no such partner get no row.
+    `baseline` names a condition. Without it, each design is compared with the study's baseline design on the same
+    truth, model and settings, and conditions that have no such partner get no row.
 
     `low` and `high` bound the paired t interval. `share_lower` is the share of pairs in which the condition is the
     lower. The counts are of pairs: a pair has failed if either experiment has.
     """
-    rows = {}
-    for condition, other in _pairs(results, baseline):
-        own, theirs = _statistics.jointly_finite(condition.values(variable, step), other.values(variable, step))
-        found = _statistics.estimate(own - theirs)
-        low, high = found.interval(level)
-        rows[condition.name] = {
-            "baseline": other.name,
-            "difference": found.mean,
-            "se": found.se,
-            "low": low,
-            "high": high,
-            "share_lower": _statistics.estimate(_statistics.indicator(own < theirs, own)).mean,
-            "n": found.n,
-            **_conditions.count_pairs(condition, other),
-        }
-    return _frame(
-        rows, ["baseline", "difference", "se", "low", "high", "share_lower"], _levels(results, variable, step)
-    )
+    return _means.differences(results, _pairs(conditions_of(results), baseline), variable, step, level)
 
 
 def recovery(
-    results: xr.Dataset, *, against: Reference = "truth", step: int | None = None, level: float = 0.95
+    results: xr.Dataset, *, against: Reference = "truth", step: Steps = None, level: float = 0.95
 ) -> pd.DataFrame:
     """The posterior mean's `bias` (with `se`) and `rmse`, and the `coverage` of the central posterior interval.
 
@@ -91,13 +72,17 @@ def recovery(
     posterior_rank, or "normal", from mean ± z·sd, where there is no rank, as for θ*. A parameter that the model or the
     reference lacks gets no row.
     """
-    rows = {
-        condition.name: {**_recovery.recovery_columns(condition, against, step, level), **condition.counts}
-        for condition in _conditions.conditions_of(results)
-    }
-    levels = {"parameter": _conditions.labels(results, "parameter")}
-    table = _frame(rows, ["bias", "se", "rmse", "coverage", "interval"], levels)
-    return table[(table["n"] > 0) | (table["done"] == 0)]
+    return _recovery.recoveries(conditions_of(results), against, step, level)
+
+
+def focus(results: xr.Dataset, *, step: Steps = None, level: float = 0.95) -> pd.DataFrame:
+    """How well each design estimates the study's `focus`. A condition without one gets no row.
+
+    `bias` (with `se`) and `rmse` are over the `n` experiments that have an estimate. The rest is over all that are
+    done: the `coverage` of the central posterior interval, the shares that are exactly `correct` and that have
+    `no_estimate`, and the mean number of `trials`.
+    """
+    return _recovery.focus_table(conditions_of(results), step, level)
 
 
 def steps_to_target(
@@ -115,62 +100,62 @@ def steps_to_target(
     are the steps at which the two edges of the pointwise confidence band get there. <NA> means not within the steps
     that were run. `n` is counted at the last step.
     """
-    if "step" not in _conditions.dimensions(results, variable):
+    conditions = conditions_of(results)
+    if "step" not in dimensions(results, variable):
         raise ValueError(f"{variable!r} does not have a value for each step")
     if share is not None and not 0 < share <= 1:
         raise ValueError(f"share must be above 0 and at most 1, like 0.8, not {share}")
-    steps, sign = results["step"].values, -1 if above else 1
-    rows = {}
-    for condition in _conditions.conditions_of(results):
-        blocks = (sign * block for block in condition.blocks(variable))
-        if share is None:
-            found = _statistics.estimate_in_blocks(blocks)
-            reached = [curve <= sign * target for curve in (found.mean, *found.interval(level))]
-        else:
-            found = _statistics.estimate_in_blocks(_statistics.indicator(b <= sign * target, b) for b in blocks)
-            hits = np.rint(found.mean * found.n) / np.maximum(found.n, 1)
-            reached = [curve >= share for curve in (hits, *reversed(found.share_interval(level)))]
-        middle, low, high = (_statistics.settling_step(steps, curve) for curve in reached)
-        rows[condition.name] = {"steps": middle, "low": low, "high": high, "n": found.n[-1], **condition.counts}
-    columns = ["steps", "low", "high"]
-    return _frame(rows, columns, _levels(results, variable, None)).astype(dict.fromkeys(columns, "Int64"))
+    rows = {one.name: _means.steps_needed(one, target, variable, share, above, level) for one in conditions}
+    return _means.steps_table(results, rows, variable)
 
 
 def verdicts(results: xr.Dataset, *, step: int | None = None, level: float = 0.95) -> pd.DataFrame:
-    """Whether each design beat random sampling on the same truth, model and settings.
+    """Whether each design beat the study's baseline on the same truth, model and settings.
 
     `outcome` is "better" or "worse" if the paired interval leaves out zero, "unclear" if it does not, and "unknown" if
-    nothing can be compared. `statement` says so in plain words, with the size of the difference. The measure is the
-    first that was recorded of risk, randomized_risk and squared_risk.
+    nothing can be compared. `statement` says so in plain words, with the size of the difference and any warnings. The
+    measure is the RMSE of the focus, or else the first that was recorded of risk, randomized_risk and squared_risk.
     """
-    rows = {
-        condition.name: _verdicts.judge(condition, baseline, step, level)
-        for condition, baseline in _conditions.random_baselines(_conditions.conditions_of(results))
-    }
-    return _frame(rows, ["baseline", "outcome", "statement"], {})
+    return _verdicts.verdict_table(_verdicts.verdicts(conditions_of(results), step, level))
 
 
-def _pairs(results: xr.Dataset, baseline: str | None) -> list[tuple[Condition, Condition]]:
-    conditions = _conditions.conditions_of(results)
+def allocation(results: xr.Dataset, input: str | None = None) -> pd.DataFrame:
+    """For each value of an input, such as a dose: the share of experiments that `selected` it as their estimate, the
+    mean number of trials `treated` with it, and their `share` of all trials.
+
+    The row "none" holds the experiments with no estimate. `selected` is NaN where the estimates are not values of the
+    input. By default that is the first input whose values they are, or else the first.
+    """
+    return _allocation.allocations(conditions_of(results), input)
+
+
+def exposure(results: xr.Dataset) -> pd.DataFrame:
+    """For each candidate or table row, from 0: its `exposure`, the share of experiments that used it at least once."""
+    return _allocation.exposures(conditions_of(results))
+
+
+def break_even(results: xr.Dataset, *, level: float = 0.95) -> pd.DataFrame:
+    """For each problem, design and kind of misfit, the `misfit_size` at which the lead over the baseline is gone.
+
+    It is interpolated linearly in size: inf if the lead outlasts every size, and 0 if there is none with no misfit.
+    `low` and `high` are the same for the two edges of the lead's confidence band. With a focus, the lead is in its mean
+    squared error. `amplification` is the excess risk that the design gains for each nat of misfit, by least squares
+    through zero over the sizes up to 0.01.
+    """
+    return _stress.break_evens(_stress.require_series(conditions_of(results)), level)
+
+
+def worst_case(results: xr.Dataset) -> pd.DataFrame:
+    """For each problem and design, its mean error with the truth `unchanged`, and at its `worst` over all misfits.
+
+    The error is the RMSE of the focus, or else the excess risk. `misfit` and `misfit_size` say where the worst is.
+    `ratio` is to the baseline's error with no misfit, and `worst_ratio` is the greatest such ratio under any.
+    """
+    return _stress.worst_cases(_stress.require_series(conditions_of(results)))
+
+
+def _pairs(conditions: list[Condition], baseline: str | None) -> list[tuple[Condition, Condition]]:
     if baseline is None:
-        return [(condition, other) for condition, other in _conditions.random_baselines(conditions) if other]
-    other = conditions[_conditions.position_of(baseline, [condition.name for condition in conditions], "condition")]
+        return [(condition, other) for condition, other in with_baselines(conditions) if other]
+    other = conditions[position_of(baseline, [condition.name for condition in conditions], "condition")]
     return [(condition, other) for condition in conditions if condition is not other]
-
-
-def _levels(results: xr.Dataset, variable: str, step: Steps) -> dict[str, list[Any]]:
-    """The labels along each axis of one condition's estimate."""
-    levels = {name: _conditions.labels(results, name) for name in _conditions.dimensions(results, variable)}
-    if "step" in levels and step is not None and np.ndim(step):
-        return levels | {"step": np.ravel(step).tolist()}
-    return {name: labels for name, labels in levels.items() if name != "step"}
-
-
-def _frame(rows: Mapping[str, Mapping[str, Any]], columns: Sequence[str], levels: dict[str, list[Any]]) -> pd.DataFrame:
-    index = pd.MultiIndex.from_product([list(rows), *levels.values()], names=["condition", *levels])
-    shape = [len(labels) for labels in levels.values()]
-    cells = {
-        column: [cell for row in rows.values() for cell in np.broadcast_to(row[column], shape).ravel().tolist()]
-        for column in [*columns, *_COUNTS]
-    }
-    return pd.DataFrame(cells, index=index if levels else index.get_level_values(0))

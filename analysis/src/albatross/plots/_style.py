@@ -9,7 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
-from ._conditions import Condition, group
+from .._conditions import Condition
+from .._problems import group
 
 # Okabe and Ito's palette, less its yellow, which is too faint on white. Adaptive and random are green and orange, as
 # in Sloman et al.
@@ -17,6 +18,7 @@ COLOURS = ("#009E73", "#E69F00", "#0072B2", "#CC79A7", "#D55E00", "#56B4E9", "#0
 DESIGNS = ("adaptive", "random", "robust", "discriminate", "representative", "predictive", "fixed")
 DASHES = ("solid", (0, (5, 1.5)), (0, (5, 1.5, 1, 1.5)), (0, (2.5, 1)), (0, (8, 1.5, 1, 1.5, 1, 1.5)))
 MARKERS = "os^Dv"
+HATCHES = ("", "///", "...", "xxx", "---")
 REFERENCE_LINE: dict[str, Any] = {"color": "#444444", "linestyle": (0, (1, 1.5)), "linewidth": 1.2}
 LEGEND_WIDTH = 56
 FEW_DOTS = 200
@@ -35,6 +37,10 @@ class Style:
     def marker(self) -> str:
         return MARKERS[self.variant % len(MARKERS)]
 
+    @property
+    def bars(self) -> dict[str, Any]:
+        return {"color": self.colour, "hatch": HATCHES[self.variant % len(HATCHES)], "edgecolor": "white", "lw": 0}
+
     def dots(self, count: int) -> dict[str, Any]:
         """The more there are, the smaller and fainter."""
         size, alpha = (4.5, 0.75) if count <= FEW_DOTS else (3, 0.5)
@@ -45,13 +51,24 @@ def styles(conditions: Sequence[Condition]) -> list[Style]:
     """A design keeps its colour from plot to plot, unless colour is needed to tell its own conditions apart."""
     by_design = group(conditions, lambda condition: condition.design)
     most = max(map(len, by_design), default=0)
-    if all(condition.design in DESIGNS for condition in conditions):
-        hues = [DESIGNS.index(condition.design) for condition in conditions]
+    if 0 < len(by_design) <= len(COLOURS):
+        own = _hues([same[0] for same in by_design])
+        hues = [own[condition.design] for condition in conditions]
         if most == 1:
             return [Style(COLOURS[hue], hue) for hue in hues]
         if len(by_design) > 1 and most <= len(DASHES):
             return [Style(COLOURS[hue], hues[:index].count(hue)) for index, hue in enumerate(hues)]
     return [Style(COLOURS[(index + 2) % len(COLOURS)], index) for index in range(len(conditions))]
+
+
+def _hues(conditions: Sequence[Condition]) -> dict[str, int]:
+    """A study's own baseline takes the colour of random sampling if that is free, and its other designs the rest."""
+    hues = {one.design: DESIGNS.index(one.design) for one in conditions if one.design in DESIGNS}
+    for one in sorted(conditions, key=lambda one: not one.is_baseline):
+        wishes = (1, 2, 3, 4, 5, 6, 0) if one.is_baseline else (2, 3, 4, 5, 6, 0, 1)
+        if one.design not in hues:
+            hues[one.design] = next(hue for hue in wishes if hue not in hues.values())
+    return hues
 
 
 def literal(text: str) -> str:
@@ -89,6 +106,13 @@ def plain_log_labels(axis: Axis) -> None:
     if high < 300 * low:
         axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 50 * low else (1, 3)))
     axis.set_minor_formatter(NullFormatter())
+
+
+def log_scale_if_wide(ax: Axes, ratio: float) -> None:
+    """Where the greatest values would otherwise flatten the rest."""
+    if 0 < ratio * ax.dataLim.y0 < ax.dataLim.y1:
+        ax.set_yscale("log")
+        plain_log_labels(ax.yaxis)
 
 
 def finish(ax: Axes, across: str, up: str) -> Axes:

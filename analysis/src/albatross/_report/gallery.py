@@ -1,23 +1,26 @@
 """Chooses the plots that apply to a results file, and the conditions that share each panel."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Protocol
+from typing import Literal, Protocol
 
 import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
 from numpy.typing import NDArray
 
-from . import plots
-from ._conditions import DESIGN_SETTINGS, Condition, Item, conditions_of, describe, group, has, labels, selection
-from ._recovery import REFERENCE_VARIABLES, Reference, by_parameter, reference_values
-from ._statistics import estimate
-from ._style import COLOURS, literal, plain_log_labels
-from ._sweeps import series_along, swept_settings
-from ._verdicts import measure_of
-from ._wording import members
+from .. import plots
+from .._conditions import Condition, selection
+from .._measures.allocation import selecting_input
+from .._measures.recovery import REFERENCE_VARIABLES, Reference, reference_values
+from .._measures.sweeps import series_along, swept_settings
+from .._measures.verdicts import measure_of, shown_measure
+from .._problems import Item, describe, group, problem_titles, problems
+from .._statistics import estimate
+from .._variables import has, labels
+from .._wording import members
+from ..plots._style import COLOURS, literal, log_scale_if_wide
 
 # θ* is found to this accuracy, so a smaller spread in misspecification is noise.
 MISSPECIFICATION_NOISE = 1e-4
@@ -46,9 +49,31 @@ class Section:
     panels: Iterator[Panel]
 
 
-def sections(results: xr.Dataset) -> list[Section]:
-    gallery = _Gallery(results)
+def leading_panel(rivals: Sequence[Condition], title: str) -> Panel | None:
+    """The one figure that says most about a problem."""
+    shown, measure = list(rivals[: len(COLOURS)]), shown_measure(rivals[0])
+    if not measure or not _any_done(shown):
+        return None
+    if name := selecting_input(shown):
+        return Panel(title, shown, partial(plots.allocation, input=name))
+    return Panel(title, shown, partial(_wide_trajectory, variable=measure))
+
+
+def sections(conditions: list[Condition]) -> list[Section]:
+    gallery, results = _Gallery(conditions), conditions[0].results
     return [
+        Section(
+            "Error by trial",
+            "The RMSE of each design's estimate. An experiment that has stopped keeps its last one.",
+            gallery.each(["rmse"], partial(_wide_trajectory, variable="rmse"), lambda one: one.focus),
+        ),
+        Section(
+            "Bias by trial",
+            "The mean of the estimate less the true value.",
+            gallery.trajectories("error", lambda one: one.focus),
+        ),
+        Section("Selected", "The share of experiments whose estimate was each value.", gallery.allocations("selected")),
+        Section("Treated", "The share of all trials that were given each value.", gallery.allocations("treated")),
         Section(
             "Risk",
             "How badly the fitted model predicts new data from the target; lower is better. "
@@ -78,6 +103,17 @@ def sections(results: xr.Dataset) -> list[Section]:
             gallery.each(["alb", "misspecification"], plots.bias, _misspecification_varies),
         ),
         Section("Where each design sampled", "All steps of all finished experiments.", gallery.sampling()),
+        Section("One experiment's track", "The input at each trial.", gallery.tracks()),
+        Section(
+            "Exposure",
+            "How often each candidate was used, where none may be used twice.",
+            gallery.each(["candidate"], plots.exposure, lambda one: one.settings.get("repeats") == "false"),
+        ),
+        Section(
+            "Total information",
+            "The information that the model expected of its trials, summed. A wrong model may expect too much.",
+            gallery.trajectories("total_information"),
+        ),
         Section(
             "Fitted curves",
             "One experiment after its last step.",
@@ -114,8 +150,8 @@ def sections(results: xr.Dataset) -> list[Section]:
 
 
 class _Gallery:
-    def __init__(self, results: xr.Dataset) -> None:
-        self.results, self.conditions = results, conditions_of(results)
+    def __init__(self, conditions: list[Condition]) -> None:
+        self.results, self.conditions = conditions[0].results, conditions
         self.groups = [(title, rivals) for title, rivals in _panel_groups(self.conditions) if _any_done(rivals)]
 
     def each(
@@ -133,6 +169,14 @@ class _Gallery:
         for column, name in enumerate(labels(self.results, "input")):
             yield from self.each(["x"], partial(plots.sampling, input=name), partial(_has_input, column=column))
 
+    def tracks(self) -> Iterator[Panel]:
+        return self.each(["x", "y"], plots.track, lambda one: one.focus or "trials" in self.results.variables)
+
+    def allocations(self, show: Literal["selected", "treated"]) -> Iterator[Panel]:
+        for title, rivals in self.groups:
+            if name := selecting_input(rivals):
+                yield Panel(title, rivals, partial(plots.allocation, input=name, show=show))
+
     def member_probabilities(self) -> Iterator[Panel]:
         for member in members(self.results):
             drawing = partial(_member_probability, member=member)
@@ -140,9 +184,9 @@ class _Gallery:
             yield from self.each(["posterior_mean"], drawing, partial(_is_estimated, column=column))
 
     def sweeps(self) -> Iterator[Panel]:
-        if not (measure := measure_of(self.results)):
-            return
         for rivals in group(self.conditions, _truth_and_model):
+            if not (measure := measure_of(rivals[0])):
+                continue
             title = describe(rivals[:1], always=["truth", "model"])[0]
             for setting in swept_settings(rivals):
                 for lines in _chunks(series_along(rivals, setting)):
@@ -161,8 +205,8 @@ class _Gallery:
 def _panel_groups(conditions: list[Condition]) -> list[tuple[str, list[Condition]]]:
     """Designs side by side on each problem; or, with one design only, all that faced one truth."""
     if len({condition.design for condition in conditions}) > 1:
-        groups = group(conditions, lambda condition: condition.problem)
-        titles = describe([rivals[0] for rivals in groups], always=["truth", "model"], never=DESIGN_SETTINGS)
+        groups = problems(conditions)
+        titles = problem_titles(groups)
     else:
         groups = group(conditions, lambda condition: condition.settings["truth"])
         titles = [f"truth {rivals[0].settings['truth']}" for rivals in groups]
@@ -180,7 +224,7 @@ def _any_done(conditions: list[Condition]) -> bool:
 def _worth_a_scatter(condition: Condition, against: Reference) -> NDArray[np.bool_]:
     """The parameters whose reference varies among experiments and, if it is θ*, is not just the truth again."""
     reference = reference_values(condition, against)
-    error = by_parameter(condition, "posterior_mean", None) - reference
+    error = condition.by_parameter("posterior_mean") - reference
     negligible = estimate(np.abs(error)).mean / 100
     worth = estimate(np.abs(reference - estimate(reference).mean)).mean > negligible
     if against == "best_fit":
@@ -189,11 +233,11 @@ def _worth_a_scatter(condition: Condition, against: Reference) -> NDArray[np.boo
 
 
 def _has_input(condition: Condition, column: int) -> bool:
-    return bool(np.isfinite(condition.values("x")[:, column]).any())
+    return bool(np.isfinite(condition.values("x", step=1)[:, column]).any())
 
 
 def _is_estimated(condition: Condition, column: int) -> bool:
-    return bool(np.isfinite(by_parameter(condition, "posterior_mean", None)[:, column]).any())
+    return bool(np.isfinite(condition.by_parameter("posterior_mean")[:, column]).any())
 
 
 def _misspecification_varies(condition: Condition) -> bool:
@@ -205,9 +249,7 @@ def _misspecification_varies(condition: Condition) -> bool:
 def _wide_trajectory(results: xr.Dataset, *, variable: str, ax: Axes) -> Axes:
     """On a logarithmic axis where the first steps would otherwise flatten the rest."""
     plots.trajectory(results, variable, ax=ax)
-    if 0 < 10 * ax.dataLim.y0 < ax.dataLim.y1:
-        ax.set_yscale("log")
-        plain_log_labels(ax.yaxis)
+    log_scale_if_wide(ax, 10)
     return ax
 
 

@@ -3,7 +3,10 @@
 import base64
 import io
 import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
 from html import escape
+from itertools import groupby
 
 import matplotlib.style
 import numpy as np
@@ -11,9 +14,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ._gallery import Panel
-from ._style import legend
-from ._wording import number, number_beside
+from .._wording import number, number_beside
+from ..plots._style import legend
+from .gallery import Panel
 
 MOST_ROWS_UNFOLDED = 24
 MOST_VECTOR_POINTS = 300
@@ -22,14 +25,52 @@ LEGEND_LINE_INCHES = 0.185
 DIGIT_INCHES = 0.08
 COARSE_COLUMNS = {"se": 2, "share_lower": 2, "coverage": 3}
 ESTIMATES = ("mean", "risk", "best_risk", "excess_risk", "difference", "low", "high", "bias")
+WORD_COLUMNS = {"design": "", "misfit": "", "that is": "", "verdict": "outcome", "warning": "warning"}
+
+
+@dataclass(frozen=True)
+class Row:
+    title: str
+    cells: dict[str, str]
+    kind: str = ""
 
 
 def element(tag: str, text: str, kind: str = "") -> str:
     return f'<{tag} class="{kind}">{escape(text)}</{tag}>' if kind else f"<{tag}>{escape(text)}</{tag}>"
 
 
+def note(text: str) -> str:
+    return element("p", text, "note")
+
+
 def folded(summary: str, content: str) -> str:
     return f"<details>{element('summary', summary)}{content}</details>"
+
+
+def side_by_side(content: str, panel: Panel | None) -> str:
+    return f'<div class="pair"><div>{content}</div>{_figure(panel, "The main figure") if panel else ""}</div>'
+
+
+def small_table(rows: Sequence[Row], heading: str = "problem") -> str:
+    """Each run of rows has its title once. A column with nothing in it is left out."""
+    names = [name for name in _merged([list(row.cells) for row in rows]) if any(row.cells.get(name) for row in rows)]
+    titled, kinds = any(row.title for row in rows), {name: WORD_COLUMNS.get(name, "number") for name in names}
+    head = element("th", heading) * titled + "".join(element("th", name, kinds[name]) for name in names)
+    body = ""
+    for title, run in groupby(rows, lambda row: row.title):
+        lines = [
+            f'<tr class="{row.kind}">'
+            + element("td", "" if place else title) * titled
+            + "".join(element("td", row.cells.get(name, ""), kinds[name]) for name in names)
+            + "</tr>"
+            for place, row in enumerate(run)
+        ]
+        body += f"<tbody>{''.join(lines)}</tbody>"
+    return f'<div class="scroll"><table class="small"><thead><tr>{head}</tr></thead>{body}</table></div>'
+
+
+def _merged(orders: list[list[str]]) -> list[str]:
+    return list(dict.fromkeys(name for order in sorted(orders, key=len, reverse=True) for name in order))
 
 
 def table(frame: pd.DataFrame) -> str:
@@ -43,7 +84,7 @@ def table(frame: pd.DataFrame) -> str:
 
 
 def _cells(frame: pd.DataFrame, column: str, kind: str) -> list[str]:
-    values, alarming = frame[column], column in ("pending", "failed")
+    values, alarming = frame[column], column in ("pending", "failed", "damaged", "unreliable")
     errors = frame["se"] if column in ESTIMATES and "se" in frame else np.full(len(frame), np.nan)
     texts = [_cell(column, value, se) for value, se in zip(values, errors, strict=True)]
     return [
@@ -73,7 +114,11 @@ def _points_in_line(texts: list[str]) -> list[str]:
     ]
 
 
-def figure(panel: Panel, subject: str) -> str:
+def figures(panels: Sequence[Panel], subject: str) -> str:
+    return f'<div class="grid">{"".join(_figure(panel, subject) for panel in panels)}</div>'
+
+
+def _figure(panel: Panel, subject: str) -> str:
     picture = base64.b64encode(_svg(panel)).decode()
     image = f'<img alt="{escape(f"{subject}: {panel.title}")}" src="data:image/svg+xml;base64,{picture}">'
     return f"<figure>{element('figcaption', panel.title)}{image}</figure>"

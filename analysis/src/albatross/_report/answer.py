@@ -1,0 +1,147 @@
+"""Whether the designs beat the baseline: a few sentences, one small table and one figure."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from .._conditions import Condition
+from .._measures.cautions import cautions
+from .._measures.means import mean
+from .._measures.recovery import focus_row
+from .._measures.verdicts import VERBS, Verdict, shown_measure, verdicts
+from .._problems import design_titles, group, problem_titles, problems
+from .._wording import baseline_name, capitalized, listed, number, percent, quantity
+from .gallery import leading_panel
+from .markup import Row, element, folded, note, side_by_side, small_table
+
+MOST_ROWS = 12
+MOST_SENTENCES = 4
+
+
+@dataclass(frozen=True)
+class Problem:
+    title: str
+    rivals: list[Condition]
+    verdicts: dict[Condition, Verdict]
+
+    @property
+    def worst_loss(self) -> tuple[bool, float]:
+        """Whether a design lost, and by how much the worst did."""
+        gaps = [verdict.difference for verdict in self.verdicts.values() if np.isfinite(verdict.difference)]
+        return any(verdict.outcome == "worse" for verdict in self.verdicts.values()), max(gaps, default=-np.inf)
+
+
+def question(conditions: Sequence[Condition]) -> str:
+    return f"Did adaptive design beat {baseline_name(conditions[0].contents.baseline)}?"
+
+
+def answer(conditions: Sequence[Condition]) -> str:
+    judged, groups = {verdict.condition: verdict for verdict in verdicts(conditions)}, problems(conditions)
+    found = [
+        Problem(title, rivals, {one: judged[one] for one in rivals if one in judged})
+        for title, rivals in zip(problem_titles(groups), groups, strict=True)
+    ]
+    worst_first = sorted(found, key=lambda problem: problem.worst_loss, reverse=True)
+    summary = _table(found if len(conditions) <= MOST_ROWS else worst_first, found)
+    # With one design there are no rivals, and the figure compares what the study varied instead.
+    panel = leading_panel(worst_first[0].rivals if judged else conditions, worst_first[0].title if judged else "")
+    content = _headline(conditions, list(judged.values())) + side_by_side(summary, panel)
+    return content + folded("Every verdict in full", _cards(found)) if judged else content
+
+
+def _headline(conditions: Sequence[Condition], found: Sequence[Verdict]) -> str:
+    baseline = baseline_name(conditions[0].contents.baseline)
+    if not found:
+        return element("p", f"No verdict: only {baseline} was run.", "answer")
+    designs = group(found, lambda verdict: verdict.condition.design)
+    sentences = list(dict.fromkeys(_record(own, baseline) for own in designs))
+    if len(sentences) > MOST_SENTENCES:
+        sentences = [_record(found, baseline, f"the {len(designs):,} designs")]
+    return element("p", " ".join(sentences), "answer")
+
+
+def _record(found: Sequence[Verdict], baseline: str, subject: str = "") -> str:
+    """Adaptive design beat random sampling in 3 of 4 comparisons, and lost to it in 1."""
+    subject = capitalized(subject or f"{found[0].condition.design} design")
+    tally = {outcome: sum(verdict.outcome == outcome for verdict in found) for outcome in VERBS}
+    if not (outcomes := [outcome for outcome, amount in tally.items() if amount]):
+        return found[0].statement.partition(". ")[0].removesuffix(".") + "."
+    first, *rest = outcomes
+    opening = f"{subject} {VERBS[first]} {baseline}"
+    if len(found) > 1:
+        opening += f" in {tally[first]:,} of {len(found):,} comparisons"
+    return listed([opening, *(f"{VERBS[outcome]} it in {tally[outcome]:,}" for outcome in rest)]) + "."
+
+
+def _table(ordered: Sequence[Problem], found: Sequence[Problem]) -> str:
+    titles = problem_titles([problem.rivals for problem in found], always=())
+    short = {problem.title: title for problem, title in zip(found, titles, strict=True)}
+    rows: list[Row] = []
+    for problem in ordered:
+        rivals = sorted(problem.rivals, key=lambda one: not one.is_baseline)
+        if rows and len(rows) + len(rivals) > MOST_ROWS:
+            break
+        for condition, design in list(zip(rivals, design_titles(rivals), strict=True))[:MOST_ROWS]:
+            verdict = problem.verdicts.get(condition)
+            outcome = verdict.outcome if verdict else "baseline"
+            warnings = "; ".join(caution.label for caution in cautions(condition))
+            cells = {"design": design, **_numbers(condition), "verdict": outcome, "warning": warnings}
+            rows.append(Row(short[problem.title], cells, outcome))
+    total = sum(len(problem.rivals) for problem in found)
+    footnote = _footnote(ordered[0].rivals[0])
+    if len(rows) < total:
+        footnote += f" These are {len(rows)} of {total:,} conditions, from the problems with the worst losses."
+    return small_table(rows) + note(footnote)
+
+
+def _numbers(condition: Condition) -> dict[str, str]:
+    """An empty cell has nothing to say, and a column of those is left out."""
+    if not (measure := shown_measure(condition)) or not condition.counts["done"]:
+        return {}
+    if condition.focus:
+        row = {name: float(value) for name, value in focus_row(condition).items() if name != "focus"}
+        cells = {
+            "bias": _cell(row["bias"]),
+            "RMSE": _cell(row["rmse"]),
+            "coverage": percent(row["coverage"]) if np.isfinite(row["coverage"]) else "",
+            "correct": percent(row["correct"]) if row["correct"] else "",
+            "no estimate": percent(row["no_estimate"]) if row["no_estimate"] else "",
+        }
+    else:
+        found = mean(condition, measure)
+        cells = {quantity(condition.results, measure)[0]: _cell(float(found.mean)), "se": _cell(float(found.se), 2)}
+    if "trials" in condition.results.variables:
+        cells["trials"] = f"{float(mean(condition, 'trials').mean):,.1f}"
+    return cells
+
+
+def _cell(value: float, digits: int = 3) -> str:
+    return "" if np.isnan(value) else number(value, digits)
+
+
+def _footnote(condition: Condition) -> str:
+    if condition.focus:
+        return (
+            f"The estimate of {condition.focus} at the end. Verdicts are on the RMSE, at the 95% level; coverage is "
+            "that of the 95% posterior interval."
+        )
+    if measure := shown_measure(condition):
+        units = quantity(condition.results, measure)[1]
+        return f"Means at the end, in {units}; lower is better. Verdicts are on paired differences, at the 95% level."
+    return ""
+
+
+def _cards(found: Sequence[Problem]) -> str:
+    cards = [
+        f"<article>{element('h3', problem.title)}{''.join(map(_card, problem.verdicts.values()))}</article>"
+        for problem in found
+        if problem.verdicts
+    ]
+    return f'<div class="grid">{"".join(cards)}</div>'
+
+
+def _card(verdict: Verdict) -> str:
+    headline, stop, rest = verdict.statement.partition(". ")
+    parts = [element("strong", headline + stop), element("span", rest), element("small", verdict.condition.name)]
+    return f'<p class="verdict {verdict.outcome}">{"".join(parts)}</p>'

@@ -1,0 +1,83 @@
+"""The albatross-report command."""
+
+import argparse
+import errno
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from .. import _file
+from .page import is_report, page
+from .progress import Progress
+
+MACHINE_FAILED, BAD_INPUT = 1, 2
+HDF5_SIGNATURE = b"\x89HDF"
+HEAD_BYTES = 4096
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(
+        prog="albatross-report",
+        description="Writes one self-contained HTML page about a results file, and prints its path.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("results", type=Path, metavar="RESULTS.h5", help="a job may still be writing it")
+    parser.add_argument("-o", dest="output", type=Path, metavar="FILE", help="default: RESULTS.html, beside RESULTS.h5")
+    options = parser.parse_args(arguments)
+    try:
+        with _file.open(options.results) as results:
+            output = options.output or options.results.with_suffix(".html")
+            _check_output(output)
+            with Progress(parser.prog) as progress:
+                text = page(results, options.results.name, progress.announce)
+    except OSError as error:
+        return _fail(f"{error.filename or options.results}: {error.strerror or error}", BAD_INPUT)
+    except ValueError as error:
+        return _fail(str(error), BAD_INPUT)
+    try:
+        _write(output, text.encode(errors="replace"))
+    except OSError as error:
+        return _fail(f"{output}: {error.strerror}", MACHINE_FAILED)
+    print(output)
+    return 0
+
+
+def _check_output(output: Path) -> None:
+    """Raises ValueError unless it is new, empty, an earlier report, or a pipe or device."""
+    if output.is_dir():
+        raise ValueError(f"{output}: is a folder; give -o a file name")
+    if not output.parent.is_dir():
+        raise ValueError(f"{output}: its folder does not exist")
+    if output.is_file():
+        with output.open("rb") as stream:
+            head = stream.read(HEAD_BYTES)
+        if head and not is_report(head):
+            kind = "is an HDF5 file" if head.startswith(HDF5_SIGNATURE) else "is not an albatross report"
+            raise ValueError(f"{output}: {kind}, so the report may not replace it; give -o another name")
+
+
+def _write(output: Path, content: bytes) -> None:
+    """An earlier report is replaced only once the new one is whole on the disk."""
+    if output.exists() and not output.is_file():
+        output.write_bytes(content)
+        return
+    target = Path(os.path.realpath(output))
+    if target.exists() and not os.access(target, os.W_OK):
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+    with tempfile.TemporaryDirectory(prefix=".albatross-report-", dir=target.parent) as folder:
+        draft = Path(folder) / target.name
+        with draft.open("wb") as stream:
+            stream.write(content)
+            stream.flush()
+            os.fsync(stream.fileno())
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+
+
+def _fail(message: str, status: int) -> int:
+    print(f"albatross-report: {message}", file=sys.stderr)
+    return status
