@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from harness import STUDIES, simulate
+from designs.robust_replay import Problem, scores_at_each_step
 
 BENCH = Path(__file__).resolve().parent.parent / "bench"
 COMPARE = ["--set", "design=[random, adaptive, robust]", "--set", "record=[risk, best_risk]"]
@@ -133,3 +134,27 @@ def test_a_posterior_on_one_point_samples_the_target_evenly(tmp_path):
     x = simulate(study, tmp_path).x.values[0, 0, 1:, 0]
     random_deviation = np.sqrt(600 * 0.25 * 0.75)
     np.testing.assert_allclose(np.histogram(x, 4, (0, 1))[0], 150, atol=random_deviation / 2)
+
+
+def test_each_pick_has_the_best_score_in_a_replay(tmp_path):
+    rng = np.random.default_rng(3)
+    x, weights = np.sort(rng.uniform(-1, 1, 17)), rng.dirichlet(np.full(17, 4))
+    np.savetxt(tmp_path / "x.csv", np.c_[x, weights], "%.17g", ",", header="x,target_weight", comments="")
+    study = """
+        experiments: 2
+        steps: 40
+        inference: exact
+        design: robust
+        record: [candidate]
+        inputs: x.csv
+        truths: {{curve: {{bend: 0, y: 'normal(1 + x + bend * cos(4*x), 0.5)'}}}}
+        models: {{line: {{a: 'normal(0, 3)', b: 'normal(0, 2)', y: 'normal(a + b*x, 0.5)'}}}}
+        conditions: [{{truth.bend: [0, 0.4, 2]}}]
+    """
+    results = simulate(study, tmp_path).isel(step=slice(1, None))
+    problem = Problem(x, weights, np.c_[np.full(17, 3), 2 * x] / 0.5, 0.05)
+    all_picks = results.candidate.values.reshape(-1, 40).astype(int)
+    assert len(np.unique(all_picks)) > 10
+    for picks, y in zip(all_picks, results.y.values.reshape(-1, 40) / 0.5, strict=True):
+        best = [np.argmax(scores) for scores in scores_at_each_step(problem, picks, y)]
+        np.testing.assert_array_equal(picks, best)

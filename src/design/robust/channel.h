@@ -9,17 +9,17 @@
 #pragma once
 
 #include "design/robust/nugget.h"
-#include "design/robust/reading.h"
+#include "design/robust/prediction.h"
 
-/* A channel at the inputs on offer: each matrix has a column for each. */
+/* A channel at the inputs that may be chosen: each matrix has a column for each. */
 typedef struct {
     Matrix variance_features, features;
     Matrix waves;             /* less what the features can fit */
     Matrix tilts;             /* of the nugget */
-    Matrix echoes;            /* Σ_i φ(x_i) k(x_i, x) */
+    Matrix cross_covariances; /* Σ_i φ(x_i) k(x_i, x) */
     double *misfit_variances; /* k(x, x) */
     Expectation *expectations;
-} Offer;
+} SiteTerms;
 
 typedef struct {
     ChannelKind kind;
@@ -27,41 +27,43 @@ typedef struct {
     Tangent tangent;
     size_t rank; /* of the bias. If the tangent has none and this is 1, the only feature is a constant */
     Coefficients variance, bias;
-    double doubt;      /* the posterior variance of the mean over the target, in noise variances */
-    double exposure;   /* how far the natural parameter's doubt lies at inputs where y is all but certain */
-    Matrix projection; /* waves × features: minus the best fit of each wave under the target */
+    double mean_variance; /* the posterior variance of the mean over the target, in noise variances */
+    double exposure;      /* how far the natural parameter's uncertainty lies at inputs where y is all but certain */
+    Matrix projection;    /* waves × features: minus the best fit of each wave under the target */
     Evidence evidence;
-    Misfit misfit;
+    MisfitKernel misfit;
     Nugget nugget;
     Matrix couplings; /* features × waves: Σ_i φ(x_i) wave(x_i) × the variance of its coefficient */
     Matrix imbalance; /* N */
-    Offer listed, probed;
+    SiteTerms listed, probed;
     double information, shift[MAX_RANK]; /* of the posterior, since the tangent was fitted */
 } Channel;
 
-Channel channel_make(const Reader *reader, int index, const Waves *waves, size_t list_limit, Arena *arena);
+Channel channel_make(const Predictor *predictor, int index, const Waves *waves, size_t list_limit, Arena *arena);
 
-/* Linearising takes these, in order. `waves` are those at the reading's sites. */
-void channel_fit(Channel *channel, Bench *bench, const Reader *reader, const double *weights, const Matrix *waves);
+/* Linearising takes these, in order. `waves` are those at the prediction's sites. */
+void channel_fit(Channel *channel, Workspace *work, const Predictor *predictor, const double *weights,
+                 const Matrix *waves);
 /* For a posterior on one point, which has no tangent: the design then matches the target. */
-void channel_flatten(Channel *channel, Bench *bench, const double *weights, const Matrix *waves);
+void channel_flatten(Channel *channel, Workspace *work, const double *weights, const Matrix *waves);
 /* `shares` is the target's mass nearest to each listed input. */
-void channel_list(Channel *channel, Bench *bench, const Reading *reading, const Matrix *waves, const double *shares);
+void channel_list(Channel *channel, Workspace *work, const Prediction *prediction, const Matrix *waves,
+                  const double *shares);
 /* For each block of observations. `terms` has room for the features, waves and residuals of the block. */
-void channel_absorb(Channel *channel, Bench *bench, const Reading *reading, const Matrix *waves,
+void channel_absorb(Channel *channel, Workspace *work, const Prediction *prediction, const Matrix *waves,
                     const double *responses, Matrix *terms);
 void channel_conclude(Channel *channel, double rate);
 
 /* Estimates the misfit anew. `visits` counts the observations nearest to each listed input. */
-void channel_weigh(Channel *channel, Bench *bench, const Waves *waves, const double *visits);
+void channel_weigh(Channel *channel, Workspace *work, const Waves *waves, double doubt, const double *visits);
 /* Readies `probed` at one more input, before any further observation. It takes the share and visits of the nearest. */
-void channel_probe(Channel *channel, Bench *bench, const Reading *reading, const Matrix *waves, double share,
+void channel_probe(Channel *channel, Workspace *work, const Prediction *prediction, const Matrix *waves, double share,
                    double visits);
 
 /* Brings in an observation at a listed input, by rank-one updates. */
-void channel_observe(Channel *channel, Bench *bench, size_t place, double y);
+void channel_observe(Channel *channel, Workspace *work, size_t place, double y);
 /* How far the posterior has moved since the tangent was fitted, roughly in nats. */
 double channel_drift(const Channel *channel);
 
 /* Adds to each score twice the fall in expected excess risk. */
-void channel_score(const Channel *channel, Bench *bench, const Offer *offer, double *scores);
+void channel_score(const Channel *channel, Workspace *work, const SiteTerms *terms, double *scores);

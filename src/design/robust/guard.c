@@ -10,7 +10,7 @@ Guard guard_make(const Waves *waves, const Matrix *at_nodes, const double *weigh
         double mean = guard.means[w] = guard.kernels->dot(at_nodes->columns, weights, wave);
         powers[w] = guard.kernels->co_deviation(at_nodes->columns, weights, wave, mean, wave, mean);
     }
-    guard.kernel = misfit_of_unit_size(waves, powers, TEXTURE_ROUGH);
+    guard.kernel = unit_misfit_kernel(waves, powers, TEXTURE_ROUGH);
     return guard;
 }
 

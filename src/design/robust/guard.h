@@ -5,11 +5,11 @@
  * that owes nothing to the model: a maximum mean discrepancy, whose kernel is the covariance of a rough misfit. */
 #pragma once
 
-#include "design/robust/misfit.h"
+#include "design/robust/evidence.h"
 
 typedef struct {
     const Kernels *kernels;
-    Misfit kernel;
+    MisfitKernel kernel;
     double means[MAX_WAVES]; /* of the waves under the target */
     double sums[MAX_WAVES];  /* of the waves over the observations, less as many times their means */
     size_t observations;

@@ -1,10 +1,11 @@
 sources += files(
   'channel.c',
+  'evidence.c',
   'guard.c',
-  'misfit.c',
   'nugget.c',
-  'reading.c',
+  'prediction.c',
   'robust.c',
   'tangent.c',
   'waves.c',
+  'workspace.c',
 )

@@ -13,21 +13,23 @@ static void find_pulls(const Nugget *nugget, const Kernels *kernels, const Matri
     matrix_scale(kernels, -1, pulls);
 }
 
-void nugget_fit(Nugget *nugget, Bench *bench, const Matrix *features, const double *shares) {
-    Matrix *pulls = &bench->matrices[0];
-    find_pulls(nugget, bench->kernels, features, shares, pulls);
-    matrix_row_products(bench->kernels, pulls, pulls, &nugget->half_spread);
-    matrix_scale(bench->kernels, 0.5, &nugget->half_spread);
+void nugget_fit(Nugget *nugget, Workspace *work, const Matrix *features, const double *shares) {
+    Matrix *pulls = &work->pulls;
+    find_pulls(nugget, work->kernels, features, shares, pulls);
+    matrix_row_products(work->kernels, pulls, pulls, &nugget->half_spread);
+    matrix_scale(work->kernels, 0.5, &nugget->half_spread);
 }
 
-void nugget_tilts(const Nugget *nugget, Bench *bench, const Matrix *features, const double *shares, Matrix *tilts) {
-    find_pulls(nugget, bench->kernels, features, shares, tilts);
-    matrix_add_product(bench->kernels, &nugget->half_spread, features, tilts);
+void nugget_tilts(const Nugget *nugget, Workspace *work, const Matrix *features, const double *shares, Matrix *tilts) {
+    find_pulls(nugget, work->kernels, features, shares, tilts);
+    matrix_add_product(work->kernels, &nugget->half_spread, features, tilts);
 }
 
-void nugget_weigh(Nugget *nugget, Bench *bench, double variance, Tilted listed, Matrix *imbalance) {
-    const Kernels *kernels = bench->kernels;
-    Matrix *repeated = &bench->matrices[0], *own = &bench->matrices[1], *mixed = &bench->matrices[2];
+void nugget_weigh(Nugget *nugget, Workspace *work, double variance, Tilted listed, Matrix *imbalance) {
+    const Kernels *kernels = work->kernels;
+    double own_values[MAX_RANK * MAX_RANK], mixed_values[MAX_RANK * MAX_RANK];
+    Matrix *repeated = &work->visited_features;
+    Matrix *own = &(Matrix){.values = own_values}, *mixed = &(Matrix){.values = mixed_values};
     matrix_scale_columns(kernels, listed.features, listed.visits, repeated);
     matrix_row_products(kernels, repeated, repeated, own);
     matrix_row_products(kernels, repeated, listed.features, &nugget->gram);
@@ -41,13 +43,14 @@ void nugget_weigh(Nugget *nugget, Bench *bench, double variance, Tilted listed, 
     matrix_scale(kernels, variance, &nugget->cross);
 }
 
-void nugget_couple(const Nugget *nugget, Bench *bench, double variance, Tilted at, Matrix *echoes, double *variances) {
-    const Kernels *kernels = bench->kernels;
+void nugget_couple(const Nugget *nugget, Workspace *work, double variance, Tilted at, Matrix *cross_covariances,
+                   double *variances) {
+    const Kernels *kernels = work->kernels;
     size_t count = at.features->columns;
-    kernels->scale_shift(count, at.visits, variance, 0, bench->rows[0]);
-    matrix_scale_columns(kernels, at.features, bench->rows[0], echoes);
-    matrix_add_product(kernels, &nugget->cross, at.features, echoes);
-    matrix_add_product(kernels, &nugget->gram, at.tilts, echoes);
+    kernels->scale_shift(count, at.visits, variance, 0, work->nugget_visits);
+    matrix_scale_columns(kernels, at.features, work->nugget_visits, cross_covariances);
+    matrix_add_product(kernels, &nugget->cross, at.features, cross_covariances);
+    matrix_add_product(kernels, &nugget->gram, at.tilts, cross_covariances);
     matrix_column_products(kernels, at.features, at.tilts, variances);
     kernels->scale_shift(count, variances, 2 * variance, variance, variances);
 }

@@ -1,5 +1,5 @@
 /* The candidate that most lowers the expected risk on the target, allowing that the model may be wrong.
- * robust_channel.h states the criterion. This file decides when to linearise the model, and where. */
+ * channel.h states the criterion. This file decides when to linearise the model, and where. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,8 +15,9 @@ static const double WEIGHING_GROWTH = 1.2;
 static const double LINEARISING_GROWTH = 2;
 static const double DRIFT = 0.4;
 static const double LINEAR_DRIFT = 1.5;
-/* A linear model's features change only with the predictive's width. Under this doubt that no longer matters. */
-static const double SETTLED_DOUBT = 0.2;
+/* A linear model's features change only with the predictive's width. Under this variance of the mean, in noise
+ * variances, that no longer matters. */
+static const double SETTLED_VARIANCE = 0.2;
 
 /* The guard's weight, for each unit of exposure: a part in proportion to the misfit, and a part that falls as the
  * variance does. The second keeps a share of the inputs where a misfit would show, however well the model has done. */
@@ -34,8 +35,8 @@ typedef struct {
     UnitCube cube;
     Waves waves;
     Shortlist shortlist;
-    Reader reader;
-    Bench bench;
+    Predictor predictor;
+    Workspace work;
     Channel *channels;
     Guard guard;
 
@@ -81,11 +82,11 @@ static void *create(const Setup *setup, Arena *arena) {
 
     robust->waves = waves_make(setup->kernels, robust->cube.dimension, site_limit, arena);
     robust->shortlist = shortlist_make(setup, &robust->cube, LIST_LIMIT, arena);
-    robust->reader = reader_make(setup, site_limit, arena);
-    robust->bench = bench_make(setup->kernels, site_limit, arena);
-    robust->channels = ARENA_NEW(arena, Channel, robust->reader.channel_count);
-    for (int c = 0; c < robust->reader.channel_count; c++)
-        robust->channels[c] = channel_make(&robust->reader, c, &robust->waves, robust->shortlist.limit, arena);
+    robust->predictor = predictor_make(setup, site_limit, arena);
+    robust->work = workspace_make(setup->kernels, site_limit, robust->shortlist.limit, arena);
+    robust->channels = ARENA_NEW(arena, Channel, robust->predictor.channel_count);
+    for (int c = 0; c < robust->predictor.channel_count; c++)
+        robust->channels[c] = channel_make(&robust->predictor, c, &robust->waves, robust->shortlist.limit, arena);
 
     for (int r = 0; r < RULE_COUNT; r++) {
         robust->nodes[r] = sites_make(robust, robust->rules[r].points.count, arena);
@@ -107,12 +108,12 @@ static void *create(const Setup *setup, Arena *arena) {
 }
 
 static void release(void *state) {
-    reader_free(&((Robust *)state)->reader);
+    predictor_free(&((Robust *)state)->predictor);
 }
 
-/* The next channel that the posterior has any doubt about, or NULL. */
+/* The next channel that the posterior has any uncertainty about, or NULL. */
 static Channel *next_busy(const Robust *robust, Channel *channel) {
-    while (++channel < robust->channels + robust->reader.channel_count)
+    while (++channel < robust->channels + robust->predictor.channel_count)
         if (channel->rank > 0)
             return channel;
     return NULL;
@@ -140,22 +141,23 @@ static bool same_points(const Points *a, const Points *b) {
 }
 
 static bool fit_and_place(Robust *robust, const Knowledge *knowledge) {
-    Reader *reader = &robust->reader;
+    Predictor *predictor = &robust->predictor;
     int level = knowledge->inputs.count > larger(robust->rules[0].points.count / 2, 128);
     const Sites *nodes = &robust->nodes[level], *listed = &robust->listed;
     const double *weights = robust->rules[level].weights;
-    if (!reader_visit(reader, knowledge, &nodes->points))
+    if (!predictor_visit(predictor, knowledge, &nodes->points))
         return false;
-    for (int c = 0; c < reader->channel_count; c++) {
-        reader_read(reader, c);
-        channel_fit(&robust->channels[c], &robust->bench, reader, weights, &nodes->waves);
+    for (int c = 0; c < predictor->channel_count; c++) {
+        predictor_channel(predictor, c);
+        channel_fit(&robust->channels[c], &robust->work, predictor, weights, &nodes->waves);
     }
     if (!first_busy(robust))
-        channel_flatten(robust->channels, &robust->bench, weights, &nodes->waves);
-    if (!same_points(&nodes->points, &listed->points) && !reader_visit(reader, knowledge, &listed->points))
+        channel_flatten(robust->channels, &robust->work, weights, &nodes->waves);
+    if (!same_points(&nodes->points, &listed->points) && !predictor_visit(predictor, knowledge, &listed->points))
         return false;
     for (Channel *channel = first_busy(robust); channel; channel = next_busy(robust, channel))
-        channel_list(channel, &robust->bench, reader_read(reader, channel->index), &listed->waves, robust->shares);
+        channel_list(channel, &robust->work, predictor_channel(predictor, channel->index), &listed->waves,
+                     robust->shares);
     return true;
 }
 
@@ -165,10 +167,10 @@ static bool absorb_data(Robust *robust, const Knowledge *knowledge) {
         Points block = {smaller(OBSERVATION_BLOCK, inputs->count - first), inputs->dimension,
                         points_row(inputs, first)};
         sites_set(robust, &robust->passing, block);
-        if (!reader_visit(&robust->reader, knowledge, &block))
+        if (!predictor_visit(&robust->predictor, knowledge, &block))
             return false;
         for (Channel *channel = first_busy(robust); channel; channel = next_busy(robust, channel))
-            channel_absorb(channel, &robust->bench, reader_read(&robust->reader, channel->index),
+            channel_absorb(channel, &robust->work, predictor_channel(&robust->predictor, channel->index),
                            &robust->passing.waves, knowledge->responses + first, &robust->terms);
     }
     return true;
@@ -176,7 +178,7 @@ static bool absorb_data(Robust *robust, const Knowledge *knowledge) {
 
 static void weigh(Robust *robust, const Knowledge *knowledge) {
     for (Channel *channel = first_busy(robust); channel; channel = next_busy(robust, channel))
-        channel_weigh(channel, &robust->bench, &robust->waves, robust->visits);
+        channel_weigh(channel, &robust->work, &robust->waves, 0.05, robust->visits);
     robust->weighed_at = knowledge->inputs.count;
 }
 
@@ -185,8 +187,8 @@ static void linearise(Robust *robust, const Knowledge *knowledge) {
     renew_list(robust, knowledge);
     if (robust->listed.points.count == 0)
         return;
-    if (!robust->reader.conjugate)
-        sampler_start(&robust->reader.sampler, knowledge);
+    if (!robust->predictor.conjugate)
+        sampler_start(&robust->predictor.sampler, knowledge);
     if (!fit_and_place(robust, knowledge) || !absorb_data(robust, knowledge))
         return;
     for (Channel *channel = first_busy(robust); channel; channel = next_busy(robust, channel))
@@ -214,11 +216,11 @@ static bool stale(const Robust *robust, const Knowledge *knowledge) {
         return false;
     if (knowledge->posterior != robust->linearised)
         return true;
-    bool linear = robust->reader.conjugate && condition->model->kind == MODEL_FORMULA;
+    bool linear = robust->predictor.conjugate && condition->model->kind == MODEL_FORMULA;
     double drift = 0;
     for (Channel *channel = first_busy(robust); channel; channel = next_busy(robust, channel))
         drift += linear ? channel->information : channel_drift(channel);
-    if (linear && shortlist->whole && robust->channels->doubt < SETTLED_DOUBT && count < LINEAR_HORIZON)
+    if (linear && shortlist->whole && robust->channels->mean_variance < SETTLED_VARIANCE && count < LINEAR_HORIZON)
         return false;
     return !(drift < (linear ? LINEAR_DRIFT : DRIFT)) ||
            (!linear && count >= LINEARISING_GROWTH * robust->linearised_at) ||
@@ -230,7 +232,7 @@ static void observe(Robust *robust, const double *x, double y) {
     robust->strayed |= memcmp(x, points_row(&robust->listed.points, place), dimension * sizeof(double)) != 0;
     robust->visits[place]++;
     for (Channel *channel = first_busy(robust); channel; channel = next_busy(robust, channel))
-        channel_observe(channel, &robust->bench, place, y);
+        channel_observe(channel, &robust->work, place, y);
 }
 
 static void observe_guard(Robust *robust, const double *x) {
@@ -249,7 +251,7 @@ static void update(void *state, const Knowledge *knowledge) {
         return;
     }
     const double *x = points_row(&knowledge->inputs, count - 1);
-    if (robust->reader.discrete)
+    if (robust->predictor.discrete)
         observe_guard(robust, x);
     if (robust->linearised)
         observe(robust, x, knowledge->responses[count - 1]);
@@ -272,8 +274,8 @@ static size_t choose(void *state, const Knowledge *knowledge) {
     memset(robust->scores, 0, robust->shortlist.limit * sizeof(double));
     if (robust->linearised)
         for (Channel *channel = first_busy(robust); channel; channel = next_busy(robust, channel))
-            channel_score(channel, &robust->bench, &channel->listed, robust->scores);
-    if (robust->linearised && robust->reader.discrete)
+            channel_score(channel, &robust->work, &channel->listed, robust->scores);
+    if (robust->linearised && robust->predictor.discrete)
         guard_score(&robust->guard, &robust->listed.waves, robust->visits, robust->shares, guard_weight(robust),
                     robust->scores);
     return robust->shortlist.candidates[shortlist_best(&robust->shortlist, knowledge, robust->scores)];
@@ -284,14 +286,14 @@ static double score(void *state, const Knowledge *knowledge, const double *x) {
     Robust *robust = state;
     double sum = 0;
     sites_set(robust, &robust->passing, (Points){1, robust->cube.dimension, x});
-    if (!robust->linearised || !reader_visit(&robust->reader, knowledge, &robust->passing.points))
+    if (!robust->linearised || !predictor_visit(&robust->predictor, knowledge, &robust->passing.points))
         return sum;
     size_t nearest = nearest_listed(robust, x);
     for (Channel *channel = first_busy(robust); channel; channel = next_busy(robust, channel)) {
-        const Reading *reading = reader_read(&robust->reader, channel->index);
-        channel_probe(channel, &robust->bench, reading, &robust->passing.waves, robust->shares[nearest],
+        const Prediction *prediction = predictor_channel(&robust->predictor, channel->index);
+        channel_probe(channel, &robust->work, prediction, &robust->passing.waves, robust->shares[nearest],
                       robust->visits[nearest]);
-        channel_score(channel, &robust->bench, &channel->probed, &sum);
+        channel_score(channel, &robust->work, &channel->probed, &sum);
     }
     return sum;
 }

@@ -9,16 +9,6 @@ static const double LEADING_TOLERANCE = 1e-4;
 static const double CURVATURE_TOLERANCE = 0.02;
 enum { CURVATURE_FEATURES = 2 };
 
-Bench bench_make(const Kernels *kernels, size_t site_limit, Arena *arena) {
-    Bench bench = {.kernels = kernels};
-    site_limit = larger(site_limit, MAX_WAVES);
-    for (size_t i = 0; i < LENGTH(bench.matrices); i++)
-        bench.matrices[i] = matrix_make(arena, MAX_RANK, site_limit);
-    for (size_t i = 0; i < LENGTH(bench.rows); i++)
-        bench.rows[i] = ARENA_NEW(arena, double, site_limit);
-    return bench;
-}
-
 /* Makes the newest direction a unit vector at right angles to the others. False if nothing is left of it. */
 static bool orthonormalise(const Kernels *kernels, const Matrix *directions) {
     size_t size = directions->columns;
@@ -32,10 +22,11 @@ static bool orthonormalise(const Kernels *kernels, const Matrix *directions) {
 
 /* Starts at the node with the most variance left, and takes one step of the power method. That is exact for a linear
  * model, and close to the next principal component for others. */
-static bool add_direction(Tangent *tangent, Bench *bench, const Matrix *factor, const double *weights, size_t pivot) {
-    const Kernels *kernels = bench->kernels;
+static bool add_direction(Tangent *tangent, Workspace *work, const Matrix *factor, const double *weights,
+                          size_t pivot) {
+    const Kernels *kernels = work->kernels;
     Matrix newest = matrix_rows(&tangent->directions, tangent->directions.rows++, 1);
-    Matrix scores = {.values = bench->rows[1]};
+    Matrix scores = {.values = work->loadings};
     memcpy(newest.values, matrix_row(factor, pivot), factor->columns * sizeof(double));
     if (!orthonormalise(kernels, &tangent->directions))
         return false;
@@ -51,10 +42,10 @@ static bool wants_more(const Tangent *tangent, size_t parameters, double share_l
     return share_left > (tangent->rank < parameters ? LEADING_TOLERANCE : CURVATURE_TOLERANCE);
 }
 
-static void find_directions(Tangent *tangent, Bench *bench, const Matrix *factor, const double *weights,
+static void find_directions(Tangent *tangent, Workspace *work, const Matrix *factor, const double *weights,
                             size_t parameters, Matrix *features) {
-    double *left = bench->rows[0], total = 0;
-    matrix_row_squares(bench->kernels, factor, left);
+    double *left = work->variance_left, total = 0;
+    matrix_row_squares(work->kernels, factor, left);
     for (size_t s = 0; s < factor->rows; s++)
         total += left[s] *= weights[s];
     tangent->directions = (Matrix){0, factor->columns, tangent->directions.values};
@@ -63,11 +54,11 @@ static void find_directions(Tangent *tangent, Bench *bench, const Matrix *factor
         size_t pivot = 0;
         for (size_t s = 1; s < factor->rows; s++)
             pivot = left[s] > left[pivot] ? s : pivot;
-        if (!add_direction(tangent, bench, factor, weights, pivot))
+        if (!add_direction(tangent, work, factor, weights, pivot))
             break;
         Matrix newest = matrix_rows(&tangent->directions, tangent->rank, 1);
         Matrix scores = {.values = features->values + tangent->rank * factor->rows};
-        matrix_row_products(bench->kernels, &newest, factor, &scores);
+        matrix_row_products(work->kernels, &newest, factor, &scores);
         remaining = 0;
         for (size_t s = 0; s < factor->rows; s++)
             remaining += left[s] -= weights[s] * scores.values[s] * scores.values[s];
@@ -76,14 +67,14 @@ static void find_directions(Tangent *tangent, Bench *bench, const Matrix *factor
     *features = (Matrix){tangent->rank, factor->rows, features->values};
 }
 
-void tangent_fit(Tangent *tangent, Bench *bench, const Matrix *factor, const double *weights, size_t parameters,
+void tangent_fit(Tangent *tangent, Workspace *work, const Matrix *factor, const double *weights, size_t parameters,
                  Matrix *features) {
     tangent->whole = factor->columns == parameters && parameters <= MAX_RANK;
     if (tangent->whole) {
         tangent->rank = parameters;
         matrix_transpose(factor, features);
     } else {
-        find_directions(tangent, bench, factor, weights, parameters, features);
+        find_directions(tangent, work, factor, weights, parameters, features);
     }
     tangent->leading = smaller(tangent->rank, parameters);
 }
@@ -124,8 +115,8 @@ void coefficients_start(Coefficients *coefficients, const Matrix *gram, double l
     gsl_matrix_view matrix = gsl_matrix_view_array(precision, rank, rank);
     gsl_matrix_view eigenvectors = gsl_matrix_view_array(vectors, rank, rank);
     gsl_vector_view eigenvalues = gsl_vector_view_array(values, rank);
-    double work[4][MAX_RANK];
-    gsl_eigen_symmv_workspace workspace = {rank, work[0], work[1], work[2], work[3]};
+    double diagonal[MAX_RANK], subdiagonal[MAX_RANK], cosines[MAX_RANK], sines[MAX_RANK];
+    gsl_eigen_symmv_workspace workspace = {rank, diagonal, subdiagonal, cosines, sines};
     gsl_eigen_symmv(&matrix.matrix, &eigenvalues.vector, &eigenvectors.matrix, &workspace);
     matrix_zero(&coefficients->covariance, rank, rank);
     for (size_t k = 0; k < rank; k++)
@@ -135,11 +126,12 @@ void coefficients_start(Coefficients *coefficients, const Matrix *gram, double l
                     vectors[i * rank + k] * vectors[j * rank + k] / fmax(values[k], least);
 }
 
-Steps coefficients_steps(const Coefficients *coefficients, Bench *bench, const Matrix *features) {
-    const Kernels *kernels = bench->kernels;
-    double room[2][MAX_RANK * MAX_RANK], *totals = bench->rows[0], *sizes = bench->rows[1];
-    Matrix half = {.values = room[0]}, sandwich = {.values = room[1]};
-    Matrix *gains = &bench->matrices[0], *weighted = &bench->matrices[1];
+Steps coefficients_steps(const Coefficients *coefficients, Workspace *work, const Matrix *features) {
+    const Kernels *kernels = work->kernels;
+    double half_values[MAX_RANK * MAX_RANK], sandwich_values[MAX_RANK * MAX_RANK];
+    Matrix half = {.values = half_values}, sandwich = {.values = sandwich_values};
+    Matrix *gains = &work->gains, *weighted = &work->weighted_gains;
+    double *totals = work->totals, *sizes = work->sizes;
     matrix_product(kernels, &coefficients->covariance, &coefficients->metric, &half);
     matrix_product(kernels, &half, &coefficients->covariance, &sandwich);
     matrix_product(kernels, &coefficients->covariance, features, gains);

@@ -1,27 +1,18 @@
 /* A linear model of one channel near the posterior: a few features, whose coefficients are standard normal at first. */
 #pragma once
 
-#include "design/robust/misfit.h"
-
-/* Scratch space: matrices with room for MAX_RANK rows, and single rows, as long as any set of sites. */
-typedef struct {
-    const Kernels *kernels;
-    Matrix matrices[3];
-    double *rows[4];
-} Bench;
-
-Bench bench_make(const Kernels *kernels, size_t site_limit, Arena *arena);
+#include "design/robust/workspace.h"
 
 typedef struct {
     size_t rank;
     size_t leading;    /* the features that parameters can move in; the rest come from curvature */
-    bool whole;        /* whether the features are simply the columns of a reading */
+    bool whole;        /* whether the features are simply the columns of a prediction */
     Matrix directions; /* else their orthonormal combinations of those columns */
 } Tangent;
 
 /* Finds the features that hold most of the weighted variance of `factor`, which has a row for each node, and fills
  * `features` as tangent_features would. */
-void tangent_fit(Tangent *tangent, Bench *bench, const Matrix *factor, const double *weights, size_t parameters,
+void tangent_fit(Tangent *tangent, Workspace *work, const Matrix *factor, const double *weights, size_t parameters,
                  Matrix *features);
 
 /* A row for each feature and a column for each site. */
@@ -41,10 +32,10 @@ double coefficients_observe(Coefficients *coefficients, const double *features);
 /* Makes the precision at least the leading block of `gram`, and at least `least`, in every direction. */
 void coefficients_start(Coefficients *coefficients, const Matrix *gram, double least);
 
-/* For each column φ of some features. It lies in the bench's first two matrices and rows. */
+/* For each column φ of some features. It lies in the workspace. */
 typedef struct {
     const Matrix *gains, *weighted_gains; /* P φ and P H P φ */
     const double *totals, *sizes;         /* 1 + φ' P φ and φ' P H P φ */
 } Steps;
 
-Steps coefficients_steps(const Coefficients *coefficients, Bench *bench, const Matrix *features);
+Steps coefficients_steps(const Coefficients *coefficients, Workspace *work, const Matrix *features);

@@ -1,13 +1,12 @@
-#include "design/robust/misfit.h"
+#include "design/robust/evidence.h"
 
 #include <gsl/gsl_math.h>
 #include <string.h>
 
 enum { SIZE_COUNT = 3, DISPERSION_COUNT = 16, HYPOTHESES = TEXTURE_COUNT * SIZE_COUNT };
 
-/* The prior. The model is right, or the misfit has one of the textures and one of the sizes. A size is the root mean
- * square over the target of what the model cannot fit, in standard deviations of the noise. */
-static const double CHANCE_RIGHT = 0.95;
+/* The prior. With the chance `doubt` the model is wrong, and its misfit has one of the textures and one of the sizes. A
+ * size is the root mean square over the target of what the model cannot fit, in standard deviations of the noise. */
 static const double LEAST_SIZE = 0.3;
 static const double SIZE_RATIO = 3.2;
 static const double SIZE_ODDS = 0.5; /* of each size against the one below */
@@ -28,15 +27,15 @@ typedef struct {
 /* One number for each hypothesis about the misfit. */
 typedef struct {
     double of[HYPOTHESES];
-} Lanes;
+} PerHypothesis;
 
 /* Factors the Gram matrix plus a diagonal as L D L', for all hypotheses side by side: GSL, taking them in turn, costs
  * more than all the rest of the design. On return `pivots` holds D in place of the diagonal, and `last` L's last row.
  */
-static void factor_lanes(const Matrix *gram, Lanes *pivots, Lanes *last) {
-    Lanes lower[MAX_TERMS * (MAX_TERMS - 1) / 2], scaled[MAX_TERMS], inverses[MAX_TERMS], *row = lower;
+static void factor_each(const Matrix *gram, PerHypothesis *pivots, PerHypothesis *last) {
+    PerHypothesis lower[MAX_TERMS * (MAX_TERMS - 1) / 2], scaled[MAX_TERMS], inverses[MAX_TERMS], *row = lower;
     for (size_t i = 0; i < gram->rows; row += i++) {
-        const Lanes *above = lower;
+        const PerHypothesis *above = lower;
         for (size_t j = 0; j <= i; above += j++) {
             double sums[HYPOTHESES];
             for (int h = 0; h < HYPOTHESES; h++)
@@ -54,7 +53,7 @@ static void factor_lanes(const Matrix *gram, Lanes *pivots, Lanes *last) {
             inverses[i].of[h] = 1 / pivots[i].of[h];
         }
     }
-    memcpy(last, row - (gram->rows - 1), (gram->rows - 1) * sizeof(Lanes));
+    memcpy(last, row - (gram->rows - 1), (gram->rows - 1) * sizeof(PerHypothesis));
 }
 
 static double size_chance(int hypothesis) {
@@ -66,17 +65,17 @@ static double squared_size(int hypothesis) {
 }
 
 /* Fills the fit under each hypothesis, and returns that with no misfit. */
-static Fit fit_waves(const Evidence *evidence, const Misfit *units, Fit *fits) {
+static Fit fit_waves(const Evidence *evidence, const MisfitKernel *units, Fit *fits) {
     size_t rank = evidence->rank, residual = evidence->gram.rows - 1;
-    Lanes precisions[MAX_TERMS], pivots[MAX_TERMS], last[MAX_TERMS];
+    PerHypothesis precisions[MAX_TERMS], pivots[MAX_TERMS], last[MAX_TERMS];
     for (int h = 0; h < HYPOTHESES; h++) {
         double size = squared_size(h);
         for (size_t i = 0; i < residual; i++)
             precisions[i].of[h] = i < rank ? FEATURE_PRECISION : 1 / (size * units[h / SIZE_COUNT].variances[i - rank]);
         precisions[residual].of[h] = 1e-12;
     }
-    memcpy(pivots, precisions, (residual + 1) * sizeof(Lanes));
-    factor_lanes(&evidence->gram, pivots, last);
+    memcpy(pivots, precisions, (residual + 1) * sizeof(PerHypothesis));
+    factor_each(&evidence->gram, pivots, last);
 
     Fit plain = {0, pivots[residual].of[0], evidence->observations};
     for (size_t i = 0; i < rank; i++)
@@ -94,11 +93,11 @@ static Fit fit_waves(const Evidence *evidence, const Misfit *units, Fit *fits) {
 
 typedef struct {
     double log_weight, dispersion;
-} Verdict;
+} Marginal;
 
 /* The noise is as the model says, or any power of 3 times that, from 3^-6 up. A model that overstates its noise would
  * otherwise hide a misfit that the data show plainly. */
-static Verdict judge(const Kernels *kernels, Fit fit, double chance, double stated) {
+static Marginal marginalise_noise(const Kernels *kernels, Fit fit, double chance, double stated) {
     double logs[DISPERSION_COUNT], dispersions[DISPERSION_COUNT], peak = -INFINITY;
     double log_stated = log(stated), log_odds = log((1 - CHANCE_NOISE_WRONG) / CHANCE_NOISE_WRONG * DISPERSION_COUNT);
     for (int i = 0; i < DISPERSION_COUNT; i++) {
@@ -115,10 +114,10 @@ static Verdict judge(const Kernels *kernels, Fit fit, double chance, double stat
         total += logs[i];
         mean += logs[i] * (dispersions[i] < ceiling ? dispersions[i] : ceiling);
     }
-    return (Verdict){log(chance * total) + peak - fit.log_root, mean / total};
+    return (Marginal){log(chance * total) + peak - fit.log_root, mean / total};
 }
 
-Misfit misfit_of_unit_size(const Waves *waves, const double *powers, Texture texture) {
+MisfitKernel unit_misfit_kernel(const Waves *waves, const double *powers, Texture texture) {
     const double *shape = waves->textures[texture];
     double power = 0, whole = 0;
     for (size_t w = 0; w < waves->count; w++) {
@@ -126,34 +125,34 @@ Misfit misfit_of_unit_size(const Waves *waves, const double *powers, Texture tex
         whole += shape[w] / 2;
     }
     power = fmax(power, whole / 100);
-    Misfit misfit = {.size = 1,
-                     .nugget = shape[waves->count - 1] * waves->count / (1 << GSL_MIN(waves->dimension, 3)) / power};
+    MisfitKernel misfit = {
+        .size = 1, .nugget = shape[waves->count - 1] * waves->count / (1 << GSL_MIN(waves->dimension, 3)) / power};
     for (size_t w = 0; w < waves->count; w++)
         misfit.variances[w] = shape[w] / power;
     return misfit;
 }
 
-Misfit misfit_estimate(const Waves *waves, const Evidence *evidence) {
-    Misfit units[TEXTURE_COUNT], misfit = {0};
+MisfitKernel estimate_misfit_kernel(const Waves *waves, const Evidence *evidence, double doubt) {
+    MisfitKernel units[TEXTURE_COUNT], misfit = {0};
     for (Texture t = 0; t < TEXTURE_COUNT; t++)
-        units[t] = misfit_of_unit_size(waves, evidence->powers, t);
+        units[t] = unit_misfit_kernel(waves, evidence->powers, t);
     /* So long as the features can fit any residuals, all hypotheses fit them alike. */
     Fit fits[HYPOTHESES] = {0};
     Fit plain = evidence->observations > evidence->rank ? fit_waves(evidence, units, fits) : fits[0];
-    Verdict verdicts[HYPOTHESES];
+    Marginal marginals[HYPOTHESES];
     double stated = (evidence->dispersion + 1) / (evidence->observations + 1);
-    double right = judge(waves->kernels, plain, CHANCE_RIGHT, stated).log_weight, peak = right;
+    double right = marginalise_noise(waves->kernels, plain, 1 - doubt, stated).log_weight, peak = right;
     for (int h = 0; h < HYPOTHESES; h++) {
         double chance = (h / SIZE_COUNT == TEXTURE_ROUGH ? CHANCE_ROUGH : 1 - CHANCE_ROUGH) * size_chance(h);
-        verdicts[h] = judge(waves->kernels, fits[h], (1 - CHANCE_RIGHT) * chance, stated);
-        peak = fmax(peak, verdicts[h].log_weight);
+        marginals[h] = marginalise_noise(waves->kernels, fits[h], doubt * chance, stated);
+        peak = fmax(peak, marginals[h].log_weight);
     }
     double total = exp(right - peak), sizes[TEXTURE_COUNT] = {0};
     for (int h = 0; h < HYPOTHESES; h++) {
-        double weight = exp(verdicts[h].log_weight - peak);
+        double weight = exp(marginals[h].log_weight - peak);
         total += weight;
         /* If the noise is less than stated, a misfit in proportion to it would never seem worth looking for. */
-        double dispersion = fmax(verdicts[h].dispersion, sqrt(verdicts[h].dispersion * stated));
+        double dispersion = fmax(marginals[h].dispersion, sqrt(marginals[h].dispersion * stated));
         sizes[h / SIZE_COUNT] += GAIN * weight * dispersion * squared_size(h);
     }
     for (Texture t = 0; t < TEXTURE_COUNT; t++) {

@@ -10,10 +10,10 @@ typedef enum { CHANNEL_LOCATION, CHANNEL_SCALE, CHANNEL_COUNT, CHANNEL_CLASS } C
 /* What the posterior expects of y at one site. */
 typedef struct {
     double centre;
-    double scale;     /* of y about the centre; for a discrete response it has a floor */
-    double heaviness; /* 1 / degrees of freedom */
-    double noise;     /* the variance of one observation of the channel */
-    double gearing;   /* turns a change in the channel's mean into the units of a residual */
+    double scale;      /* of y about the centre; for a discrete response it has a floor */
+    double inverse_df; /* 1 / degrees of freedom */
+    double noise;      /* the variance of one observation of the channel */
+    double inverse_sd; /* turns a change in the channel's mean into the units of a residual */
 } Expectation;
 
 /* One channel at some sites. */
@@ -21,28 +21,28 @@ typedef struct {
     Matrix means; /* X, with a row for each site, such that X X' is the posterior covariance of the channel's mean */
     double *natural_variances; /* for a discrete response: the posterior variance of the logit, or of the log rate */
     Expectation *expectations;
-} Reading;
+} Prediction;
 
 typedef struct {
     const Kernels *kernels;
     bool conjugate, categorical, discrete;
     int channel_count;
     size_t parameter_count; /* of the model: the most directions that its fit can move in */
-    size_t column_limit;    /* of a reading's matrices */
+    size_t column_limit;    /* of a prediction's matrices */
     Sampler sampler;
-    Reading reading;
-    int channel_read; /* what `reading` holds, or -1 */
-    double *work, *more_work;
-} Reader;
+    Prediction prediction;
+    int channel_held;                   /* what `prediction` holds, or -1 */
+    double *site_noises, *site_centres; /* scratch, for a conjugate posterior */
+} Predictor;
 
-Reader reader_make(const Setup *setup, size_t site_limit, Arena *arena);
-void reader_free(Reader *reader);
-ChannelKind reader_kind(const Reader *reader, int channel);
+Predictor predictor_make(const Setup *setup, size_t site_limit, Arena *arena);
+void predictor_free(Predictor *predictor);
+ChannelKind predictor_kind(const Predictor *predictor, int channel);
 
 /* Turns to these sites, with the draws of the sampler's last start. False if the model failed there. */
-bool reader_visit(Reader *reader, const Knowledge *knowledge, const Points *sites);
-/* It lasts until the reader is next used. */
-const Reading *reader_read(Reader *reader, int channel);
+bool predictor_visit(Predictor *predictor, const Knowledge *knowledge, const Points *sites);
+/* It lasts until the predictor is next used. */
+const Prediction *predictor_channel(Predictor *predictor, int channel);
 
 /* How far y lies from what was expected, scaled to a variance of 1, or of less where `scale` rests on its floor. */
 double channel_residual(ChannelKind kind, int channel, const Expectation *expectation, double y);

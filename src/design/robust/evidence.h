@@ -13,14 +13,15 @@ typedef struct {
     double powers[MAX_WAVES]; /* the mean square over the target of the part of each wave that the model cannot fit */
 } Evidence;
 
-/* Posterior means, in noise variances. */
+/* The covariance k(x, x') of the misfit. These are posterior means, in noise variances. */
 typedef struct {
     double variances[MAX_WAVES]; /* of the coefficients */
     double nugget;               /* of what is too fine for the waves, and so belongs to each input alone */
     double size;                 /* the mean square of what the model cannot fit */
-} Misfit;
+} MisfitKernel;
 
 /* A texture, scaled to a size of 1. `powers` is as in Evidence. */
-Misfit misfit_of_unit_size(const Waves *waves, const double *powers, Texture texture);
+MisfitKernel unit_misfit_kernel(const Waves *waves, const double *powers, Texture texture);
 
-Misfit misfit_estimate(const Waves *waves, const Evidence *evidence);
+/* `doubt` is the prior chance that there is any misfit. */
+MisfitKernel estimate_misfit_kernel(const Waves *waves, const Evidence *evidence, double doubt);
