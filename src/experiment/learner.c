@@ -22,8 +22,7 @@ struct Learner {
 
     StreamKey key;
     Stream input_stream, explore_stream; /* a section for each step */
-    double *inputs, *responses;
-    size_t count, input_capacity, response_capacity;
+    TrialLog log;
     double next[MAX_INPUTS];
     Arena arena;
 };
@@ -31,7 +30,8 @@ struct Learner {
 Learner *learner_new(const Condition *condition, const Kernels *kernels) {
     Learner *learner = NEW(Learner, 1);
     Arena *arena = &learner->arena;
-    learner->setup = (Setup){kernels, condition, candidates_build(condition, arena), &learner->failure};
+    learner->setup = (Setup){kernels, condition, candidates_build(condition, arena), &learner->failure, &learner->log};
+    learner->log.dimension = condition->target->dimension;
     learner->belief = belief_make(&learner->setup);
     learner->target = target_make(condition->target, arena);
     learner->set = candidate_set_make(&learner->setup, arena);
@@ -50,8 +50,7 @@ void learner_free(Learner *learner) {
     if (learner->design->free)
         learner->design->free(learner->design_state);
     belief_free(&learner->belief);
-    free(learner->inputs);
-    free(learner->responses);
+    trial_log_free(&learner->log);
     arena_free(&learner->arena);
     free(learner);
 }
@@ -60,8 +59,8 @@ static Knowledge knowledge_of(const Learner *learner) {
     return (Knowledge){.setup = &learner->setup,
                        .posterior = learner->belief.in_force,
                        .key = learner->key,
-                       .inputs = {learner->count, learner->setup.candidates.dimension, learner->inputs},
-                       .responses = learner->responses,
+                       .inputs = trial_log_inputs(&learner->log),
+                       .responses = learner->log.responses,
                        .spent = learner->set.spent};
 }
 
@@ -74,7 +73,7 @@ static void update_design(Learner *learner) {
 void learner_reset(Learner *learner, StreamKey key) {
     learner->failure.status = STATUS_PENDING;
     learner->key = key;
-    learner->count = 0;
+    learner->log.count = 0;
     stream_open(&learner->input_stream, key, "inputs", NULL);
     stream_open(&learner->explore_stream, key, "explore", NULL);
     candidate_set_reset(&learner->set);
@@ -85,13 +84,13 @@ void learner_reset(Learner *learner, StreamKey key) {
 
 static bool explores(Learner *learner) {
     double chance = learner->setup.condition->explore;
-    stream_seek(&learner->explore_stream, learner->count);
+    stream_seek(&learner->explore_stream, learner->log.count);
     return chance > 0 && stream_uniform(&learner->explore_stream) < chance;
 }
 
 static Site draw_from_target(Learner *learner) {
     const CandidateSet *set = &learner->set;
-    stream_seek(&learner->input_stream, learner->count);
+    stream_seek(&learner->input_stream, learner->log.count);
     if (set->spent)
         return setup_site(&learner->setup, candidate_set_draw(set, stream_uniform(&learner->input_stream)));
     size_t row = target_draw(&learner->target, &learner->input_stream, learner->next);
@@ -129,15 +128,14 @@ double learner_observe(Learner *learner, Site site, double y) {
     /* A near match is enough to cross a candidate off, but its tables hold for its exact value alone. */
     bool exact =
         candidate != NO_CANDIDATE && memcmp(site.x, points_row(&learner->setup.candidates, candidate), bytes) == 0;
+    trial_log_add(&learner->log, site.x, candidate, y);
     double log_loss = belief_observe(&learner->belief, (Site){site.x, exact ? candidate : NO_CANDIDATE}, y);
+    if (failed(&learner->failure)) {
+        learner->log.count--;
+        return NAN;
+    }
     candidate_set_spend(&learner->set, candidate);
     openings_follow(learner->openings, exact ? candidate : NO_CANDIDATE, y);
-
-    learner->inputs =
-        reserve(learner->inputs, &learner->input_capacity, (learner->count + 1) * dimension + 1, sizeof(double));
-    learner->responses = reserve(learner->responses, &learner->response_capacity, learner->count + 1, sizeof(double));
-    memcpy(learner->inputs + learner->count * dimension, site.x, bytes);
-    learner->responses[learner->count++] = y;
     update_design(learner);
     return log_loss;
 }

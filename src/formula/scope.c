@@ -65,6 +65,8 @@ static int compile_name(Scope *scope, const Term *term, Place place, Error *erro
     size_t length = (size_t)term->count, found = index_find(&scope->names, term->name, length);
     if (length == 2 && starts_with(term->name, "pi"))
         return builder_constant(&scope->builder, M_PI);
+    if (found == NOT_FOUND && length == 3 && starts_with(term->name, "inf"))
+        return builder_constant(&scope->builder, INFINITY);
     if (found == NOT_FOUND || strncmp(scope->bindings[found].name, term->name, length) != 0) {
         refuse_name(scope, term, place, error);
         return -1;

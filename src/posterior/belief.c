@@ -5,7 +5,7 @@
 
 Belief belief_make(const Setup *setup) {
     const Condition *condition = setup->condition;
-    Belief belief = {.trial_count = condition->safebayes ? condition->rate_halvings + 1 : 1};
+    Belief belief = {.trial_count = condition->safebayes ? (int)condition->rate_halvings + 1 : 1};
     belief.trials = NEW(RateTrial, (size_t)belief.trial_count);
     for (int t = 0; t < belief.trial_count; t++)
         belief.trials[t].posterior =

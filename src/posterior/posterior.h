@@ -9,6 +9,7 @@
 #include "stats/stream.h"
 #include "trial/evaluator.h"
 #include "trial/test_set.h"
+#include "trial/log.h"
 
 /* What a posterior and a design may know of a condition: all but the truth. It outlives them both. */
 typedef struct {
@@ -16,9 +17,8 @@ typedef struct {
     const Condition *condition;
     Points candidates;
     Failure *failure;
+    const TrialLog *log; /* it already holds a trial when a posterior is asked to observe it */
 } Setup;
-
-#define NO_CANDIDATE SIZE_MAX
 
 /* An input. If it is a candidate, its number lets tables be used. */
 typedef struct {

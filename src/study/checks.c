@@ -74,35 +74,42 @@ static const size_t *count_candidates(Loader *loader, const Condition *condition
     return remember(loader, work, arena_copy(&loader->scratch, &count, 1, sizeof count));
 }
 
-static Place place_of(const Condition *condition, const Item *value) {
+static Place place_of(const Condition *condition, Fields fields, const char *key) {
+    const Item *value = fields_get(fields, key);
     return value ? value->place : condition->place;
 }
 
-static bool check_candidates(Loader *loader, const Condition *condition, const Item *const *values) {
+static bool check_candidates(Loader *loader, const Condition *condition, Fields fields) {
     const size_t *counted = count_candidates(loader, condition);
     if (!counted)
         return false;
     size_t count = *counted, steps = loader->study->steps;
     if (count > MAX_ROWS)
-        return fail_at(loader->error, place_of(condition, values[SETTING_CANDIDATES]),
+        return fail_at(loader->error, place_of(condition, fields, "candidates"),
                        "the condition '%s' has more candidates than the limit of 1,000,000; give it fewer with "
                        "'candidates'",
                        excerpt(condition->name).text);
     /* Real data, not `steps`, say how long a participant goes on. */
     return loader->truth_optional ||
-           candidates_suffice(condition, count, steps, place_of(condition, values[SETTING_REPEATS]), loader->error);
+           candidates_suffice(condition, count, steps, place_of(condition, fields, "repeats"), loader->error);
 }
 
-bool checks_pass(Loader *loader, const Condition *condition, const Item *const *values) {
+bool checks_pass(Loader *loader, const Condition *condition, Fields fields) {
     const Model *model = condition->model;
     if (condition->design == DESIGN_DISCRIMINATE && model->kind == MODEL_FORMULA)
-        return fail_at(loader->error, place_of(condition, values[SETTING_DESIGN]),
+        return fail_at(loader->error, place_of(condition, fields, "design"),
                        "the design 'discriminate' needs a model with members (one_of or nested), and '%s' has none",
                        excerpt(model->name).text);
-    Place inference = place_of(condition, values[SETTING_INFERENCE]);
+    if (condition->design == DESIGN_FOCUSED && condition->focus < 0)
+        return fail_at(loader->error, place_of(condition, fields, "design"),
+                       "the design 'focused' needs a 'focus': the name of the quantity to learn about");
+    if (condition->misfit != MISFIT_NONE && !fields_get(fields, "misfit_size"))
+        return fail_at(loader->error, place_of(condition, fields, "misfit"),
+                       "a misfit needs a 'misfit_size' in nats, such as misfit_size: 0.01");
+    Place inference = place_of(condition, fields, "inference");
     if (condition->inference == INFERENCE_EXACT && !check_exact(loader, model, inference))
         return false;
     if (condition->inference == INFERENCE_GRID && !check_grid(loader, condition, inference))
         return false;
-    return check_candidates(loader, condition, values);
+    return check_candidates(loader, condition, fields);
 }

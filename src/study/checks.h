@@ -1,7 +1,6 @@
-/* Refuses a condition whose parts, each valid alone, do not go together. */
+/* Refuses a condition whose parts do not go together, or that is past a limit. */
 #pragma once
 
-#include "study/settings.h"
+#include "study/fields.h"
 
-/* `values` holds each setting as it was written, or NULL. */
-bool checks_pass(Loader *loader, const Condition *condition, const Item *const *values);
+bool checks_pass(Loader *loader, const Condition *condition, Fields fields);

@@ -5,7 +5,7 @@
 #include "study/source.h"
 
 static const char *const top_level_keys[] = {"seed",   "experiments", "steps",  "record",
-                                             "inputs", "truths",      "models", "conditions"};
+                                             "inputs", "truths",      "models", "conditions", "baseline"};
 
 const char *override_name(const char *key) {
     return starts_with(key, "model.") || starts_with(key, "truth.") ? key + strlen("model.") : NULL;
@@ -21,7 +21,8 @@ static bool is_top_level_only(const char *key) {
 static bool refuse_key(Loader *loader, const Item *key, bool top_level) {
     Nearest nearest = nearest_to(key->text, strlen(key->text));
     nearest_consider_all(&nearest, top_level_keys, top_level ? LENGTH(top_level_keys) : 0);
-    nearest_consider_all(&nearest, setting_names, SETTING_COUNT);
+    for (const Setting *setting = settings; setting->name; setting++)
+        nearest_consider(&nearest, setting->name);
     nearest_consider(&nearest, top_level ? "" : "name");
     const char *dot = strchr(key->text, '.');
     if (dot) {
@@ -41,7 +42,7 @@ static bool refuse_key(Loader *loader, const Item *key, bool top_level) {
 }
 
 static bool check_key(Loader *loader, const Item *key, bool top_level) {
-    if (setting_named(key->text) != SETTING_COUNT || override_name(key->text))
+    if (setting_named(key->text) || override_name(key->text))
         return true;
     if (is_top_level_only(key->text))
         return top_level || fail_at(loader->error, key->place, "'%s' can stand only at the top level%s", key->text,

@@ -29,23 +29,26 @@ static bool read_sizes(Loader *loader, Fields top_level) {
     return done;
 }
 
+/* A list of every variable of the first format means "all", since stored results took it so. */
+static bool records_all(const bool *recorded) {
+    for (int i = 0; i <= VARIABLE_ALB; i++)
+        if (!recorded[i])
+            return false;
+    return true;
+}
+
 /* In alphabetical order, so that it does not depend on that of the table of variables. */
 static const char *record_meaning(Loader *loader) {
     const char *names[VARIABLE_COUNT];
     size_t count = 0;
-    bool all = true;
-    for (int i = 0; i < VARIABLE_COUNT; i++) {
-        all = all && loader->study->recorded[i];
+    for (int i = 0; i < VARIABLE_COUNT; i++)
         if (loader->study->recorded[i] && !variables[i].always)
             names[count++] = variables[i].name;
-    }
-    if (all || count == 0)
-        return all ? "all" : "none";
     Names sorted = names_union(loader, (Names){count, names}, (Names){0});
     Text meaning = {0};
     for (size_t i = 0; i < sorted.count; i++)
         text_join(&meaning, ", ", sorted.names[i]);
-    return intern_text(loader, &meaning);
+    return count == 0 ? "none" : intern_text(loader, &meaning);
 }
 
 static bool read_record(Loader *loader, const Item *list) {
@@ -69,19 +72,30 @@ static bool read_record(Loader *loader, const Item *list) {
     }
     /* The probes are kept only beside a curve. */
     recorded[VARIABLE_TRUE_MEAN] |= probes && !recorded[VARIABLE_PREDICTIVE_MEAN];
-    loader->record_meaning = record_meaning(loader);
+    bool all = records_all(recorded);
+    for (int i = 0; all && i < VARIABLE_COUNT; i++)
+        recorded[i] = true;
+    loader->record_meaning = all ? "all" : record_meaning(loader);
     return true;
 }
 
 /* A default is checked even if every condition has its own value. */
 static bool check_defaults(Loader *loader, Fields top_level) {
-    Condition ignored = settings_default();
+    Condition ignored = *settings_default(loader);
     for (const Field *field = top_level.fields; field < top_level.fields + top_level.count; field++) {
-        Setting setting = setting_named(field->key->text);
-        for (size_t i = 0; setting != SETTING_COUNT && i < list_length(field->value); i++)
+        const Setting *setting = setting_named(field->key->text);
+        for (size_t i = 0; setting && i < list_length(field->value); i++)
             if (!setting_read(loader, setting, list_item(field->value, i), &ignored))
                 return false;
     }
+    return true;
+}
+
+static bool read_baseline(Loader *loader, const Item *name) {
+    Condition named = {.design_name = "random"};
+    if (name && !setting_read(loader, setting_named("design"), name, &named))
+        return false;
+    loader->study->baseline = named.design_name;
     return true;
 }
 
@@ -110,22 +124,26 @@ static const char *const *keep_union(Union *all, Arena *arena, size_t *count) {
     return all->names ? arena_adopt(arena, all->names) : ARENA_NEW(arena, const char *, 0);
 }
 
+static bool applies_to_any(const Study *study, Variable variable) {
+    for (size_t i = 0; i < study->condition_count; i++)
+        if (!variables[variable].applies || variables[variable].applies(&study->conditions[i]))
+            return true;
+    return false;
+}
+
 static bool unite_conditions(Loader *loader, Place place) {
     Study *study = loader->study;
     Union inputs = {0}, parameters = {0};
-    bool safebayes = false, members = false;
     for (const Condition *at = study->conditions; at < study->conditions + study->condition_count; at++) {
         unite(&inputs, at->target->names, at->target->dimension);
         if (at->truth)
             unite(&parameters, at->truth->quantity_names, at->truth->quantity_count);
         unite(&parameters, at->model->quantity_names, at->model->quantity_count);
-        safebayes = safebayes || at->safebayes;
-        members = members || at->model->member_count > 0;
     }
     study->input_names = keep_union(&inputs, loader->arena, &study->input_count);
     study->parameter_names = keep_union(&parameters, loader->arena, &study->parameter_count);
-    study->recorded[VARIABLE_LEARNING_RATE] &= safebayes;
-    study->recorded[VARIABLE_SELECTED] &= members;
+    for (Variable v = 0; v < VARIABLE_COUNT; v++)
+        study->recorded[v] &= applies_to_any(study, v);
     return study->input_count <= MAX_INPUTS ||
            fail_at(loader->error, place, "the conditions have %zu inputs between them, which is past the limit of %d",
                    study->input_count, MAX_INPUTS);
@@ -149,7 +167,7 @@ static bool read_study(Loader *loader, SourceFile file, const StudyOptions *opti
     return read_sizes(loader, top_level) && read_record(loader, fields_get(top_level, "record")) &&
            spec_list_read(loader, fields_get(top_level, "truths"), true, &loader->truths) &&
            spec_list_read(loader, fields_get(top_level, "models"), false, &loader->models) &&
-           check_defaults(loader, top_level) && crossing_expand(loader, top_level, assignments, root->place) &&
+           read_baseline(loader, fields_get(top_level, "baseline")) && check_defaults(loader, top_level) && crossing_expand(loader, top_level, assignments, root->place) &&
            unite_conditions(loader, root->place);
 }
 
@@ -163,7 +181,7 @@ static Study *load(const char *path, const SourceFile *given, size_t given_count
     Loader loader = {study,
                      arena,
                      .error = error,
-                     .truth_optional = options->truth_optional,
+                     .truth_optional = options->truth_optional, .stress = options->stress,
                      .pool.arena = arena,
                      .given_files = given,
                      .given_count = given_count};
@@ -173,6 +191,7 @@ static Study *load(const char *path, const SourceFile *given, size_t given_count
     bool done = (given || source_read(path, MAX_STUDY_BYTES, (Place){path, 0}, arena, &file, error)) &&
                 read_study(&loader, file, options);
     study->files = arena_copy(arena, loader.files, study->file_count, sizeof file);
+    study->warnings = arena_copy(arena, loader.warnings, study->warning_count, sizeof *loader.warnings);
     loader_free(&loader);
     if (done)
         return study;

@@ -5,6 +5,7 @@ sources += files(
   'condition.c',
   'crossing.c',
   'fields.c',
+  'focus.c',
   'load.c',
   'settings.c',
   'source.c',

@@ -1,94 +1,99 @@
 #include "study/settings.h"
 
+#include <math.h>
+#include <float.h>
+
 #include "base/number.h"
-#include "study/candidates.h"
 #include "study/compile/priors.h"
 #include "study/compile/spec.h"
 
-enum { MAX_HALVINGS = 60 };
-
-const char *const setting_names[SETTING_COUNT] = {
-    [SETTING_TRUTH] = "truth",
-    [SETTING_MODEL] = "model",
-    [SETTING_DESIGN] = "design",
-    [SETTING_EXPLORE] = "explore",
-    [SETTING_CANDIDATES] = "candidates",
-    [SETTING_REFINE] = "refine",
-    [SETTING_REPEATS] = "repeats",
-    [SETTING_REPRESENTATIVE_WEIGHT] = "representative_weight",
-    [SETTING_INFERENCE] = "inference",
-    [SETTING_PARTICLES] = "particles",
-    [SETTING_GRID_POINTS] = "grid_points",
-    [SETTING_LEARNING_RATE] = "learning_rate",
-    [SETTING_RATE_HALVINGS] = "rate_halvings",
-    [SETTING_TEST_POINTS] = "test_points",
-};
-
-static const char *const design_words[DESIGN_COUNT] = {
-    [DESIGN_ADAPTIVE] = "adaptive",
-    [DESIGN_RANDOM] = "random",
-    [DESIGN_FIXED] = "fixed",
-    [DESIGN_PREDICTIVE] = "predictive",
-    [DESIGN_DISCRIMINATE] = "discriminate",
-    [DESIGN_REPRESENTATIVE] = "representative",
-    [DESIGN_ROBUST] = "robust",
-};
-
-static const char *const inference_words[] = {
-    [INFERENCE_PARTICLES] = "particles",
-    [INFERENCE_EXACT] = "exact",
-    [INFERENCE_GRID] = "grid",
-};
-
-Setting setting_named(const char *key) {
-    int setting = 0;
-    while (setting < SETTING_COUNT && !equal(key, setting_names[setting]))
-        setting++;
-    return setting;
+static void *field_of(const Setting *setting, const Condition *condition) {
+    return (char *)condition + setting->offset;
 }
 
-Condition settings_default(void) {
-    return (Condition){
-        .design = DESIGN_ADAPTIVE,
-        .design_name = design_words[DESIGN_ADAPTIVE],
-        .candidate_count = DEFAULT_CANDIDATES,
-        .repeats = true,
-        .representative_weight = 1,
-        .inference = INFERENCE_PARTICLES,
-        .particles = 4000,
-        .grid_points = 101,
-        .learning_rate = 1,
-        .rate_halvings = 8,
-    };
+static bool refuse(Loader *loader, const Setting *setting, const Item *value, const char *expected) {
+    return fail_at(loader->error, value->place, "%s must be %s, not '%s'", setting->name, expected,
+                   excerpt(value->text).text);
 }
 
-static bool read_size(Loader *loader, const Item *value, const char *key, size_t least, size_t most, size_t *size) {
+static const char *spell(Loader *loader, double value) {
+    NumberText written = number_text(value + 0.0);
+    return pool_intern(&loader->pool, written.text, strlen(written.text));
+}
+
+static bool read_flag(Loader *loader, const Setting *setting, const Item *value, Condition *condition) {
+    return value_boolean(loader, value, setting->name, field_of(setting, condition));
+}
+
+static const char *flag_text(Loader *loader, const Setting *setting, const Condition *condition) {
+    (void)loader;
+    return *(const bool *)field_of(setting, condition) ? "true" : "false";
+}
+
+static bool read_number(Loader *loader, const Setting *setting, const Item *value, Condition *condition) {
+    double *number = field_of(setting, condition);
+    return value_number(loader, value, setting->name, number) &&
+           ((*number >= setting->least && *number <= setting->most) || refuse(loader, setting, value, setting->range));
+}
+
+static const char *real_text(Loader *loader, const Setting *setting, const Condition *condition) {
+    return spell(loader, *(const double *)field_of(setting, condition));
+}
+
+static bool read_count(Loader *loader, const Setting *setting, const Item *value, Condition *condition) {
     uint64_t number = 0;
-    if (!value_whole(loader, value, key, least, most, &number))
+    if (!value_whole(loader, value, setting->name, (uint64_t)setting->least, (uint64_t)setting->most, &number))
         return false;
-    *size = (size_t)number;
+    *(size_t *)field_of(setting, condition) = (size_t)number;
     return true;
 }
 
-static bool refuse(Loader *loader, const Item *value, const char *key, const char *expected) {
-    return fail_at(loader->error, value->place, "%s must be %s, not '%s'", key, expected, excerpt(value->text).text);
+static const char *count_text(Loader *loader, const Setting *setting, const Condition *condition) {
+    return spell(loader, (double)*(const size_t *)field_of(setting, condition));
 }
 
-static bool read_design(Loader *loader, const Item *value, Condition *condition) {
-    int word = value_word(loader, value, "design", design_words, DESIGN_COUNT);
-    if (word < 0)
-        return false;
+static bool read_word(Loader *loader, const Setting *setting, const Item *value, Condition *condition) {
+    size_t count = 0;
+    while (setting->words[count])
+        count++;
+    int word = value_word(loader, value, setting->name, setting->words, count);
+    *(int *)field_of(setting, condition) = word;
+    return word >= 0;
+}
+
+static const char *word_text(Loader *loader, const Setting *setting, const Condition *condition) {
+    (void)loader;
+    return setting->words[*(const int *)field_of(setting, condition)];
+}
+
+static bool read_spec_name(Loader *loader, const Setting *setting, const Item *value, Condition *condition) {
+    (void)condition;
+    const SpecList *specs = equal(setting->name, "truth") ? &loader->truths : &loader->models;
+    return spec_list_find(loader, specs, value, setting->name) != NULL;
+}
+
+static bool read_design(Loader *loader, const Setting *setting, const Item *value, Condition *condition) {
+    static const char *const words[] = {"adaptive", "random", "fixed", "predictive", "discriminate", "representative", "robust", "focused"};
+    int word = value_word(loader, value, setting->name, words, LENGTH(words));
     condition->design = word;
-    condition->design_name = design_words[word];
-    return true;
+    condition->design_name = value->text;
+    return word >= 0;
 }
 
-static bool read_inference(Loader *loader, const Item *value, Condition *condition) {
-    int word = value_word(loader, value, "inference", inference_words, LENGTH(inference_words));
-    if (word < 0)
-        return false;
-    condition->inference = word;
-    return true;
+static const char *design_text(Loader *loader, const Setting *setting, const Condition *condition) {
+    (void)loader;
+    (void)setting;
+    return condition->design_name;
+}
+
+static bool read_formula(Loader *loader, const Setting *setting, const Item *value, Condition *condition) {
+    (void)condition;
+    return value_formula(loader, value, setting->name) != NULL;
+}
+
+static bool read_name(Loader *loader, const Setting *setting, const Item *value, Condition *condition) {
+    (void)condition;
+    return value_is_scalar(loader, value, setting->name);
 }
 
 /* A file's name has a letter in it, other than the e of an exponent. */
@@ -97,105 +102,106 @@ static bool is_count(const Item *value) {
     return value->kind != ITEM_MAPPING && text[strspn(text, "0123456789eE_.,+-*/^() " UNICODE_MINUS)] == '\0';
 }
 
-static bool read_candidates(Loader *loader, const Item *value, Condition *condition) {
+static bool read_candidates(Loader *loader, const Setting *setting, const Item *value, Condition *condition) {
     condition->candidate_count = 0;
-    if (!is_count(value) || read_size(loader, value, "candidates", 2, MAX_ROWS, &condition->candidate_count))
+    if (!is_count(value) || read_count(loader, setting, value, condition))
         return true;
     return error_append(loader->error, "; a number here is a count, and values are listed as in {x: choice(0, 5)}");
 }
 
-static bool read_learning_rate(Loader *loader, const Item *value, Condition *condition) {
-    const char *const word = "safebayes";
+static bool read_learning_rate(Loader *loader, const Setting *setting, const Item *value, Condition *condition) {
     condition->learning_rate = 1;
-    condition->safebayes = equal(value->text, word);
+    condition->safebayes = equal(value->text, "safebayes");
     if (condition->safebayes)
         return true;
     if (is_name(value->text) && !equal(value->text, "pi"))
-        return refuse(loader, value, "learning_rate", "a number above 0, or 'safebayes'");
-    return value_number(loader, value, "learning_rate", &condition->learning_rate) &&
-           (condition->learning_rate > 0 || refuse(loader, value, "learning_rate", "above 0"));
+        return refuse(loader, setting, value, "a number above 0, or 'safebayes'");
+    return read_number(loader, setting, value, condition);
 }
 
-static bool read_rate_halvings(Loader *loader, const Item *value, Condition *condition) {
-    size_t halvings = 0;
-    if (!read_size(loader, value, "rate_halvings", 0, MAX_HALVINGS, &halvings))
-        return false;
-    condition->rate_halvings = (int)halvings;
-    return true;
+static const char *learning_rate_text(Loader *loader, const Setting *setting, const Condition *condition) {
+    return condition->safebayes ? "safebayes" : real_text(loader, setting, condition);
 }
 
-static bool read_test_points(Loader *loader, const Item *value, Condition *condition) {
-    condition->test_points = 0;
+static bool read_count_or_none(Loader *loader, const Setting *setting, const Item *value, Condition *condition) {
+    *(size_t *)field_of(setting, condition) = 0;
     return same_but_for_case(value->text, "none") || same_but_for_case(value->text, "null") ||
-           equal(value->text, "~") || read_size(loader, value, "test_points", 1, MAX_ROWS, &condition->test_points);
+           equal(value->text, "~") || read_count(loader, setting, value, condition);
 }
 
-bool setting_read(Loader *loader, Setting setting, const Item *value, Condition *condition) {
-    const char *key = setting_names[setting];
-    switch (setting) {
-    case SETTING_TRUTH:
-        return spec_list_find(loader, &loader->truths, value, key) != NULL;
-    case SETTING_MODEL:
-        return spec_list_find(loader, &loader->models, value, key) != NULL;
-    case SETTING_DESIGN:
-        return read_design(loader, value, condition);
-    case SETTING_EXPLORE:
-        return value_number(loader, value, key, &condition->explore) &&
-               ((condition->explore >= 0 && condition->explore <= 1) || refuse(loader, value, key, "from 0 to 1"));
-    case SETTING_CANDIDATES:
-        return read_candidates(loader, value, condition);
-    case SETTING_REFINE:
-        return value_boolean(loader, value, key, &condition->refine);
-    case SETTING_REPEATS:
-        return value_boolean(loader, value, key, &condition->repeats);
-    case SETTING_REPRESENTATIVE_WEIGHT:
-        return value_number(loader, value, key, &condition->representative_weight) &&
-               (condition->representative_weight >= 0 || refuse(loader, value, key, "0 or more"));
-    case SETTING_INFERENCE:
-        return read_inference(loader, value, condition);
-    case SETTING_PARTICLES:
-        return read_size(loader, value, key, 2, MAX_NODES, &condition->particles);
-    case SETTING_GRID_POINTS:
-        return read_size(loader, value, key, 2, MAX_NODES, &condition->grid_points);
-    case SETTING_LEARNING_RATE:
-        return read_learning_rate(loader, value, condition);
-    case SETTING_RATE_HALVINGS:
-        return read_rate_halvings(loader, value, condition);
-    default:
-        return read_test_points(loader, value, condition);
+static const char *count_or_none_text(Loader *loader, const Setting *setting, const Condition *condition) {
+    return *(const size_t *)field_of(setting, condition) == 0 ? "none" : count_text(loader, setting, condition);
+}
+
+static const SettingKind flag = {read_flag, flag_text};
+static const SettingKind number = {read_number, real_text};
+static const SettingKind count = {read_count, count_text};
+static const SettingKind count_or_none = {read_count_or_none, count_or_none_text};
+static const SettingKind word = {read_word, word_text};
+static const SettingKind design = {read_design, design_text};
+static const SettingKind candidates = {read_candidates, count_text};
+static const SettingKind learning_rate = {read_learning_rate, learning_rate_text};
+static const SettingKind spec_name = {.read = read_spec_name};
+static const SettingKind formula = {.read = read_formula};
+static const SettingKind name = {.read = read_name};
+
+static const char *const inference_words[] = {
+    [INFERENCE_PARTICLES] = "particles", [INFERENCE_EXACT] = "exact", [INFERENCE_GRID] = "grid", NULL};
+
+static const char *const misfit_words[] = {[MISFIT_NONE] = "none", [MISFIT_SMOOTH] = "smooth", [MISFIT_ROUGH] = "rough", [MISFIT_LAPSES] = "lapses", [MISFIT_SPREAD] = "spread", NULL};
+
+#define FIELD(member) .offset = offsetof(Condition, member)
+#define CHANCE .least = 0, .most = 1, .range = "from 0 to 1"
+#define NOT_NEGATIVE .least = 0, .most = INFINITY, .range = "0 or more"
+#define POSITIVE .least = DBL_TRUE_MIN, .most = INFINITY, .range = "above 0"
+
+/* Stored results hold the settings in this order. */
+const Setting settings[] = {
+    {"truth", .kind = &spec_name},
+    {"model", .kind = &spec_name},
+    {"design", "adaptive", .kind = &design},
+    {"explore", "0", &number, FIELD(explore), CHANCE},
+    {"candidates", "101", &candidates, FIELD(candidate_count), .least = 2, .most = MAX_ROWS},
+    {"refine", "false", &flag, FIELD(refine)},
+    {"repeats", "true", &flag, FIELD(repeats)},
+    {"representative_weight", "1", &number, FIELD(representative_weight), NOT_NEGATIVE},
+    {"inference", "particles", &word, FIELD(inference), .words = inference_words},
+    {"particles", "4000", &count, FIELD(particles), .least = 2, .most = MAX_NODES},
+    {"grid_points", "101", &count, FIELD(grid_points), .least = 2, .most = MAX_NODES},
+    {"learning_rate", "1", &learning_rate, FIELD(learning_rate), POSITIVE},
+    {"rate_halvings", "8", &count, FIELD(rate_halvings), .least = 0, .most = 60},
+    {"test_points", "none", &count_or_none, FIELD(test_points), .least = 1, .most = MAX_ROWS},
+    {"focus", .kind = &name, .only_if_set = true},
+    {"allowed", .kind = &formula, .only_if_set = true},
+    {"cohort", .kind = &formula, .only_if_set = true},
+    {"stop", .kind = &formula, .only_if_set = true},
+    {"abandon", .kind = &formula, .only_if_set = true},
+    {"doubt", "0.05", &number, FIELD(doubt), CHANCE, .only_if_set = true},
+    {"holdout", "0", &number, FIELD(holdout), .least = 0, .most = 1 - DBL_EPSILON / 2, .range = "from 0 to below 1", .only_if_set = true},
+    {"misfit", "none", &word, FIELD(misfit), .words = misfit_words, .only_if_set = true},
+    {"misfit_size", "0", &number, FIELD(misfit_size), NOT_NEGATIVE, .only_if_set = true},
+    {0},
+};
+
+const Setting *setting_named(const char *key) {
+    for (const Setting *setting = settings; setting->name; setting++)
+        if (equal(key, setting->name))
+            return setting;
+    return NULL;
+}
+
+const Condition *settings_default(Loader *loader) {
+    Work work = {.what = "defaults"};
+    const Condition *known = recall(loader, work);
+    if (known)
+        return known;
+    Condition *condition = ARENA_NEW(&loader->scratch, Condition, 1);
+    *condition = (Condition){.cohort = 1, .focus = -1};
+    for (const Setting *setting = settings; setting->name; setting++) {
+        Item *value = ARENA_NEW(&loader->scratch, Item, 1);
+        value->text = setting->default_text;
+        if (value->text)
+            setting_read(loader, setting, value, condition);
     }
-}
-
-static const char *number(Loader *loader, double value) {
-    NumberText written = number_text(value + 0.0);
-    return pool_intern(&loader->pool, written.text, strlen(written.text));
-}
-
-const char *setting_text(Loader *loader, Setting setting, const Condition *condition) {
-    switch (setting) {
-    case SETTING_DESIGN:
-        return condition->design_name;
-    case SETTING_EXPLORE:
-        return number(loader, condition->explore);
-    case SETTING_CANDIDATES:
-        return number(loader, (double)condition->candidate_count);
-    case SETTING_REFINE:
-        return condition->refine ? "true" : "false";
-    case SETTING_REPEATS:
-        return condition->repeats ? "true" : "false";
-    case SETTING_REPRESENTATIVE_WEIGHT:
-        return number(loader, condition->representative_weight);
-    case SETTING_INFERENCE:
-        return inference_words[condition->inference];
-    case SETTING_PARTICLES:
-        return number(loader, (double)condition->particles);
-    case SETTING_GRID_POINTS:
-        return number(loader, (double)condition->grid_points);
-    case SETTING_LEARNING_RATE:
-        return condition->safebayes ? "safebayes" : number(loader, condition->learning_rate);
-    case SETTING_RATE_HALVINGS:
-        return number(loader, condition->rate_halvings);
-    default:
-        return condition->test_points == 0 ? "none" : number(loader, (double)condition->test_points);
-    }
+    return remember(loader, work, condition);
 }

@@ -1,37 +1,46 @@
-/* The settings of a condition. */
+/* The one table of a condition's settings. */
 #pragma once
 
 #include "study/compile/meaning.h"
 
-typedef enum {
-    SETTING_TRUTH,
-    SETTING_MODEL,
-    SETTING_DESIGN,
-    SETTING_EXPLORE,
-    SETTING_CANDIDATES,
-    SETTING_REFINE,
-    SETTING_REPEATS,
-    SETTING_REPRESENTATIVE_WEIGHT,
-    SETTING_INFERENCE,
-    SETTING_PARTICLES,
-    SETTING_GRID_POINTS,
-    SETTING_LEARNING_RATE,
-    SETTING_RATE_HALVINGS,
-    SETTING_TEST_POINTS,
-    SETTING_COUNT,
-} Setting;
+typedef struct Setting Setting;
 
-extern const char *const setting_names[SETTING_COUNT];
+/* How one kind of value is read into a condition, and how stored results spell it. */
+typedef struct {
+    bool (*read)(Loader *loader, const Setting *setting, const Item *value, Condition *condition);
+    /* NULL where the setting is compiled later, and that stage gives its meaning. */
+    const char *(*text)(Loader *loader, const Setting *setting, const Condition *condition);
+} SettingKind;
 
-/* SETTING_COUNT if it is none. */
-Setting setting_named(const char *key);
+struct Setting {
+    const char *name;
+    const char *default_text; /* NULL if it has no default */
+    const SettingKind *kind;
+    size_t offset;            /* of its field in Condition */
+    double least, most;       /* of a number */
+    const char *range;        /* those two in words */
+    const char *const *words; /* of an enumeration, ending in NULL */
+    /* It is listed only where the study writes it, and is part of the meaning only where it is not the default. Every
+     * new setting needs this, or stored results would no longer resume. */
+    bool only_if_set;
+};
+
+/* Ends in a row with no name. */
+extern const Setting settings[];
+
+/* NULL if it is none. */
+const Setting *setting_named(const char *key);
 
 /* A condition with every default. */
-Condition settings_default(void);
+const Condition *settings_default(Loader *loader);
 
-/* Reads one value into the condition. The truth, the model, and candidates that are no count are only checked for
- * their form; candidate_count is then 0. */
-bool setting_read(Loader *loader, Setting setting, const Item *value, Condition *condition);
+/* Reads one value into the condition. What must be compiled is only checked for its form: the truth, model and design,
+ * formulas, and candidates that are no count, for which candidate_count becomes 0. */
+static inline bool setting_read(Loader *loader, const Setting *setting, const Item *value, Condition *condition) {
+    return setting->kind->read(loader, setting, value, condition);
+}
 
-/* The value of a setting from `design` on, in the one spelling that stored results hold. */
-const char *setting_text(Loader *loader, Setting setting, const Condition *condition);
+/* `none` switches off a setting that has no default. */
+static inline bool setting_is_off(const Item *value) {
+    return !value || equal(value->text, "none");
+}

@@ -30,6 +30,7 @@ typedef struct {
     const Distribution *marginals; /* NULL for a table */
     Points rows;
     const double *row_weights; /* a table's: they sum to 1, and are never NULL */
+    const char *table;         /* the text of a table's file */
 } InputSpace;
 
 typedef struct {
@@ -45,6 +46,24 @@ typedef struct {
     Place place;
     int node;
 } Definition;
+
+/* A value that is carried from trial to trial: `step`, a state, or what a history function keeps. */
+typedef struct {
+    int start, next; /* nodes */
+    bool per_input;  /* here(F): `next` is F, and the value is its sum at the present input */
+} State;
+
+/* The states of a truth or model. Its graphs read them as further inputs and further parameters, after the real ones.
+ * A model's states are inputs unless they depend on its parameters; a truth's are all parameters. */
+typedef struct {
+    int input_count, parameter_count;
+    const State *list; /* those that are inputs come first */
+    Graph graph;         /* of the starts and nexts. It reads y as the last input of all */
+} StateSet;
+
+static inline int state_count(const StateSet *set) {
+    return set->input_count + set->parameter_count;
+}
 
 /* How y comes about from inputs and parameters: a truth, or a model written as formulas. Overrides are applied.
  * The graph numbers inputs as the condition's target does. */
@@ -63,7 +82,8 @@ typedef struct {
     int quantity_count;        /* what is reported: the parameters, then the named formulas of parameters alone */
     const int *quantity_nodes; /* so the first parameter_count are OP_PARAMETER nodes */
     const char *const *quantity_names;
-    Points draws; /* a truth's table of parameters; no rows if it has none */
+    Points draws; /* a table of parameters; no rows if it has none */
+    StateSet states;
 } Process;
 
 typedef enum { BASIS_LEGENDRE, BASIS_FOURIER } BasisKind;
@@ -104,6 +124,13 @@ static inline const Process *model_process(const Model *model, int index) {
     return model->kind == MODEL_ONE_OF ? model->members[index]->process : model->process;
 }
 
+static inline bool model_has_states(const Model *model) {
+    for (int i = 0; i < model_process_count(model); i++)
+        if (state_count(&model_process(model, i)->states) > 0)
+            return true;
+    return false;
+}
+
 typedef enum {
     DESIGN_ADAPTIVE,
     DESIGN_RANDOM,
@@ -112,24 +139,49 @@ typedef enum {
     DESIGN_DISCRIMINATE,
     DESIGN_REPRESENTATIVE,
     DESIGN_ROBUST,
+    DESIGN_FOCUSED,
+    DESIGN_WRITTEN, /* by the protocol's `score` or `next` */
     DESIGN_COUNT,
 } DesignKind;
 
 typedef enum { INFERENCE_PARTICLES, INFERENCE_EXACT, INFERENCE_GRID } InferenceKind;
 
+typedef enum { MISFIT_NONE, MISFIT_SMOOTH, MISFIT_ROUGH, MISFIT_LAPSES, MISFIT_SPREAD, MISFIT_COUNT } MisfitKind;
+
+typedef enum {
+    INPUT_CHOSEN,     /* by the design */
+    INPUT_GIVEN,      /* drawn before each trial, and seen by the design */
+    INPUT_HIDDEN,     /* drawn at each trial, and known to the truth alone */
+    INPUT_TRUTH_ONLY, /* a table's column that stays with its row, and that nothing but the truth reads */
+} InputRole;
+
+static inline bool input_is_seen(InputRole role) {
+    return role == INPUT_CHOSEN || role == INPUT_GIVEN;
+}
+
+typedef struct Protocol Protocol;
+
 typedef struct {
     const char *key, *value;
 } Entry;
 
-typedef struct {
+struct Condition {
     const char *name;
     Place place;
     const Process *truth; /* NULL only in a study that was loaded without needing one */
     const Model *model;
     const InputSpace *target; /* the truth's own inputs, else the study's */
+    InputRole roles[MAX_INPUTS];
 
-    DesignKind design;
-    const char *design_name;
+    DesignKind design;        /* the way of choosing */
+    const char *design_name;  /* as the study calls it */
+    const Protocol *protocol; /* NULL if there are no formulas for the design to follow */
+    size_t cohort;
+    bool may_stop, has_estimate;
+    int focus; /* among the model's quantities, or -1 */
+    double doubt, holdout;
+    MisfitKind misfit;
+    double misfit_size;
     double explore;
     size_t candidate_count;            /* the setting, if it is a count */
     const InputSpace *candidate_space; /* else this, with the target's inputs in the target's order */
@@ -139,7 +191,7 @@ typedef struct {
     size_t particles, grid_points;
     double learning_rate; /* 1 under SafeBayes */
     bool safebayes;
-    int rate_halvings;
+    size_t rate_halvings;
     size_t test_points; /* 0 for none */
 
     size_t setting_count; /* every setting and override, as text for the results file */
@@ -148,7 +200,7 @@ typedef struct {
      * in a form that comments, layout and other conditions do not change. Keys are fit to show to a user. */
     size_t meaning_count;
     const Entry *meaning;
-} Condition;
+};
 
 typedef struct {
     const char *name; /* the study's path as the user gave it, or a table's as the study wrote it */
@@ -159,14 +211,17 @@ typedef struct {
 typedef struct {
     uint64_t seed, experiments;
     size_t steps;
-    /* Already false for learning_rate and selected if no condition has them. */
-    bool recorded[VARIABLE_COUNT];
+    bool recorded[VARIABLE_COUNT]; /* false for a variable that no condition has */
+    const char *baseline;          /* the design that the others are judged against */
 
     size_t condition_count;
     const Condition *conditions;
 
     size_t input_count, parameter_count; /* the unions, over all conditions, that the results file uses */
     const char *const *input_names, *const *parameter_names;
+
+    size_t warning_count; /* of what is allowed but seldom meant; each starts with its file and line */
+    const char *const *warnings;
 
     size_t file_count; /* the study file, then each table that it read */
     const SourceFile *files;
@@ -176,5 +231,5 @@ typedef struct {
 typedef struct {
     size_t assignment_count;
     const char *const *assignments; /* KEY=VALUE, as for --set; seed and experiments too */
-    bool truth_optional;
+    bool truth_optional, stress;
 } StudyOptions;

@@ -26,6 +26,11 @@ typedef enum {
     VARIABLE_BEST_RISK,
     VARIABLE_MISSPECIFICATION,
     VARIABLE_ALB,
+    VARIABLE_TRIALS,
+    VARIABLE_ESTIMATE,
+    VARIABLE_UNRELIABLE,
+    VARIABLE_MISFIT_REACHED,
+    VARIABLE_MISFIT_EFFECT,
     VARIABLE_COUNT,
 } Variable;
 
@@ -34,12 +39,16 @@ typedef enum { AXIS_NONE, AXIS_INPUT, AXIS_PARAMETER, AXIS_PROBE } Axis;
 
 enum { PROBE_COUNT = 101 };
 
+typedef struct Condition Condition;
+
 typedef struct {
     const char *name, *long_name, *units;
     Axis axis;
     bool per_step;
+    bool of_trial; /* it describes a trial and not the belief, so it ends with the last trial */
     bool always; /* kept whatever `record:` says */
     bool index;  /* a whole number, with -1 for none, where other variables have NaN */
+    bool (*applies)(const Condition *condition); /* NULL if it always does. A file lacks one that never does */
 } VariableInfo;
 
 extern const VariableInfo variables[VARIABLE_COUNT];

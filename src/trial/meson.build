@@ -1,4 +1,5 @@
 sources += files(
   'evaluator.c',
+  'log.c',
   'target.c',
 )

@@ -37,6 +37,18 @@ bool spend(Loader *loader, size_t count, size_t size, Place place) {
                    MAX_COMPILED_MIB);
 }
 
+void loader_warn(Loader *loader, Place place, const char *message) {
+    Error warning;
+    fail_at(&warning, place, "%s", message);
+    const char *text = pool_intern(&loader->pool, warning.message, strlen(warning.message));
+    Work work = {"warning", .first = text};
+    if (recall(loader, work))
+        return;
+    size_t *count = &loader->study->warning_count;
+    loader->warnings = reserve(loader->warnings, &loader->warning_capacity, *count + 1, sizeof text);
+    loader->warnings[(*count)++] = remember(loader, work, text);
+}
+
 const char *intern_text(Loader *loader, Text *text) {
     const char *interned = pool_intern(&loader->pool, text->bytes, text->length);
     free(text->bytes);
@@ -97,4 +109,5 @@ void loader_free(Loader *loader) {
     index_free(&loader->truths.index);
     index_free(&loader->models.index);
     free(loader->files);
+    free(loader->warnings);
 }

@@ -1,6 +1,6 @@
 /* What all stages of loading a study share. A function that takes a Loader reports a failure in its `error`.
  *
- * study.c drives the stages: the text becomes a tree (document.h), whose truths and models are parsed (spec.h) and
+ * load.c drives the stages: the text becomes a tree (document.h), whose truths and models are parsed (spec.h) and
  * whose lists are crossed (crossing.h). Each condition then reads its settings (settings.h), applies its overrides
  * (overrides.h), compiles its truth and model against its inputs (pairing.h), and is checked whole (checks.h). */
 #pragma once
@@ -24,7 +24,7 @@ typedef struct {
     Arena *arena;  /* the study's */
     Arena scratch; /* ends with the loading */
     Error *error;
-    bool truth_optional;
+    bool truth_optional, stress;
     Pool pool;
     Cache cache;
     size_t spent;
@@ -33,6 +33,8 @@ typedef struct {
     size_t given_count;
     SourceFile *files;
     size_t file_capacity;
+    const char **warnings;
+    size_t warning_capacity;
 
     const Item *inputs;
     SpecList truths, models;
@@ -52,6 +54,9 @@ const void *remember(Loader *loader, Work work, const void *result);
 
 /* Accounts for memory, or for as much time, that a short study can ask for many times over. Fails past the limit. */
 bool spend(Loader *loader, size_t count, size_t size, Place place);
+
+/* Adds to the study's warnings, unless it has this one. */
+void loader_warn(Loader *loader, Place place, const char *message);
 
 /* Interns the text and frees it. */
 const char *intern_text(Loader *loader, Text *text);
