@@ -98,7 +98,7 @@ Study *team_receive_study(Team *team) {
         assignments[i] = receive_text(&arena, &ignored);
 
     Error error = {0};
-    Study *study = study_from_files(files, file_count, &(StudyOptions){count, assignments, false}, &error);
+    Study *study = study_from_files(files, file_count, &(StudyOptions){count, .assignments = assignments}, &error);
     arena_free(&arena);
     if (!study) {
         fprintf(stderr, "albatross: rank %d cannot read what the master could; is it another version?\n%s\n",

@@ -100,7 +100,7 @@ static const char *method_of(const Condition *condition, Arena *arena) {
     else if (condition->inference == INFERENCE_PARTICLES)
         method = arena_format(arena, "%zu particles%s", condition->particles, model->member_count ? " a member" : "");
     if (condition->safebayes)
-        return arena_format(arena, "%s, SafeBayes over %d rates", method, condition->rate_halvings + 1);
+        return arena_format(arena, "%s, SafeBayes over %zu rates", method, condition->rate_halvings + 1);
     return condition->learning_rate == 1 ? method
                                          : arena_format(arena, "%s, rate %g", method, condition->learning_rate);
 }

@@ -210,6 +210,8 @@ void record_end(Recorder *recorder) {
     if (wants(recorder, VARIABLE_PREDICTIVE_MEAN))
         posterior->information->predictive_means(posterior, &recorder->probes,
                                                  row_of(recorder, VARIABLE_PREDICTIVE_MEAN, 0));
+    if (recorder->condition->inference == INFERENCE_PARTICLES)
+        put(recorder, VARIABLE_UNRELIABLE, 0, belief_unreliable(recorder->belief));
     if (wants(recorder, VARIABLE_ALB) && recorder->best_risk > LEAST_BEST_RISK) {
         double risk = wants(recorder, VARIABLE_RISK) ? *row_of(recorder, VARIABLE_RISK, recorder->study->steps)
                                                      : log_risk(posterior, recorder->test_set, &recorder->risk_scratch);

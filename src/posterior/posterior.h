@@ -8,8 +8,8 @@
 #include "family/mixture/mixture.h"
 #include "stats/stream.h"
 #include "trial/evaluator.h"
-#include "trial/test_set.h"
 #include "trial/log.h"
+#include "trial/test_set.h"
 
 /* What a posterior and a design may know of a condition: all but the truth. It outlives them both. */
 typedef struct {

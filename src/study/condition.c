@@ -54,7 +54,8 @@ static const Spec *apply_overrides(Loader *loader, Fields fields, const char *pr
 }
 
 static const Pairing *find_pairing(Loader *loader, Fields fields, Place place) {
-    const Spec *model = apply_overrides(loader, fields, "model.", pick_spec(loader, fields, &loader->models, "model", place));
+    const Spec *model =
+        apply_overrides(loader, fields, "model.", pick_spec(loader, fields, &loader->models, "model", place));
     if (!model)
         return NULL;
     if (loader->truth_optional && loader->truths.count != 1 && !fields_get(fields, "truth"))
@@ -78,8 +79,10 @@ static const char *written(Loader *loader, const Item *value) {
 }
 
 /* `candidates` is the text of candidates that are no count, or NULL. */
-static const char *setting_text(Loader *loader, const Setting *setting, const Condition *condition, const char *candidates) {
-    return candidates && equal(setting->name, "candidates") ? candidates : setting->kind->text(loader, setting, condition);
+static const char *setting_text(Loader *loader, const Setting *setting, const Condition *condition,
+                                const char *candidates) {
+    return candidates && equal(setting->name, "candidates") ? candidates
+                                                            : setting->kind->text(loader, setting, condition);
 }
 
 static void list_settings(Loader *loader, Fields fields, Condition *condition) {

@@ -4,8 +4,8 @@
 #include "study/settings.h"
 #include "study/source.h"
 
-static const char *const top_level_keys[] = {"seed",   "experiments", "steps",  "record",
-                                             "inputs", "truths",      "models", "conditions", "baseline"};
+static const char *const top_level_keys[] = {"seed",   "experiments", "steps",      "record",  "inputs",
+                                             "truths", "models",      "conditions", "baseline"};
 
 const char *override_name(const char *key) {
     return starts_with(key, "model.") || starts_with(key, "truth.") ? key + strlen("model.") : NULL;

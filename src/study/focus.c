@@ -20,8 +20,9 @@ static bool defines(const Process *process, const char *name) {
 /* `process` may be NULL. */
 static bool refuse(Loader *loader, const Item *name, const char *what, const char *owner, const Process *process,
                    Names quantities) {
-    fail_at(loader->error, name->place, "the focus '%s' is not a parameter, nor a formula of parameters, in the %s '%s'",
-            excerpt(name->text).text, what, excerpt(owner).text);
+    fail_at(loader->error, name->place,
+            "the focus '%s' is not a parameter, nor a formula of parameters, in the %s '%s'", excerpt(name->text).text,
+            what, excerpt(owner).text);
     if (defines(process, name->text))
         return error_append(loader->error, "; it is defined there, but is constant or changes from trial to trial");
     Nearest nearest = nearest_to(name->text, strlen(name->text));
@@ -40,7 +41,9 @@ bool focus_read(Loader *loader, const Item *name, Condition *condition) {
                                               (Names){(size_t)model->quantity_count, model->quantity_names});
     condition->has_estimate = true;
     /* The quantities of a one_of are named after its members, and so are not the truth's. */
-    if (!truth || model->kind == MODEL_ONE_OF || position_of(name->text, truth->quantity_names, truth->quantity_count) >= 0)
+    if (!truth || model->kind == MODEL_ONE_OF ||
+        position_of(name->text, truth->quantity_names, truth->quantity_count) >= 0)
         return true;
-    return refuse(loader, name, "truth", truth->name, truth, (Names){(size_t)truth->quantity_count, truth->quantity_names});
+    return refuse(loader, name, "truth", truth->name, truth,
+                  (Names){(size_t)truth->quantity_count, truth->quantity_names});
 }

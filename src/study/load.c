@@ -167,8 +167,8 @@ static bool read_study(Loader *loader, SourceFile file, const StudyOptions *opti
     return read_sizes(loader, top_level) && read_record(loader, fields_get(top_level, "record")) &&
            spec_list_read(loader, fields_get(top_level, "truths"), true, &loader->truths) &&
            spec_list_read(loader, fields_get(top_level, "models"), false, &loader->models) &&
-           read_baseline(loader, fields_get(top_level, "baseline")) && check_defaults(loader, top_level) && crossing_expand(loader, top_level, assignments, root->place) &&
-           unite_conditions(loader, root->place);
+           read_baseline(loader, fields_get(top_level, "baseline")) && check_defaults(loader, top_level) &&
+           crossing_expand(loader, top_level, assignments, root->place) && unite_conditions(loader, root->place);
 }
 
 /* With no `given` files, reads from the file system. */
@@ -181,7 +181,8 @@ static Study *load(const char *path, const SourceFile *given, size_t given_count
     Loader loader = {study,
                      arena,
                      .error = error,
-                     .truth_optional = options->truth_optional, .stress = options->stress,
+                     .truth_optional = options->truth_optional,
+                     .stress = options->stress,
                      .pool.arena = arena,
                      .given_files = given,
                      .given_count = given_count};

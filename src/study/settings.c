@@ -1,7 +1,7 @@
 #include "study/settings.h"
 
-#include <math.h>
 #include <float.h>
+#include <math.h>
 
 #include "base/number.h"
 #include "study/compile/priors.h"
@@ -73,7 +73,8 @@ static bool read_spec_name(Loader *loader, const Setting *setting, const Item *v
 }
 
 static bool read_design(Loader *loader, const Setting *setting, const Item *value, Condition *condition) {
-    static const char *const words[] = {"adaptive", "random", "fixed", "predictive", "discriminate", "representative", "robust", "focused"};
+    static const char *const words[] = {"adaptive",     "random",         "fixed",  "predictive",
+                                        "discriminate", "representative", "robust", "focused"};
     int word = value_word(loader, value, setting->name, words, LENGTH(words));
     condition->design = word;
     condition->design_name = value->text;
@@ -148,7 +149,9 @@ static const SettingKind name = {.read = read_name};
 static const char *const inference_words[] = {
     [INFERENCE_PARTICLES] = "particles", [INFERENCE_EXACT] = "exact", [INFERENCE_GRID] = "grid", NULL};
 
-static const char *const misfit_words[] = {[MISFIT_NONE] = "none", [MISFIT_SMOOTH] = "smooth", [MISFIT_ROUGH] = "rough", [MISFIT_LAPSES] = "lapses", [MISFIT_SPREAD] = "spread", NULL};
+static const char *const misfit_words[] = {
+    [MISFIT_NONE] = "none",     [MISFIT_SMOOTH] = "smooth", [MISFIT_ROUGH] = "rough",
+    [MISFIT_LAPSES] = "lapses", [MISFIT_SPREAD] = "spread", NULL};
 
 #define FIELD(member) .offset = offsetof(Condition, member)
 #define CHANCE .least = 0, .most = 1, .range = "from 0 to 1"
@@ -177,7 +180,8 @@ const Setting settings[] = {
     {"stop", .kind = &formula, .only_if_set = true},
     {"abandon", .kind = &formula, .only_if_set = true},
     {"doubt", "0.05", &number, FIELD(doubt), CHANCE, .only_if_set = true},
-    {"holdout", "0", &number, FIELD(holdout), .least = 0, .most = 1 - DBL_EPSILON / 2, .range = "from 0 to below 1", .only_if_set = true},
+    {"holdout", "0", &number, FIELD(holdout), .least = 0, .most = 1 - DBL_EPSILON / 2, .range = "from 0 to below 1",
+     .only_if_set = true},
     {"misfit", "none", &word, FIELD(misfit), .words = misfit_words, .only_if_set = true},
     {"misfit_size", "0", &number, FIELD(misfit_size), NOT_NEGATIVE, .only_if_set = true},
     {0},

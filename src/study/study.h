@@ -58,7 +58,7 @@ typedef struct {
 typedef struct {
     int input_count, parameter_count;
     const State *list; /* those that are inputs come first */
-    Graph graph;         /* of the starts and nexts. It reads y as the last input of all */
+    Graph graph;       /* of the starts and nexts. It reads y as the last input of all */
 } StateSet;
 
 static inline int state_count(const StateSet *set) {

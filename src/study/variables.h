@@ -46,8 +46,8 @@ typedef struct {
     Axis axis;
     bool per_step;
     bool of_trial; /* it describes a trial and not the belief, so it ends with the last trial */
-    bool always; /* kept whatever `record:` says */
-    bool index;  /* a whole number, with -1 for none, where other variables have NaN */
+    bool always;   /* kept whatever `record:` says */
+    bool index;    /* a whole number, with -1 for none, where other variables have NaN */
     bool (*applies)(const Condition *condition); /* NULL if it always does. A file lacks one that never does */
 } VariableInfo;
 

@@ -46,8 +46,8 @@ static void set_up(Fixture *fixture, size_t condition_number, double rate) {
     assert_string_equal(error.message, "");
     assert_true(kernel_level_available(&level, &error));
     const Condition *condition = &fixture->study->conditions[condition_number];
-    fixture->setup =
-        (Setup){kernels_for(level), condition, candidates_build(condition, &fixture->arena), &fixture->failure};
+    fixture->setup = (Setup){kernels_for(level), condition, candidates_build(condition, &fixture->arena),
+                             .failure = &fixture->failure};
     fixture->posterior = posterior_new(&fixture->setup, condition->model, rate, NULL);
     fixture->posterior->belief->reset(fixture->posterior, (StreamKey){1, 0});
     stream_open(&fixture->stream, (StreamKey){1, 0}, "test", NULL);

@@ -13,7 +13,7 @@
 static Study *load_with(const char *text, const char *table, const char *assignment) {
     SourceFile files[] = {{"study.yaml", text, strlen(text)}, {"table.csv", table, strlen(table)}};
     Error error = {0};
-    Study *study = study_from_files(files, 2, &(StudyOptions){assignment != NULL, &assignment, false}, &error);
+    Study *study = study_from_files(files, 2, &(StudyOptions){assignment != NULL, .assignments = &assignment}, &error);
     if (!study)
         fail_msg("%s", error.message);
     return study;

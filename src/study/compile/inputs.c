@@ -104,8 +104,9 @@ static const Space *read_table(Loader *loader, const Columns *columns) {
     if (known)
         return known;
     Space *space = ARENA_NEW(loader->arena, Space, 1);
-    *space =
-        (Space){{values->rows.dimension, columns->names.names, NULL, values->rows, values->weights}, values->meaning};
+    *space = (Space){
+        {values->rows.dimension, columns->names.names, NULL, values->rows, values->weights, columns->table.text},
+        values->meaning};
     return remember(loader, work, space);
 }
 
