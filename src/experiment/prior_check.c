@@ -4,6 +4,7 @@
 #include "posterior/nested/nested.h"
 #include "posterior/sample/grid.h"
 #include "study/candidates.h"
+#include "study/drawn.h"
 #include "trial/target.h"
 
 /* Each draw meets the first and last candidate, and a few other inputs in rotation. */
@@ -28,11 +29,14 @@ static const double *input_for(const Trial *trial, size_t draw, size_t turn) {
 /* A grid has no values beyond its nodes, so its draws are nodes. */
 static void draw_for_model(const Condition *condition, const Process *process, Stream *stream, double *parameters) {
     gsl_rng generator = stream_generator(stream);
+    size_t nodes[MAX_PARAMETERS];
     for (int p = 0; p < process->parameter_count; p++) {
         const Distribution *prior = &process->parameters[p].prior;
-        size_t node = (size_t)(stream_uniform(stream) * (double)grid_axis_count(prior, condition->grid_points));
-        parameters[p] = condition->inference == INFERENCE_GRID ? grid_axis_value(prior, condition->grid_points, node)
-                                                               : distribution_draw(prior, &generator);
+        nodes[p] = (size_t)(stream_uniform(stream) * (double)grid_axis_count(prior, condition->grid_points));
+        if (condition->inference == INFERENCE_GRID || process->parameters[p].draws_column >= 0)
+            parameters[p] = grid_axis_value(prior, condition->grid_points, nodes[parameter_axis(process, p)]);
+        else
+            parameters[p] = distribution_draw(prior, &generator);
     }
 }
 

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "posterior/kinds.h"
+
 Belief belief_make(const Setup *setup) {
     const Condition *condition = setup->condition;
     Belief belief = {.trial_count = condition->safebayes ? (int)condition->rate_halvings + 1 : 1};

@@ -1,5 +1,6 @@
 sources += files(
   'belief.c',
+  'kinds.c',
   'one_of.c',
   'posterior.c',
 )

@@ -290,7 +290,8 @@ static const ScoringMethods scoring_methods = {
     .randomized_risk = randomized_risk,
 };
 
-Posterior *one_of_new(const Setup *setup, const Model *model, double rate, Posterior *sibling) {
+Posterior *one_of_new(const Setup *setup, const Model *model, double rate, Posterior *sibling,
+                      PosteriorMaker *make_member) {
     OneOf *self = NEW(OneOf, 1);
     self->belief_methods = (BeliefMethods){
         .free = one_of_free,
@@ -314,7 +315,7 @@ Posterior *one_of_new(const Setup *setup, const Model *model, double rate, Poste
     for (int m = 0, quantity = 0; m < model->member_count; m++) {
         Posterior *elder = sibling ? ((OneOf *)sibling)->members[m].posterior : NULL;
         self->members[m] =
-            (Member){.posterior = posterior_new(setup, model->members[m], rate, elder), .first_quantity = quantity};
+            (Member){.posterior = make_member(setup, model->members[m], rate, elder), .first_quantity = quantity};
         quantity += 1 + model->members[m]->quantity_count;
     }
     return &self->posterior;

@@ -3,4 +3,5 @@
 
 #include "posterior/posterior.h"
 
-Posterior *one_of_new(const Setup *setup, const Model *model, double rate, Posterior *sibling);
+Posterior *one_of_new(const Setup *setup, const Model *model, double rate, Posterior *sibling,
+                      PosteriorMaker *make_member);

@@ -77,6 +77,9 @@ typedef struct {
     double (*quantile)(Posterior *posterior, int quantity, double probability);
     /* For each `process` below model_process_count. NULL for a nested model, which has none. */
     ParameterSample (*parameter_sample)(Posterior *posterior, int process);
+    /* NULL unless the parameters are jointly normal. Fills their means, and a square matrix F, by rows, such that F F'
+     * is their covariance. */
+    void (*normal)(Posterior *posterior, double *means, double *factor);
     /* NULL if inference is exact. */
     double (*effective_samples)(Posterior *posterior);
     /* NULL if the model has no members. */
@@ -129,10 +132,10 @@ struct Posterior {
     bool unreliable; /* since the last reset there were signs that its particles cannot be trusted */
 };
 
-/* A posterior at a fixed learning rate, of the kind that the model and the condition ask for. Reset it before use.
+/* Makes a posterior at a fixed learning rate. Reset it before use.
  * `sibling` is NULL, or the same model's posterior at another rate, which must outlive this one: the two may share
  * tables and scratch space. */
-Posterior *posterior_new(const Setup *setup, const Model *model, double rate, Posterior *sibling);
+typedef Posterior *PosteriorMaker(const Setup *setup, const Model *model, double rate, Posterior *sibling);
 
 int model_argument_width(const Model *model);
 int model_rank_limit(const Model *model);

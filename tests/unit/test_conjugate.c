@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "posterior/kinds.h"
 #include "posterior/posterior.h"
 #include "study/candidates.h"
 #include "study/load.h"

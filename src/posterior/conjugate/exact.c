@@ -242,6 +242,24 @@ static double quantile(Posterior *posterior, int quantity, double probability) {
     return quantities_quantile(exact->shared->quantities, &exact->now, quantity, probability);
 }
 
+static void parameter_means(const Exact *exact, double *means) {
+    for (int k = 0; k < exact->now.size; k++)
+        means[k] = exact->shared->prior_means[k] + exact->coefficients[k];
+}
+
+static void normal(Posterior *posterior, double *means, double *factor) {
+    const Exact *exact = (const Exact *)posterior;
+    int size = exact->now.size;
+    parameter_means(exact, means);
+    memset(factor, 0, (size_t)size * size * sizeof *factor);
+    for (int j = 0; j < size; j++) {
+        double deviation = sqrt(exact->now.variances[j]);
+        factor[j * size + j] = deviation;
+        for (int i = 0; i < j; i++)
+            factor[i * size + j] = regression_column(&exact->now, j)[i] * deviation;
+    }
+}
+
 static ParameterSample parameter_sample(Posterior *posterior, int process) {
     (void)process;
     Exact *exact = (Exact *)posterior;
@@ -250,8 +268,7 @@ static ParameterSample parameter_sample(Posterior *posterior, int process) {
     if (!exact->vectors)
         exact->vectors = vectors_new(posterior->model->process, &exact->arena);
     double means[MAX_PARAMETERS];
-    for (int k = 0; k < exact->now.size; k++)
-        means[k] = exact->shared->prior_means[k] + exact->coefficients[k];
+    parameter_means(exact, means);
     exact->sample = vectors_place(exact->vectors, &exact->now, means);
     return exact->sample;
 }
@@ -278,6 +295,7 @@ static const BeliefMethods belief_methods = {
     .ranks = ranks,
     .quantile = quantile,
     .parameter_sample = parameter_sample,
+    .normal = normal,
 };
 
 static const InformationMethods information_methods = {

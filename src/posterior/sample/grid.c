@@ -4,6 +4,7 @@
 
 #include "posterior/sample/sample.h"
 #include "posterior/sample/tables/quantized.h"
+#include "posterior/sample/workspace.h"
 
 enum { MOST_REMEMBERED = 1024 };
 

@@ -117,6 +117,14 @@ Range likelihood_log_densities(Likelihood *likelihood, const Positions *position
     return range;
 }
 
+void likelihood_add(Likelihood *likelihood, const Positions *positions, const double *x, const Outcomes *outcomes,
+                    double *sums) {
+    Run all = {0, positions->count};
+    Sweep sweep = sweep_begin(likelihood, positions, (Runs){&all, 1}, x);
+    for (sweep.unchecked = true; sweep_next(&sweep);)
+        likelihood->family->block_add_log_likelihood(&sweep.block, outcomes, sums + sweep.start);
+}
+
 int likelihood_listed_outcomes(Likelihood *likelihood, const double *x) {
     if (!likelihood->family->listed_outcomes)
         return 0;

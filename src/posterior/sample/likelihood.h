@@ -53,6 +53,10 @@ bool sweep_check(const Sweep *sweep);
 Range likelihood_log_densities(Likelihood *likelihood, const Positions *positions, Runs span, const double *x, double y,
                                double *out);
 
+/* sums += each item's log likelihood of some outcomes at x; NaN or -INFINITY, and no failure, where it is invalid. */
+void likelihood_add(Likelihood *likelihood, const Positions *positions, const double *x, const Outcomes *outcomes,
+                    double *sums);
+
 /* How many outcomes y has at x, or 0 if they are too many to list. */
 int likelihood_listed_outcomes(Likelihood *likelihood, const double *x);
 

@@ -7,6 +7,7 @@ sources += files(
   'sample.c',
   'summary.c',
   'weights.c',
+  'workspace.c',
 )
 subdir('particles')
 subdir('tables')

@@ -56,9 +56,6 @@ static inline bool sample_is_binary(const WeightedSample *sample) {
     return sample->work->likelihood.family->binary;
 }
 
-void sample_init(WeightedSample *sample, Posterior base, size_t count, WeightedSample *sibling);
-/* Frees the weighted sample too, which must be the start of an allocation. */
-void sample_free(Posterior *posterior);
 /* Equal weights, on positions that may be new. */
 void sample_start_afresh(WeightedSample *sample);
 /* Fills what can be known of an observation before it is brought in. It may spoil the derived weights. */

@@ -51,12 +51,9 @@ void history_add(History *history, const double *x, int dimension, double y, dou
 
 void history_add_log_likelihood(const History *history, Likelihood *likelihood, const Positions *positions,
                                 double *sums) {
-    Run all = {0, positions->count};
     for (const Group *group = history->groups; group < history->groups + history->count; group++) {
         Outcomes outcomes = {group->count, group->values, group->weights,
                              group->total, group->mean,   group->squares / group->total};
-        Sweep sweep = sweep_begin(likelihood, positions, (Runs){&all, 1}, group->x);
-        for (sweep.unchecked = true; sweep_next(&sweep);)
-            likelihood->family->block_add_log_likelihood(&sweep.block, &outcomes, sums + sweep.start);
+        likelihood_add(likelihood, positions, group->x, &outcomes, sums);
     }
 }

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "posterior/sample/particles/latent.h"
+#include "study/drawn.h"
 
 /* Sweeps go on until about this share of the resampled copies is left unrenewed. */
 #define STALE_SHARE 0.1
@@ -49,7 +50,8 @@ Mover *mover_new(Likelihood *likelihood, size_t count, Arena *arena) {
 static void place(const Mover *mover, const double *latents, Positions *positions) {
     const Parameter *parameters = mover->likelihood->process->parameters;
     for (size_t p = 0, count = mover->count; p < mover->dimension; p++)
-        latent_to_values(&parameters[p].prior, mover->kernels, count, latents + p * count,
+        latent_to_values(&parameters[p].prior, mover->kernels, count,
+                         latents + (size_t)parameter_axis(mover->likelihood->process, (int)p) * count,
                          positions->values + p * count);
     positions_changed(positions, mover->likelihood);
 }

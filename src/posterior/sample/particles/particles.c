@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "posterior/sample/particles/moves.h"
-#include "posterior/sample/sample.h"
+#include "posterior/sample/workspace.h"
 
 /* A stage of tempering ends with this share of the particles effective, or a little more. */
 #define LEAST_EFFECTIVE 0.4

@@ -1,0 +1,19 @@
+#include "posterior/kinds.h"
+
+#include "posterior/conjugate/exact.h"
+#include "posterior/nested/nested.h"
+#include "posterior/one_of.h"
+#include "posterior/sample/grid.h"
+#include "posterior/sample/particles/particles.h"
+
+Posterior *posterior_new(const Setup *setup, const Model *model, double rate, Posterior *sibling) {
+    if (model->kind == MODEL_ONE_OF)
+        return one_of_new(setup, model, rate, sibling, posterior_new);
+    if (model->kind == MODEL_NESTED)
+        return nested_new(setup, model, rate, sibling);
+    if (setup->condition->inference == INFERENCE_EXACT)
+        return exact_new(setup, model, rate, sibling);
+    if (setup->condition->inference == INFERENCE_GRID)
+        return grid_new(setup, model, rate, sibling);
+    return particles_new(setup, model, rate, sibling);
+}
