@@ -4,4 +4,5 @@ sources += files(
   'matrix.c',
   'quantile.c',
   'stream.c',
+  'weighted.c',
 )

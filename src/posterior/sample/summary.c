@@ -1,8 +1,8 @@
 /* What a weighted sample says of its parameters, and of y at inputs that have no table. */
 #include <math.h>
-#include <stdlib.h>
 
 #include "posterior/sample/affine.h"
+#include "stats/weighted.h"
 
 static const double *quantity_of(WeightedSample *sample, int quantity) {
     return positions_quantity(sample->positions, &sample->work->likelihood, quantity);
@@ -33,50 +33,11 @@ void sample_ranks(Posterior *posterior, const double *values, double *ranks) {
     }
 }
 
-typedef struct {
-    double value, weight;
-} Atom;
-
-/* The least value at or below which lies the wanted mass, by a weighted quickselect: a sort takes seconds on a grid. */
-static double select_by_mass(Atom *atoms, size_t count, double wanted) {
-    double pivot = NAN;
-    while (count > 0) {
-        /* Not the middle, where a symmetric formula on a grid has its extreme. */
-        pivot = atoms[count * 382 / 1000].value;
-        double below = 0, tied = 0;
-        for (size_t i = 0; i < count; i++) {
-            below += atoms[i].value < pivot ? atoms[i].weight : 0;
-            tied += atoms[i].value == pivot ? atoms[i].weight : 0;
-        }
-        bool down = below > 0 && wanted <= below;
-        if (!down && wanted <= below + tied)
-            break;
-        wanted -= down ? 0 : below + tied;
-        size_t kept = 0;
-        for (size_t i = 0; i < count; i++)
-            if (down ? atoms[i].value < pivot : atoms[i].value > pivot)
-                atoms[kept++] = atoms[i];
-        count = kept;
-    }
-    return pivot;
-}
-
 double sample_quantile(Posterior *posterior, int quantity, double probability) {
     WeightedSample *sample = (WeightedSample *)posterior;
-    const Weights *weights = &sample->weights;
-    const double *values = quantity_of(sample, quantity);
-    Atom *atoms = NEW(Atom, weights->count);
-    size_t count = 0;
-    bool defined = true;
-    for (size_t i = 0; i < weights->count; i++) {
-        if (weights->values[i] > 0) {
-            atoms[count++] = (Atom){values[i], weights->values[i]};
-            defined = defined && !isnan(values[i]);
-        }
-    }
-    double found = defined ? select_by_mass(atoms, count, probability * weights->total) : NAN;
-    free(atoms);
-    return found;
+    size_t count = sample->weights.count;
+    const double *weights = weights_widened(&sample->weights, 0, count, sample->work->densities);
+    return weighted_quantile(count, quantity_of(sample, quantity), weights, probability);
 }
 
 ParameterSample sample_parameter_sample(Posterior *posterior, int process) {
