@@ -77,17 +77,14 @@ void participant_close(Participant *participant) {
 
 /* The greatest y that a discrete response can give at x, whatever its parameters. */
 static double greatest_outcome(const Process *process, const double *x) {
-    if (process->family == &bernoulli_family || process->family == &bernoulli_logit_family)
-        return 1;
-    if (process->family == &categorical_logit_family)
-        return process->argument_count - 1;
-    if (process->family != &binomial_family || process->graph.nodes[process->arguments[0]].uses & USES_PARAMETERS)
-        return INFINITY;
-    double parameters[MAX_PARAMETERS] = {0}, *values = NEW(double, process->graph.count);
-    graph_evaluate(&process->graph, x, parameters, values);
-    double trials = values[process->arguments[0]];
+    double unknown[MAX_PARAMETERS], arguments[MAX_ARGUMENTS], *values = NEW(double, process->graph.count);
+    for (int p = 0; p < process->parameter_count; p++)
+        unknown[p] = NAN;
+    graph_evaluate(&process->graph, x, unknown, values);
+    for (int a = 0; a < process->argument_count; a++)
+        arguments[a] = values[process->arguments[a]];
     free(values);
-    return trials >= 0 ? trials : INFINITY; /* an invalid count has a message of its own */
+    return response_range((Response){process->family, process->argument_count, arguments}).greatest;
 }
 
 static bool check_response(const Model *model, const double *x, double y, Error *error) {

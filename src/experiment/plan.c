@@ -24,9 +24,10 @@ static size_t item_count(const Condition *condition, const Process *process) {
 
 /* The most rows that a site's table can have. */
 static double rows_per_site(const Process *process) {
-    if (process->family == &categorical_logit_family)
-        return process->argument_count + 1;
-    return process->family == &binomial_family ? MAX_LISTED_OUTCOMES + 1 : 4;
+    const Family *family = process->family;
+    if (family->binary || !family->listed_outcomes)
+        return 4;
+    return family->counts_trials || family->parts ? MAX_LISTED_OUTCOMES + 1 : process->argument_count + 1;
 }
 
 /* Doubles for each particle or node: values and hoisted terms, weights, scratch, and for particles what moves need. */
@@ -48,11 +49,11 @@ static double sample_bytes(const Condition *condition, const Process *process) {
 /* A row for each outcome at each site: the model's if it lists them, and else the truth's. */
 static double test_set_rows(const Condition *condition, const Process *process) {
     double each = rows_per_site(process);
-    bool listed = process->family == &categorical_logit_family || process->family->binary;
+    bool listed = process->family->listed_outcomes && !process->family->counts_trials && !process->family->parts;
     if (condition->test_points > 0)
         return (double)condition->test_points * each;
     if (!listed)
-        each = !condition->truth || condition->truth->family == &normal_family ? 13 : MAX_OUTCOMES + 1;
+        each = !condition->truth || condition->truth->family->gaussian ? 13 : MAX_OUTCOMES + 1;
     return quadrature_most_sample_sites(condition->target) * each;
 }
 

@@ -1,7 +1,8 @@
 /* bernoulli(p) */
 #include <math.h>
 
-#include "family/families.h"
+#include "family/loss.h"
+#include "family/shared.h"
 
 static const char *objection(Response response, bool in_truth) {
     (void)in_truth;
@@ -28,13 +29,31 @@ static void block_add_log_likelihood(const ResponseBlock *block, const Outcomes 
         fill_block(block, -INFINITY, sums);
     add_log_chance(block, block->arguments[0].values, false, heads, sums);
     add_log_chance(block, block->arguments[0].values, true, tails, sums);
-    spoil_invalid(&bernoulli_family, block, sums);
+    spoil_invalid(block, sums);
+}
+
+static void units(Response response, double *out) {
+    double p = clamp_chance(response.arguments[0]);
+    out[0] = p * (1 - p);
+}
+
+static int location(Response response, double *locations, double *informations) {
+    double p = clamp_chance(response.arguments[0]);
+    *locations = log(p) - log1p(-p);
+    *informations = p * (1 - p);
+    return 1;
+}
+
+static void shift(Response response, const double *by, double *arguments) {
+    arguments[0] = shifted_chance(response.arguments[0], *by);
 }
 
 const Family bernoulli_family = {
     .name = "bernoulli",
     .discrete = true,
     .binary = true,
+    .by_log_odds = &bernoulli_logit_family,
+    .mean_node = first_argument_node,
     .objection = objection,
     .log_density = log_density,
     .transform = listed_transform,
@@ -46,4 +65,9 @@ const Family bernoulli_family = {
     .block_add_log_likelihood = block_add_log_likelihood,
     .block_mean = copy_first_argument,
     .listed_outcomes = two_outcomes,
+    .greatest = listed_greatest,
+    .units = units,
+    .location = location,
+    .shift = shift,
+    .loss = &chance_loss,
 };

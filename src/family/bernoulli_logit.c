@@ -1,7 +1,8 @@
 /* bernoulli_logit(z) */
 #include <math.h>
 
-#include "family/families.h"
+#include "family/loss.h"
+#include "family/shared.h"
 
 static const char *objection(Response response, bool in_truth) {
     (void)in_truth;
@@ -39,10 +40,27 @@ static void block_mean(const ResponseBlock *block, double *out) {
     block->kernels->logistic(block->count, block->arguments[0].values, out);
 }
 
+static int mean_node(const Family *family, Builder *builder, const int *arguments, int count) {
+    (void)family, (void)count;
+    return builder_unary(builder, OP_LOGISTIC, arguments[0]);
+}
+
+static int location(Response response, double *locations, double *informations) {
+    *locations = response.arguments[0];
+    *informations = logistic(*locations) * logistic(-*locations);
+    return 1;
+}
+
+static void shift(Response response, const double *by, double *arguments) {
+    arguments[0] = response.arguments[0] + *by;
+}
+
 const Family bernoulli_logit_family = {
     .name = "bernoulli_logit",
     .discrete = true,
     .binary = true,
+    .log_odds = true,
+    .mean_node = mean_node,
     .objection = objection,
     .log_density = log_density,
     .transform = listed_transform,
@@ -54,4 +72,9 @@ const Family bernoulli_logit_family = {
     .block_add_log_likelihood = block_add_log_likelihood,
     .block_mean = block_mean,
     .listed_outcomes = two_outcomes,
+    .greatest = listed_greatest,
+    .units = logit_units,
+    .location = location,
+    .shift = shift,
+    .loss = &logit_loss,
 };

@@ -1,7 +1,8 @@
 /* binomial(n, p) */
 #include <math.h>
 
-#include "family/families.h"
+#include "family/loss.h"
+#include "family/shared.h"
 
 enum { TRIALS, CHANCE };
 
@@ -71,9 +72,9 @@ static void block_log_density(const ResponseBlock *block, double y, double *out)
 static void block_add_log_likelihood(const ResponseBlock *block, const Outcomes *outcomes, double *sums) {
     if (block->arguments[TRIALS].uniform) {
         add_with_shared_trials(block, outcomes, sums);
-        spoil_invalid(&binomial_family, block, sums);
+        spoil_invalid(block, sums);
     } else {
-        add_each_outcome(&binomial_family, block, outcomes, sums);
+        add_each_outcome(block, outcomes, sums);
     }
 }
 
@@ -111,12 +112,14 @@ static Extent extent(Response response) {
 }
 
 /* The standard error of p, or near either end, where the ratio is what counts, the distance to that end. */
+static double resolution(double trials, double p) {
+    double n = trials + 1, room = (p < 0.5 ? p : 1 - p) + 1e-9 / n, error = sqrt(room / (2 * n));
+    return error < room / 2 ? error : room / 2;
+}
+
 static void block_resolution(const ResponseBlock *block, double *out) {
-    for (size_t i = 0; i < block->count; i++) {
-        double p = block->arguments[CHANCE].values[i], n = block->arguments[TRIALS].values[i] + 1;
-        double room = (p < 0.5 ? p : 1 - p) + 1e-9 / n, error = sqrt(room / (2 * n));
-        out[i] = error < room / 2 ? error : room / 2;
-    }
+    for (size_t i = 0; i < block->count; i++)
+        out[i] = resolution(block->arguments[TRIALS].values[i], block->arguments[CHANCE].values[i]);
 }
 
 static double log_base(Response response, double y) {
@@ -136,9 +139,37 @@ static const Mixing mixing = {.location = CHANCE,
                               .log_base = log_base,
                               .log_densities = log_densities};
 
+static int mean_node(const Family *family, Builder *builder, const int *arguments, int count) {
+    (void)family, (void)count;
+    return builder_binary(builder, OP_MULTIPLY, arguments[TRIALS], arguments[CHANCE]);
+}
+
+static double greatest(Response response) {
+    return response.arguments[TRIALS];
+}
+
+static void units(Response response, double *out) {
+    out[TRIALS] = 0;
+    out[CHANCE] = resolution(response.arguments[TRIALS], response.arguments[CHANCE]);
+}
+
+static int location(Response response, double *locations, double *informations) {
+    double p = clamp_chance(response.arguments[CHANCE]);
+    *locations = log(p) - log1p(-p);
+    *informations = response.arguments[TRIALS] * p * (1 - p);
+    return 1;
+}
+
+static void shift(Response response, const double *by, double *arguments) {
+    copy_arguments(response, arguments)[CHANCE] = shifted_chance(response.arguments[CHANCE], *by);
+}
+
 const Family binomial_family = {
     .name = "binomial",
     .discrete = true,
+    .counts_trials = true,
+    .by_log_odds = &binomial_family,
+    .mean_node = mean_node,
     .objection = objection,
     .log_density = log_density,
     .transform = count_transform,
@@ -152,4 +183,9 @@ const Family binomial_family = {
     .listed_outcomes = listed_outcomes,
     .block_probabilities = block_probabilities,
     .mixing = &mixing,
+    .greatest = greatest,
+    .units = units,
+    .location = location,
+    .shift = shift,
+    .loss = &chance_loss,
 };

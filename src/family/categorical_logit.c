@@ -2,7 +2,8 @@
 #include <float.h>
 #include <math.h>
 
-#include "family/families.h"
+#include "family/loss.h"
+#include "family/shared.h"
 
 static const char *objection(Response response, bool in_truth) {
     (void)in_truth;
@@ -108,9 +109,89 @@ static void block_probabilities(const ResponseBlock *block, double *out) {
         block->kernels->divide(block->count, out + k * BLOCK, totals, out + k * BLOCK);
 }
 
+static int mean_node(const Family *family, Builder *builder, const int *arguments, int count) {
+    (void)family;
+    int peak = arguments[0], total = builder_constant(builder, 0), sum = total;
+    for (int k = 1; k < count; k++)
+        peak = builder_binary(builder, OP_MAX, peak, arguments[k]);
+    for (int k = 0; k < count; k++) {
+        int odds = builder_unary(builder, OP_EXP, builder_binary(builder, OP_SUBTRACT, arguments[k], peak));
+        total = builder_binary(builder, OP_ADD, total, odds);
+        sum = builder_binary(builder, OP_ADD, sum,
+                             builder_binary(builder, OP_MULTIPLY, builder_constant(builder, k), odds));
+    }
+    return builder_binary(builder, OP_DIVIDE, sum, total);
+}
+
+static int location(Response response, double *locations, double *informations) {
+    copy_arguments(response, locations);
+    for (int k = 0; k < response.argument_count; k++)
+        informations[k] = exp(log_density(response, k));
+    return response.argument_count;
+}
+
+static void shift(Response response, const double *by, double *arguments) {
+    for (int k = 0; k < response.argument_count; k++)
+        arguments[k] = response.arguments[k] + by[k];
+}
+
+/* Fills each category's chance at site i, and returns the logarithm of the normalizer. */
+static double softmax(const LossBlock *block, size_t i, double *chances) {
+    int count = block->response.argument_count;
+    double greatest = -INFINITY, total = 0;
+    for (int k = 0; k < count; k++)
+        greatest = at_least(loss_argument(block, k)[i], greatest);
+    for (int k = 0; k < count; k++) {
+        chances[k] = exp(at_least(loss_argument(block, k)[i] - greatest, LEAST_EXPONENT));
+        total += chances[k];
+    }
+    for (int k = 0; k < count; k++)
+        chances[k] /= total;
+    return greatest + log(total);
+}
+
+static double loss_sum(const LossBlock *block) {
+    double chances[MAX_ARGUMENTS], sum = 0;
+    for (size_t i = 0; i < block->response.count; i++) {
+        const Outcomes *truth = &block->outcomes[i];
+        double normalizer = softmax(block, i, chances);
+        for (size_t o = 0; o < truth->count; o++) {
+            bool known = truth->values[o] < block->response.argument_count;
+            double loss = known ? normalizer - loss_argument(block, (int)truth->values[o])[i] : INFINITY;
+            sum += block->weights[i] * unless_negligible(truth->weights[o], loss);
+        }
+    }
+    return sum;
+}
+
+static void loss_slopes(const LossBlock *block, double *gradient, double *curvature) {
+    int count = block->response.argument_count;
+    double chances[MAX_ARGUMENTS];
+    for (size_t i = 0; i < block->response.count; i++) {
+        softmax(block, i, chances);
+        for (int a = 0; a < count; a++) {
+            double others = 0; /* 1 - chances[a] would round to 0 too soon */
+            for (int b = 0; b < count; b++) {
+                loss_column(curvature, a * count + b)[i] = -chances[a] * chances[b];
+                others += b == a ? 0 : chances[b];
+            }
+            loss_column(curvature, a * count + a)[i] = chances[a] * others;
+            loss_column(gradient, a)[i] = chances[a];
+        }
+        const Outcomes *truth = &block->outcomes[i];
+        for (size_t o = 0; o < truth->count; o++)
+            if (truth->values[o] < count)
+                loss_column(gradient, (int)truth->values[o])[i] -= unless_negligible(truth->weights[o], 1);
+    }
+}
+
+static const Loss loss = {loss_sum, loss_slopes, .convex = true};
+
 const Family categorical_logit_family = {
     .name = "categorical_logit",
     .discrete = true,
+    .unordered = true,
+    .mean_node = mean_node,
     .objection = objection,
     .log_density = log_density,
     .transform = listed_transform,
@@ -123,4 +204,9 @@ const Family categorical_logit_family = {
     .block_mean = block_mean,
     .listed_outcomes = listed_outcomes,
     .block_probabilities = block_probabilities,
+    .greatest = listed_greatest,
+    .units = logit_units,
+    .location = location,
+    .shift = shift,
+    .loss = &loss,
 };

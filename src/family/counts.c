@@ -2,7 +2,7 @@
 #include <gsl/gsl_cdf.h>
 #include <math.h>
 
-#include "family/families.h"
+#include "family/shared.h"
 
 Extent count_extent(Response response, double greatest) {
     double mean = 0, variance = 0;

@@ -1,14 +1,17 @@
-/* The distributions of y. Each family is one file and one row of the table. */
+/* The distributions of y. A family's descriptor answers every question about it: ask that, and never which family it
+ * is.
+ */
 #pragma once
 
 #include "base/memory.h"
+#include "formula/builder.h"
 #include "formula/program/program.h"
 
-enum { MAX_ARGUMENTS = 64 };
+enum { MAX_ARGUMENTS = 64, MAX_OUTCOMES = 160, MAX_LISTED_OUTCOMES = MAX_ARGUMENTS };
 
 typedef struct Family Family;
 
-/* One distribution of y: a view of its arguments, in the order that a study writes them. */
+/* One distribution of y: a view of its arguments, as the family holds them. */
 typedef struct {
     const Family *family;
     int argument_count;
@@ -21,6 +24,7 @@ typedef struct {
     size_t count;
     int argument_count;
     const Column *arguments;
+    const Family *family;
 } ResponseBlock;
 
 /* Weighted values of y at one input: a quadrature rule for the truth there, or the data seen there. The total weight,
@@ -31,34 +35,38 @@ typedef struct {
     double total, mean, variance;
 } Outcomes;
 
-enum { MAX_OUTCOMES = 160, MAX_LISTED_OUTCOMES = MAX_ARGUMENTS };
-
-/* Where a response has its mass, for integrating over y. */
+/* Where a response that is part of another has its arguments among those of the whole. */
 typedef struct {
-    double from, to;
-    double resolution; /* the density is smooth over this distance */
-    int tail_octaves;  /* how many more doublings of the distance a heavy tail reaches */
-} Extent;
-
-/* What it takes for a family to be a component of a mixture. */
-typedef struct {
-    int location, scale, shape; /* which argument is which; -1 if there is none */
-    Extent (*extent)(Response response);
-    /* For each item, a change of location small enough to make a modest difference. */
-    void (*block_resolution)(const ResponseBlock *block, double *out);
-    /* NULL, or the part of the log density that the location does not enter. It takes fractional y too. */
-    double (*log_base)(Response response, double y);
-    /* The log density at many y, less log_base. */
-    void (*log_densities)(Response response, const Kernels *kernels, size_t count, const double *y, double *out);
-} Mixing;
+    const Family *family;
+    int first, count;
+} PartPlace;
 
 struct Family {
     const char *name;
     bool discrete;
-    bool binary; /* y is 0 or 1, and the one argument is the chance of 1 or its logit */
+    bool binary;         /* y is 0 or 1, and the one argument is the chance of 1 or its logit */
+    bool log_odds;       /* the last argument is the logit of a chance */
+    bool counts_trials;  /* the first argument is a whole number of trials */
+    bool unordered;      /* y names a class, and each class has an argument */
+    bool positive;       /* y is continuous and above 0, and its location is that of log y */
+    bool gaussian;       /* the arguments are the mean and sd of a normal distribution, which has closed forms */
+    bool location_scale; /* `shift` and `widen` only move and stretch y, or log y if it is positive */
+
+    /* If the last argument is a chance: the family that takes its logit instead. Else NULL. */
+    const Family *by_log_odds;
+    /* The responses of a mixture, each after its weight; or the one that is `censored`, before its two ends. */
+    const PartPlace *parts;
+    int part_count;
+    bool censored;
+
+    /* NULL, or turns the nodes of the arguments that a study writes into those that the family holds. */
+    void (*prepare)(Builder *builder, int *arguments);
+    /* The node of the mean of y. NULL if no formula gives it. */
+    int (*mean_node)(const Family *family, Builder *builder, const int *arguments, int count);
+
     /* Why these arguments are not allowed, or NULL. A scale of 0 is allowed in a truth alone. */
     const char *(*objection)(Response response, bool in_truth);
-    /* -INFINITY outside the support. */
+    /* -INFINITY outside the support. At the end of a censored response it is a log chance. */
     double (*log_density)(Response response, double y);
     /* The draw that a uniform number in (0, 1) stands for. */
     double (*transform)(Response response, double uniform);
@@ -68,8 +76,23 @@ struct Family {
     /* A rule for expectations over y, of at most MAX_OUTCOMES nodes. `order` is the number of Gauss nodes that a normal
      * response should get; other families choose their own. */
     size_t (*rule)(Response response, int order, double *values, double *weights);
+    /* The greatest count. NULL if there is none. */
+    double (*greatest)(Response response);
+    /* For each argument, a change that makes a modest difference; 0 if it cannot move a little. */
+    void (*units)(Response response, double *units);
 
-    /* The rest work on blocks. This one: would a model have no objection to any item? */
+    /* The location on its natural scale (the mean, log odds or log mean), which may be infinite, and roughly the Fisher
+     * information about it. Returns how many there are: 1, or if y is unordered a logit for each class. */
+    int (*location)(Response response, double *locations, double *informations);
+    /* Fills the arguments of the same response with each location moved. They may be its own. */
+    void (*shift)(Response response, const double *by, double *arguments);
+    /* The scale of the noise about the location, and the arguments with it multiplied. NULL if y is discrete. */
+    double (*scale)(Response response);
+    void (*widen)(Response response, double factor, double *arguments);
+    /* 1 / degrees of freedom. NULL unless the tails are Student's. */
+    double (*heaviness)(Response response);
+
+    /* These work on blocks. This one: would a model have no objection to any item? */
     bool (*block_valid)(const ResponseBlock *block);
     void (*block_log_density)(const ResponseBlock *block, double y, double *out);
     /* sums += Σ weight × log density, over the outcomes, to single precision or better. NaN for an invalid item. */
@@ -81,19 +104,38 @@ struct Family {
     /* The chance of outcome k for item i goes to out[k × BLOCK + i]. NULL for a binary response, whose argument
      * suffices. */
     void (*block_probabilities)(const ResponseBlock *block, double *out);
-    /* NULL if the outcomes can always be listed. */
-    const Mixing *mixing;
+
+    /* See family/shared.h. NULL if the outcomes can always be listed, or the response has parts. */
+    const struct Mixing *mixing;
+    /* The same. NULL if y is discrete, or the response has parts. */
+    const struct Tails *tails;
+    /* See family/loss.h. NULL, or a quicker way to the best fit than differences of the log density. */
+    const struct Loss *loss;
 };
 
 static inline double clamp_chance(double chance) {
-    return chance < 0 ? 0 : chance > 1 ? 1 : chance;
+    if (chance < 0)
+        return 0;
+    return chance > 1 ? 1 : chance;
 }
 
-extern const Family normal_family, student_t_family, bernoulli_family, bernoulli_logit_family, binomial_family,
-    poisson_family, categorical_logit_family;
+/* What conjugate posteriors predict. */
+extern const Family normal_family, student_t_family;
+extern const Family bernoulli_family, bernoulli_logit_family, binomial_family, poisson_family, categorical_logit_family;
 
-/* Every family, and then NULL. */
-extern const Family *const families[];
-
-/* Σ weight × log density over the outcomes; in closed form for a normal response. */
+/* Σ weight × log density over the outcomes. */
 double response_log_likelihood(Response response, const Outcomes *outcomes);
+
+/* The least and the greatest y. An argument may be NaN, for unknown. */
+Range response_range(Response response);
+
+/* The rule of a location-scale family at location 0 and scale 1, for the shape last seen. Starts zeroed. */
+typedef struct {
+    const Family *family;
+    int order;
+    double shape, values[MAX_OUTCOMES], weights[MAX_OUTCOMES];
+    size_t count;
+} RuleCache;
+
+/* The family's rule, in the caller's arrays of MAX_OUTCOMES, and its moments. */
+Outcomes response_outcomes(Response response, int order, RuleCache *cache, double *values, double *weights);

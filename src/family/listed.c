@@ -1,7 +1,7 @@
 /* What follows from the log density alone, for a family with a short list of outcomes. */
 #include <math.h>
 
-#include "family/families.h"
+#include "family/shared.h"
 
 static int outcome_count(Response response) {
     return response.argument_count == 1 ? 2 : response.argument_count;
@@ -56,6 +56,15 @@ double listed_entropy(Response response) {
     return entropy;
 }
 
+double listed_greatest(Response response) {
+    return outcome_count(response) - 1;
+}
+
+void logit_units(Response response, double *units) {
+    for (int a = 0; a < response.argument_count; a++)
+        units[a] = 1;
+}
+
 int two_outcomes(const ResponseBlock *block) {
     (void)block;
     return 2;
@@ -66,7 +75,10 @@ bool count_heads(const Outcomes *outcomes, double *heads, double *tails) {
     for (size_t k = 0; k < outcomes->count; k++) {
         if (outcomes->values[k] != 0 && outcomes->values[k] != 1)
             return false;
-        *(outcomes->values[k] == 1 ? heads : tails) += outcomes->weights[k];
+        if (outcomes->values[k] == 1)
+            *heads += outcomes->weights[k];
+        else
+            *tails += outcomes->weights[k];
     }
     return true;
 }

@@ -4,10 +4,13 @@ sources += files(
   'binomial.c',
   'categorical_logit.c',
   'counts.c',
-  'family.c',
   'listed.c',
+  'loss.c',
   'normal.c',
   'poisson.c',
+  'response.c',
+  'shared.c',
   'student_t.c',
+  'table.c',
 )
 subdir('mixture')

@@ -4,10 +4,9 @@
 #include <math.h>
 #include <string.h>
 
-#include "family/families.h"
+#include "family/loss.h"
+#include "family/shared.h"
 #include "stats/gauss.h"
-
-#define LOG_ROOT_TWO_PI 0.91893853320467274178
 
 static const char *objection(Response response, bool in_truth) {
     double sd = response.arguments[1];
@@ -104,8 +103,49 @@ static const Mixing mixing = {.location = 0,
                               .block_resolution = block_resolution,
                               .log_densities = log_densities};
 
+static void units(Response response, double *out) {
+    out[0] = response.arguments[1];
+    out[1] = response.arguments[1] / 3;
+}
+
+static int location(Response response, double *locations, double *informations) {
+    *locations = response.arguments[0];
+    *informations = 1 / (response.arguments[1] * response.arguments[1]);
+    return 1;
+}
+
+static double loss_sum(const LossBlock *block) {
+    const double *mean = loss_argument(block, 0), *deviation = loss_argument(block, 1);
+    double logs[BLOCK], sum = 0;
+    bool uniform = block->response.arguments[1].uniform;
+    block->response.kernels->log(uniform ? 1 : block->response.count, deviation, logs);
+    for (size_t i = 0; i < block->response.count; i++) {
+        const Outcomes *truth = &block->outcomes[i];
+        double error = truth->mean - mean[i];
+        double squares = (error * error + truth->variance) / (deviation[i] * deviation[i]);
+        sum += block->weights[i] * (logs[uniform ? 0 : i] + 0.5 * (log(2 * M_PI) + squares));
+    }
+    return sum;
+}
+
+static void loss_slopes(const LossBlock *block, double *gradient, double *curvature) {
+    const double *mean = loss_argument(block, 0), *deviation = loss_argument(block, 1);
+    for (size_t i = 0; i < block->response.count; i++) {
+        double inverse = 1 / deviation[i], z = (mean[i] - block->outcomes[i].mean) * inverse;
+        loss_column(gradient, 0)[i] = z * inverse;
+        loss_column(gradient, 1)[i] = (1 - z * z - block->outcomes[i].variance * inverse * inverse) * inverse;
+        loss_column(curvature, 0)[i] = inverse * inverse;
+        loss_column(curvature, 3)[i] = 2 * inverse * inverse;
+    }
+}
+
+static const Loss loss = {loss_sum, loss_slopes, .convex = true};
+
 const Family normal_family = {
     .name = "normal",
+    .gaussian = true,
+    .location_scale = true,
+    .mean_node = first_argument_node,
     .objection = objection,
     .log_density = log_density,
     .transform = transform,
@@ -117,4 +157,10 @@ const Family normal_family = {
     .block_add_log_likelihood = block_add_log_likelihood,
     .block_mean = copy_first_argument,
     .mixing = &mixing,
+    .units = units,
+    .location = location,
+    .shift = shift_location,
+    .scale = scale_argument,
+    .widen = widen_scale,
+    .loss = &loss,
 };

@@ -2,7 +2,8 @@
 #include <float.h>
 #include <math.h>
 
-#include "family/families.h"
+#include "family/loss.h"
+#include "family/shared.h"
 
 static const char *objection(Response response, bool in_truth) {
     double rate = response.arguments[0];
@@ -48,7 +49,7 @@ static void block_log_density(const ResponseBlock *block, double y, double *out)
 
 static void block_add_log_likelihood(const ResponseBlock *block, const Outcomes *outcomes, double *sums) {
     add_log_likelihood(block, outcomes, sums);
-    spoil_invalid(&poisson_family, block, sums);
+    spoil_invalid(block, sums);
 }
 
 static Extent extent(Response response) {
@@ -56,11 +57,14 @@ static Extent extent(Response response) {
 }
 
 /* The standard deviation, or near 0, where the ratio is what counts, a share of the rate. */
+static double resolution(double rate) {
+    rate += 1e-9;
+    return rate > 4 ? sqrt(rate) : rate / 2;
+}
+
 static void block_resolution(const ResponseBlock *block, double *out) {
-    for (size_t i = 0; i < block->count; i++) {
-        double rate = block->arguments[0].values[i] + 1e-9;
-        out[i] = rate > 4 ? sqrt(rate) : rate / 2;
-    }
+    for (size_t i = 0; i < block->count; i++)
+        out[i] = resolution(block->arguments[0].values[i]);
 }
 
 static void log_densities(Response response, const Kernels *kernels, size_t count, const double *y, double *out) {
@@ -76,9 +80,47 @@ static const Mixing mixing = {.location = 0,
                               .log_base = log_base,
                               .log_densities = log_densities};
 
+static void units(Response response, double *out) {
+    out[0] = resolution(response.arguments[0]);
+}
+
+static int location(Response response, double *locations, double *informations) {
+    *locations = log(response.arguments[0]);
+    *informations = response.arguments[0];
+    return 1;
+}
+
+static void shift(Response response, const double *by, double *arguments) {
+    arguments[0] = response.arguments[0] * exp(*by);
+}
+
+static double loss_sum(const LossBlock *block) {
+    const double *rate = loss_argument(block, 0);
+    double logs[BLOCK], sum = 0;
+    block->response.kernels->log(block->response.count, rate, logs);
+    for (size_t i = 0; i < block->response.count; i++) {
+        const Tally *tally = tally_at(block, i, INFINITY);
+        sum += block->weights[i] *
+               (tally->constant + rate[i] - unless_negligible(with_barrier(block, tally->yes, rate[i]), logs[i]));
+    }
+    return sum;
+}
+
+static void loss_slopes(const LossBlock *block, double *gradient, double *curvature) {
+    const double *rate = loss_argument(block, 0);
+    for (size_t i = 0; i < block->response.count; i++) {
+        double ratio = unless_negligible(with_barrier(block, tally_at(block, i, INFINITY)->yes, rate[i]), 1 / rate[i]);
+        gradient[i] = 1 - ratio;
+        curvature[i] = (block->barrier > 0 ? ratio : 1) / at_least(rate[i], LEAST_VARIANCE);
+    }
+}
+
+static const Loss loss = {loss_sum, loss_slopes, .convex = true, .has_edge = true};
+
 const Family poisson_family = {
     .name = "poisson",
     .discrete = true,
+    .mean_node = first_argument_node,
     .objection = objection,
     .log_density = log_density,
     .transform = count_transform,
@@ -90,4 +132,8 @@ const Family poisson_family = {
     .block_add_log_likelihood = block_add_log_likelihood,
     .block_mean = copy_first_argument,
     .mixing = &mixing,
+    .units = units,
+    .location = location,
+    .shift = shift,
+    .loss = &loss,
 };

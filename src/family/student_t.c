@@ -4,7 +4,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "family/families.h"
+#include "family/loss.h"
+#include "family/shared.h"
 #include "stats/distribution.h"
 
 enum { DF, MEAN, SCALE };
@@ -114,7 +115,7 @@ static void block_add_log_likelihood(const ResponseBlock *block, const Outcomes 
     add_constants(block, outcomes->total, sums);
     for (size_t k = 0; k < outcomes->count; k++)
         add_misfit(block, outcomes->values[k], outcomes->weights[k], sums);
-    spoil_invalid(&student_t_family, block, sums);
+    spoil_invalid(block, sums);
 }
 
 static void block_mean(const ResponseBlock *block, double *out) {
@@ -151,8 +152,83 @@ static const Mixing mixing = {.location = MEAN,
                               .block_resolution = block_resolution,
                               .log_densities = log_densities};
 
+static int mean_node(const Family *family, Builder *builder, const int *arguments, int count) {
+    return first_argument_node(family, builder, arguments + MEAN, count);
+}
+
+static void units(Response response, double *out) {
+    const double *a = response.arguments;
+    out[DF] = a[DF];
+    out[MEAN] = resolution(a[DF], a[SCALE]);
+    out[SCALE] = a[SCALE] / 3;
+}
+
+static int location(Response response, double *locations, double *informations) {
+    const double *a = response.arguments;
+    *locations = a[MEAN];
+    *informations = (a[DF] + 1) / (a[DF] + 3) / (a[SCALE] * a[SCALE]);
+    return 1;
+}
+
+static double heaviness(Response response) {
+    return 1 / response.arguments[DF];
+}
+
+/* log(1 + z² / df) at each outcome of site i. */
+static void fill_spreads(const LossBlock *block, size_t i, double *spreads) {
+    const Outcomes *truth = &block->outcomes[i];
+    double df = loss_argument(block, 0)[i], scale = loss_argument(block, 2)[i];
+    block->response.kernels->parabola(truth->count, truth->values, loss_argument(block, 1)[i], 1 / (df * scale * scale),
+                                      0, spreads);
+    block->response.kernels->log1p(truth->count, spreads, spreads);
+}
+
+static double loss_sum(const LossBlock *block) {
+    const double *df = loss_argument(block, 0), *scale = loss_argument(block, 2);
+    double spreads[MAX_OUTCOMES], sum = 0, constant = 0;
+    for (size_t i = 0; i < block->response.count; i++) {
+        const Outcomes *truth = &block->outcomes[i];
+        if (i == 0 || df[i] != df[i - 1] || scale[i] != scale[i - 1])
+            constant = log(scale[i]) - log_peak(df[i]);
+        fill_spreads(block, i, spreads);
+        double spread = block->response.kernels->dot(truth->count, spreads, truth->weights);
+        sum += block->weights[i] * (constant + 0.5 * (df[i] + 1) * spread);
+    }
+    return sum;
+}
+
+/* The curvature is the outer product of the scores, under the truth. */
+static void loss_slopes(const LossBlock *block, double *gradient, double *curvature) {
+    const Kernels *kernels = block->response.kernels;
+    double scores[3][MAX_OUTCOMES], constant = 0;
+    for (size_t i = 0; i < block->response.count; i++) {
+        const Outcomes *truth = &block->outcomes[i];
+        double df = loss_argument(block, 0)[i], mean = loss_argument(block, 1)[i],
+               inverse = 1 / loss_argument(block, 2)[i];
+        if (i == 0 || df != loss_argument(block, 0)[i - 1])
+            constant = gsl_sf_psi(0.5 * df) - gsl_sf_psi(0.5 * df + 0.5) + 1 / df;
+        fill_spreads(block, i, scores[0]);
+        for (size_t o = 0; o < truth->count; o++) {
+            double z = (truth->values[o] - mean) * inverse, pull = (df + 1) * z / (df + z * z);
+            scores[0][o] = 0.5 * (constant + scores[0][o] - pull * z / df);
+            scores[1][o] = -pull * inverse;
+            scores[2][o] = (1 - pull * z) * inverse;
+        }
+        for (int a = 0; a < 3; a++) {
+            loss_column(gradient, a)[i] = kernels->dot(truth->count, truth->weights, scores[a]);
+            for (int b = 0; b <= a; b++)
+                loss_column(curvature, 3 * a + b)[i] = loss_column(curvature, 3 * b + a)[i] =
+                    kernels->co_deviation(truth->count, truth->weights, scores[a], 0, scores[b], 0);
+        }
+    }
+}
+
+static const Loss loss = {loss_sum, loss_slopes, .convex = false};
+
 const Family student_t_family = {
     .name = "student_t",
+    .location_scale = true,
+    .mean_node = mean_node,
     .objection = objection,
     .log_density = log_density,
     .transform = transform,
@@ -164,4 +240,11 @@ const Family student_t_family = {
     .block_add_log_likelihood = block_add_log_likelihood,
     .block_mean = block_mean,
     .mixing = &mixing,
+    .units = units,
+    .location = location,
+    .shift = shift_location,
+    .scale = scale_argument,
+    .widen = widen_scale,
+    .heaviness = heaviness,
+    .loss = &loss,
 };

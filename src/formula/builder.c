@@ -23,22 +23,18 @@ int builder_variable(Builder *builder, Operation operation, int index) {
     return share(builder, (Node){.operation = operation, .operands = {-1, -1, -1}, .index = index, .uses = uses});
 }
 
-static bool is_constant(const Builder *builder, int node, double value) {
-    return builder->nodes[node].operation == OP_CONSTANT && builder->nodes[node].constant == value;
-}
-
 /* The operand that the operation would leave as it is, or -1. There is no rule for 0 × a, since a may be NaN. */
 static int unchanged_operand(const Builder *builder, Operation operation, int a, int b, int c) {
     switch (operation) {
     case OP_ADD:
-        return is_constant(builder, b, 0) ? a : is_constant(builder, a, 0) ? b : -1;
+        return builder_is_constant(builder, b, 0) ? a : builder_is_constant(builder, a, 0) ? b : -1;
     case OP_SUBTRACT:
-        return is_constant(builder, b, 0) ? a : -1;
+        return builder_is_constant(builder, b, 0) ? a : -1;
     case OP_MULTIPLY:
-        return is_constant(builder, b, 1) ? a : is_constant(builder, a, 1) ? b : -1;
+        return builder_is_constant(builder, b, 1) ? a : builder_is_constant(builder, a, 1) ? b : -1;
     case OP_DIVIDE:
     case OP_POWER:
-        return is_constant(builder, b, 1) ? a : -1;
+        return builder_is_constant(builder, b, 1) ? a : -1;
     case OP_NEGATE:
         return builder->nodes[a].operation == OP_NEGATE ? builder->nodes[a].operands[0] : -1;
     case OP_IF:

@@ -11,6 +11,14 @@ static double logistic(double z) {
     return (z >= 0 ? 1 : small) / (1 + small);
 }
 
+double log_phi(double z) {
+    if (!(z < -37))
+        return log(0.5 * erfc(-z * M_SQRT1_2));
+    /* Mills' ratio, whose next term is under 1e-13. */
+    double v = 1 / (z * z);
+    return -0.5 * z * z - log(-z) - 0.5 * log(2 * M_PI) + log1p(v * (-1 + v * (3 + v * (-15 + v * 105))));
+}
+
 static double compare(Operation operation, double a, double b) {
     if (isnan(a) || isnan(b))
         return NAN;
@@ -77,6 +85,10 @@ double operation_apply(Operation operation, double a, double b, double c) {
         return logistic(a);
     case OP_PHI:
         return 0.5 * erfc(-a * M_SQRT1_2);
+    case OP_EXPM1:
+        return expm1(a);
+    case OP_LOG_PHI:
+        return log_phi(a);
     default:
         return NAN;
     }

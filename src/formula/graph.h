@@ -34,6 +34,8 @@ typedef enum {
     OP_TANH,
     OP_LOGISTIC,
     OP_PHI,
+    OP_EXPM1, /* this and the next are not written in studies: they keep the tails of a chance */
+    OP_LOG_PHI,
     OP_COUNT,
 } Operation;
 
@@ -54,6 +56,9 @@ typedef struct {
 
 /* The meaning of every operation that has operands. */
 double operation_apply(Operation operation, double a, double b, double c);
+
+/* log Φ(z), however far z is below 0. */
+double log_phi(double z);
 
 /* Fills values[node] for every node. */
 void graph_evaluate(const Graph *graph, const double *inputs, const double *parameters, double *values);

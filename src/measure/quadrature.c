@@ -211,7 +211,7 @@ Quadrature quadrature_for_best_fit(const Condition *condition, const Target *tar
     /* A normal model needs only the mean and variance of y. */
     bool all_normal = true;
     for (int m = 0; m < model_process_count(condition->model); m++)
-        all_normal &= model_process(condition->model, m)->family == &normal_family;
+        all_normal &= model_process(condition->model, m)->family->gaussian;
     Rule rule = fit_rule(condition, target, (Effort){1e-6, 4, 80, LARGEST_SUM, 8192}, arena);
     return (Quadrature){tidied(rule, arena), all_normal ? 2 : 32};
 }

@@ -11,7 +11,7 @@ static double *room_for(const TestSet *test_set, RiskScratch *scratch) {
 static bool diverges(const Model *model, const TestSet *test_set) {
     bool heavy = false, normal = model_process_count(model) > 0;
     for (int m = 0; m < model_process_count(model); m++)
-        normal &= model_process(model, m)->family == &normal_family;
+        normal &= model_process(model, m)->family->gaussian;
     for (size_t s = 0; normal && s < test_set->sites.count; s++)
         heavy |= !isfinite(test_set->outcomes[s].variance);
     return heavy;

@@ -13,37 +13,8 @@ void test_set_builder_free(TestSetBuilder *builder) {
     free(builder->test_weights);
 }
 
-static size_t shifted_rule(TestSetBuilder *builder, Response response, double *values, double *weights) {
-    const Mixing *mixing = response.family->mixing;
-    double location = response.arguments[mixing->location], scale = response.arguments[mixing->scale];
-    double shape = mixing->shape < 0 ? 0 : response.arguments[mixing->shape];
-    if (scale == 0) {
-        values[0] = location;
-        weights[0] = 1;
-        return 1;
-    }
-    if (builder->standard_count == 0 || shape != builder->standard_shape) {
-        double standard[3] = {shape, shape, shape};
-        standard[mixing->location] = 0;
-        standard[mixing->scale] = 1;
-        builder->standard_shape = shape;
-        builder->standard_count =
-            response.family->rule((Response){response.family, response.argument_count, standard}, builder->order,
-                                  builder->standard_values, builder->standard_weights);
-    }
-    for (size_t k = 0; k < builder->standard_count; k++) {
-        values[k] = location + scale * builder->standard_values[k];
-        weights[k] = builder->standard_weights[k];
-    }
-    return builder->standard_count;
-}
-
 Outcomes test_set_builder_outcomes(TestSetBuilder *builder, Response response, double *values, double *weights) {
-    Outcomes outcomes = {.values = values, .weights = weights, .total = 1};
-    outcomes.count = response.family->discrete ? response.family->rule(response, builder->order, values, weights)
-                                               : shifted_rule(builder, response, values, weights);
-    response.family->moments(response, &outcomes.mean, &outcomes.variance);
-    return outcomes;
+    return response_outcomes(response, builder->order, &builder->cache, values, weights);
 }
 
 static void begin(TestSetBuilder *builder, Rule rule, bool sites_last) {

@@ -15,10 +15,7 @@ typedef struct {
     size_t *first_outcome;
     double *values, *weights, *joint_weights, *test_sites, *test_weights;
     size_t value_capacity, weight_capacity, joint_capacity;
-
-    /* The rule of a location-scale family at location 0 and scale 1, for the shape last seen. */
-    double standard_values[MAX_OUTCOMES], standard_weights[MAX_OUTCOMES], standard_shape;
-    size_t standard_count;
+    RuleCache cache;
 } TestSetBuilder;
 
 void test_set_builder_free(TestSetBuilder *builder);

@@ -171,6 +171,30 @@ static double continuous_below(const Distribution *distribution, double x) {
     }
 }
 
+double distribution_above(const Distribution *distribution, double x) {
+    double a = distribution->arguments[0], b = distribution->arguments[1], below = continuous_below(distribution, x);
+    if (below <= 0.5 || isinf(x))
+        return 1 - below;
+    switch (distribution->kind) {
+    case DISTRIBUTION_NORMAL:
+        return gsl_cdf_ugaussian_Q((x - a) / b);
+    case DISTRIBUTION_LOGNORMAL:
+        return gsl_cdf_ugaussian_Q((log(x) - a) / b);
+    case DISTRIBUTION_BETA:
+        return gsl_cdf_beta_P(1 - x, b, a);
+    case DISTRIBUTION_GAMMA:
+        return gsl_cdf_gamma_Q(x * b, a, 1);
+    case DISTRIBUTION_INV_GAMMA:
+        return gsl_cdf_gamma_P(b / x, a, 1);
+    case DISTRIBUTION_EXPONENTIAL:
+        return exp(-a * x);
+    case DISTRIBUTION_STUDENT_T:
+        return gsl_cdf_tdist_Q((x - b) / distribution->arguments[2], a);
+    default:
+        return 1 - below;
+    }
+}
+
 double distribution_below(const Distribution *distribution, double x) {
     if (distribution->kind != DISTRIBUTION_MIXTURE)
         return continuous_below(distribution, x);

@@ -16,6 +16,7 @@ typedef enum {
     DISTRIBUTION_EXPONENTIAL, /* rate */
     DISTRIBUTION_STUDENT_T,   /* df, mean, scale */
     DISTRIBUTION_DISCRETE,    /* grid(), choice(), or a bare number */
+    DISTRIBUTION_TRUNCATED,   /* from, to; its one part is continuous, and neither truncated nor a mixture */
     DISTRIBUTION_MIXTURE,     /* inputs only */
 } DistributionKind;
 
@@ -45,6 +46,9 @@ const Distribution *distribution_pick_part(const Distribution *mixture, double *
 
 /* The probability of a value below x, for a continuous distribution or a mixture of such. */
 double distribution_below(const Distribution *distribution, double x);
+
+/* The same for a value above x, which keeps the digits of a far tail. Not for a mixture. */
+double distribution_above(const Distribution *distribution, double x);
 
 /* Value `index` of `count` from one end to the other, rounded once, so that round numbers come out exactly. */
 double evenly_spaced(double from, double to, size_t index, size_t count);

@@ -10,7 +10,7 @@ static bool check_conjugate(Loader *loader, const Process *process, Place place)
     const Parameter *other = process->parameters, *end = other + process->parameter_count;
     while (other < end && other->prior.kind == DISTRIBUTION_NORMAL)
         other++;
-    const char *cause = process->family != &normal_family ? "its response is not normal"
+    const char *cause = !process->family->gaussian ? "its response is not normal"
                         : process->graph.nodes[process->arguments[1]].uses & USES_PARAMETERS
                             ? "its noise (the sd of y) is not known, but depends on a parameter"
                         : !graph_is_affine(&process->graph, process->arguments[0])

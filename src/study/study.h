@@ -76,7 +76,8 @@ typedef struct {
     const Definition *definitions; /* in written order */
     const Family *family;
     int argument_count;
-    const int *arguments; /* nodes */
+    const int *arguments; /* nodes, as the family holds them; then, for messages, those that the study wrote */
+    int written_count;
     const char *response_text;
     Place response_place;
     int quantity_count;        /* what is reported: the parameters, then the named formulas of parameters alone */

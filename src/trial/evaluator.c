@@ -73,10 +73,11 @@ static bool contains(const Graph *graph, int root, int node) {
 /* The first definition that holds the source of a NaN argument, or NULL if y's own line is to blame. */
 static const Definition *definition_to_blame(const Evaluator *evaluator) {
     const Process *process = evaluator->process;
-    for (int a = 0; a < process->argument_count; a++) {
-        if (!isnan(evaluator->arguments[a]))
+    const int *written = process->arguments + process->argument_count;
+    for (int a = 0; a < process->written_count; a++) {
+        if (!isnan(evaluator->values[written[a]]))
             continue;
-        int origin = origin_of_nan(evaluator, process->arguments[a]);
+        int origin = origin_of_nan(evaluator, written[a]);
         for (int d = 0; d < process->definition_count; d++) {
             const Definition *definition = &process->definitions[d];
             if (isnan(evaluator->values[definition->node]) && contains(&process->graph, definition->node, origin))
@@ -117,8 +118,9 @@ bool evaluator_checked_response(Evaluator *evaluator, const double *x, const dou
     } else {
         failure_raise(failure, status, process->response_place, "%s '%s': in `y: %.200s`, %s, but the arguments are ",
                       role, process->name, process->response_text, objection);
-        for (int a = 0; a < process->argument_count; a++)
-            append_value(&failure->error, a == 0 ? "(" : ", ", "", evaluator->arguments[a]);
+        const int *written = process->arguments + process->argument_count;
+        for (int a = 0; a < process->written_count; a++)
+            append_value(&failure->error, a == 0 ? "(" : ", ", "", evaluator->values[written[a]]);
         error_append(&failure->error, ")");
     }
     append_point(evaluator, x, parameters, &failure->error);

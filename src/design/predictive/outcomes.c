@@ -78,7 +78,7 @@ static void fill_log_densities(const Kernels *kernels, const Ensemble *ensemble,
     Column columns[MAX_ARGUMENTS];
     for (size_t first = 0, count; first < ensemble->count; first += count) {
         count = ensemble_run(ensemble, first);
-        ResponseBlock block = {kernels, count, ensemble->argument_counts[first], columns};
+        ResponseBlock block = {kernels, count, ensemble->argument_counts[first], columns, ensemble->families[first]};
         for (int a = 0; a < block.argument_count; a++) {
             double *values = room + a * count;
             columns[a] = (Column){values, true};

@@ -76,7 +76,7 @@ Entropies mixture_entropies(Mixture *mixture, const Kernels *kernels) {
     MixtureScratch *scratch = mixture->scratch;
     const Component *components = mixture->components;
     bool discrete = !components[0].family || components[0].family->discrete;
-    lay_panels(mixture, discrete);
+    lay_panels(scratch, components, mixture->count, discrete);
 
     double member_weight = 0, **columns = scratch->columns;
     for (size_t c = 0; c < mixture->count; c++) {

@@ -1,22 +1,15 @@
 /* A predictive distribution of y as a short weighted list of responses, and the entropies that follow from it. */
 #pragma once
 
-#include "family/family.h"
-
-typedef struct {
-    const Family *family; /* normal, student_t, binomial or poisson; NULL for all mass on the integer arguments[0] */
-    double arguments[3];
-    double weight;
-    int member; /* components of one member must be adjacent */
-} Component;
-
-typedef struct MixtureScratch MixtureScratch;
+#include "family/mixture/component.h"
 
 /* Starts zeroed. Set `count` to 0 to reuse it. */
 typedef struct {
     Component *components;
     size_t count, capacity;
-    MixtureScratch *scratch;
+    bool censored; /* every component, at these ends */
+    Range ends;
+    struct MixtureScratch *scratch;
 } Mixture;
 
 /* In nats. The weights should sum to 1. */

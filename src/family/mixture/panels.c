@@ -45,12 +45,12 @@ Window *window_holding(const MixtureScratch *scratch, Window own) {
     return bsearch(&own, scratch->windows, scratch->window_count, sizeof own, compare_with_holder);
 }
 
-static void find_windows(const Mixture *mixture, bool discrete, MixtureScratch *scratch) {
+static void find_windows(MixtureScratch *scratch, const Component *components, size_t component_count, bool discrete) {
     Window *windows = scratch->windows =
-        reserve(scratch->windows, &scratch->window_capacity, mixture->count, sizeof(Window));
+        reserve(scratch->windows, &scratch->window_capacity, component_count, sizeof(Window));
     size_t count = 0;
-    for (size_t c = 0; c < mixture->count; c++) {
-        Window window = window_of(extent_of(&mixture->components[c]), discrete);
+    for (size_t c = 0; c < component_count; c++) {
+        Window window = window_of(extent_of(&components[c]), discrete);
         if (count == 0 || !absorb(&windows[count - 1], &window))
             windows[count++] = window;
     }
@@ -106,10 +106,10 @@ static void place_nodes(MixtureScratch *scratch, bool discrete) {
     }
 }
 
-void lay_panels(Mixture *mixture, bool discrete) {
-    find_windows(mixture, discrete, mixture->scratch);
-    find_edges(mixture->scratch);
-    place_nodes(mixture->scratch, discrete);
+void lay_panels(MixtureScratch *scratch, const Component *components, size_t count, bool discrete) {
+    find_windows(scratch, components, count, discrete);
+    find_edges(scratch);
+    place_nodes(scratch, discrete);
 }
 
 /* Without a branch, which would be mispredicted half the time. */

@@ -3,7 +3,8 @@
  * narrow one refines only its own stretch. */
 #pragma once
 
-#include "family/mixture/mixture.h"
+#include "family/mixture/component.h"
+#include "family/shared.h"
 
 enum { PANEL_NODES = 5 };
 /* On [0, 1]. */
@@ -19,12 +20,12 @@ typedef struct {
 /* The columns that have a value for each node. */
 enum { NODE, WEIGHT, WHOLE, MEMBER, BASE, BASE_TAG, LOGS, DENSITIES, COLUMN_COUNT };
 
-struct MixtureScratch {
+typedef struct MixtureScratch {
     Window *windows; /* merged, by spacing and then by place */
     double *edges, *storage, *columns[COLUMN_COUNT], *layers;
     size_t window_count, edge_count, node_count, layers_used;
     size_t window_capacity, edge_capacity, storage_capacity, layer_capacity;
-};
+} MixtureScratch;
 
 static inline Response response_of(const Component *component) {
     return (Response){component->family, 3, component->arguments};
@@ -40,5 +41,5 @@ Window window_of(Extent extent, bool discrete);
 /* The merged window that holds a component's own. */
 Window *window_holding(const MixtureScratch *scratch, Window own);
 
-void lay_panels(Mixture *mixture, bool discrete);
+void lay_panels(MixtureScratch *scratch, const Component *components, size_t count, bool discrete);
 size_t first_node_from(const MixtureScratch *scratch, double value);

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "family/shared.h"
+
 enum { SLOTS = 4096, MOST_CELLS = SLOTS / 2, MOST_BANDS = 8 };
 
 /* Adding this rounds a number to a whole one, which the low bits of the sum then hold. */
@@ -25,6 +27,8 @@ struct Reducer {
 };
 
 Reducer *reducer_new(const Family *family) {
+    if (!family->mixing)
+        return NULL;
     Reducer *reducer = NEW(Reducer, 1);
     reducer->family = family;
     return reducer;

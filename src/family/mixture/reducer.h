@@ -8,6 +8,7 @@
 
 typedef struct Reducer Reducer;
 
+/* NULL if the outcomes can always be listed. */
 Reducer *reducer_new(const Family *family);
 void reducer_free(Reducer *reducer);
 

@@ -37,7 +37,7 @@ FormulaFit *formula_fit_new(const Setup *setup, const Process *process) {
     fit->support = support_new(process, &fit->arena);
     fit->projection = (Projection){.kernels = setup->kernels, .columns = process->parameter_count};
     fit->scratch = ARENA_NEW(&fit->arena, double, 2 * process->graph.count);
-    if (process->family == &normal_family && graph_is_affine(&process->graph, process->arguments[0])) {
+    if (process->family->gaussian && graph_is_affine(&process->graph, process->arguments[0])) {
         unsigned noise_uses = process->graph.nodes[process->arguments[1]].uses;
         fit->noise_known = !(noise_uses & USES_PARAMETERS);
         fit->squares_apply = fit->noise_known || !(noise_uses & USES_INPUTS);

@@ -2,7 +2,6 @@ sources += files(
   'best_fit.c',
   'descent.c',
   'formula.c',
-  'loss.c',
   'nested.c',
   'objective.c',
   'projection.c',

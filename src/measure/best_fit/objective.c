@@ -8,7 +8,7 @@ static bool is_convex(const Process *process, const Derivatives *derivatives) {
     bool convex = loss_of(process->family)->convex && !derivatives->rough;
     for (int a = 0; a < process->argument_count; a++)
         convex = convex && graph_is_affine(&process->graph, process->arguments[a]);
-    if (process->family == &normal_family)
+    if (process->family->gaussian)
         return convex && !(process->graph.nodes[process->arguments[1]].uses & USES_PARAMETERS);
     return convex;
 }
@@ -59,7 +59,8 @@ static LossBlock run_block(Objective *objective, TestSetProgram *compiled, size_
     size_t count = smaller(test_set->sites.count - first, BLOCK);
     const Column *columns = program_run(compiled->program, &compiled->terms, first, count);
     return (LossBlock){
-        .response = {objective->kernels, count, objective->process->argument_count, columns},
+        .response = {objective->kernels, count, objective->process->argument_count, columns,
+                     objective->process->family},
         .outcomes = test_set->outcomes + first,
         .weights = test_set->site_weights + first,
         .tallies = objective->tallies + first,

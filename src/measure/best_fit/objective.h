@@ -1,7 +1,7 @@
 /* The risk of one parameter vector on a test set, and its derivatives. */
 #pragma once
 
-#include "measure/best_fit/loss.h"
+#include "family/loss.h"
 #include "measure/best_fit/slopes.h"
 #include "trial/test_set.h"
 

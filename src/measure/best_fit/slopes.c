@@ -8,26 +8,14 @@
 /* Stands for a derivative that is 0 everywhere, and for an operand that is not there. */
 enum { NOTHING = -1 };
 
-static int unary(Builder *builder, Operation operation, int a) {
-    return builder_apply(builder, operation, a, NOTHING, NOTHING);
-}
-
-static int binary(Builder *builder, Operation operation, int a, int b) {
-    return builder_apply(builder, operation, a, b, NOTHING);
-}
-
-static bool is_constant(const Builder *builder, int node, double value) {
-    return builder->nodes[node].operation == OP_CONSTANT && builder->nodes[node].constant == value;
-}
-
 static int plus(Builder *builder, int a, int b) {
-    return a == NOTHING ? b : b == NOTHING ? a : binary(builder, OP_ADD, a, b);
+    return a == NOTHING ? b : b == NOTHING ? a : builder_binary(builder, OP_ADD, a, b);
 }
 
 static int times(Builder *builder, int slope, int factor) {
     if (slope == NOTHING)
         return NOTHING;
-    return is_constant(builder, slope, 1) ? factor : binary(builder, OP_MULTIPLY, slope, factor);
+    return builder_is_constant(builder, slope, 1) ? factor : builder_binary(builder, OP_MULTIPLY, slope, factor);
 }
 
 static int minus(Builder *builder, int a, int b) {
@@ -35,7 +23,7 @@ static int minus(Builder *builder, int a, int b) {
 }
 
 static int over(Builder *builder, int slope, int divisor) {
-    return slope == NOTHING ? NOTHING : binary(builder, OP_DIVIDE, slope, divisor);
+    return slope == NOTHING ? NOTHING : builder_binary(builder, OP_DIVIDE, slope, divisor);
 }
 
 static int choose(Builder *builder, int condition, int a, int b) {
@@ -62,18 +50,18 @@ static int unary_slope(Builder *builder, Operation operation, int result, int a)
     case OP_SQRT:
         return over(builder, builder_constant(builder, 0.5), result);
     case OP_ABS:
-        return unary(builder, OP_SIGN, a);
+        return builder_unary(builder, OP_SIGN, a);
     case OP_SIN:
-        return unary(builder, OP_COS, a);
+        return builder_unary(builder, OP_COS, a);
     case OP_COS:
-        return unary(builder, OP_NEGATE, unary(builder, OP_SIN, a));
+        return builder_unary(builder, OP_NEGATE, builder_unary(builder, OP_SIN, a));
     case OP_TANH:
         return minus(builder, one, times(builder, result, result));
     case OP_LOGISTIC:
-        return times(builder, result, unary(builder, OP_LOGISTIC, unary(builder, OP_NEGATE, a)));
+        return times(builder, result, builder_unary(builder, OP_LOGISTIC, builder_unary(builder, OP_NEGATE, a)));
     case OP_PHI: {
         int exponent = times(builder, times(builder, a, a), builder_constant(builder, -0.5));
-        return times(builder, unary(builder, OP_EXP, exponent),
+        return times(builder, builder_unary(builder, OP_EXP, exponent),
                      builder_constant(builder, 0.5 * M_2_SQRTPI * M_SQRT1_2));
     }
     default:
@@ -84,10 +72,11 @@ static int unary_slope(Builder *builder, Operation operation, int result, int a)
 /* Where the base is 0 the power stands still as the exponent moves, although the logarithm is infinite. */
 static int power_slope(Builder *builder, int result, int base, int exponent, int base_slope, int exponent_slope) {
     int one = builder_constant(builder, 1);
-    int lowered =
-        is_constant(builder, exponent, 2) ? base : binary(builder, OP_POWER, base, minus(builder, exponent, one));
-    int positive = binary(builder, OP_LESS, builder_constant(builder, 0), base);
-    int logarithm = unary(builder, OP_LOG, choose(builder, positive, base, one));
+    int lowered = builder_is_constant(builder, exponent, 2)
+                      ? base
+                      : builder_binary(builder, OP_POWER, base, minus(builder, exponent, one));
+    int positive = builder_binary(builder, OP_LESS, builder_constant(builder, 0), base);
+    int logarithm = builder_unary(builder, OP_LOG, choose(builder, positive, base, one));
     return plus(builder, times(builder, base_slope, times(builder, exponent, lowered)),
                 times(builder, exponent_slope, times(builder, result, logarithm)));
 }
@@ -114,9 +103,9 @@ static int chain(Builder *builder, Operation operation, int result, const int *v
     case OP_IF:
         return choose(builder, a, slopes[1], slopes[2]);
     case OP_MIN:
-        return choose(builder, binary(builder, OP_LESS, a, b), slopes[0], slopes[1]);
+        return choose(builder, builder_binary(builder, OP_LESS, a, b), slopes[0], slopes[1]);
     case OP_MAX:
-        return choose(builder, binary(builder, OP_LESS, b, a), slopes[0], slopes[1]);
+        return choose(builder, builder_binary(builder, OP_LESS, b, a), slopes[0], slopes[1]);
     default:
         return is_step(operation) ? NOTHING : times(builder, slopes[0], unary_slope(builder, operation, result, a));
     }
@@ -163,7 +152,7 @@ static int complement(Builder *builder, int p) {
     Node node = builder->nodes[p];
     int a = node.operands[0], b = node.operands[1];
     if (node.operation == OP_LOGISTIC || node.operation == OP_PHI)
-        return unary(builder, node.operation, unary(builder, OP_NEGATE, a));
+        return builder_unary(builder, node.operation, builder_unary(builder, OP_NEGATE, a));
     if (node.operation == OP_SUBTRACT && a == one)
         return b;
     for (int order = 0; node.operation == OP_ADD && order < 4; order++) {
@@ -171,10 +160,10 @@ static int complement(Builder *builder, int p) {
         if (guess.operation != OP_CONSTANT || product.operation != OP_MULTIPLY)
             continue;
         int range = product.operands[order % 2];
-        if (is_constant(builder, range, 1 - guess.constant))
+        if (builder_is_constant(builder, range, 1 - guess.constant))
             return times(builder, range, complement(builder, product.operands[1 - order % 2]));
     }
-    return binary(builder, OP_SUBTRACT, one, p);
+    return builder_binary(builder, OP_SUBTRACT, one, p);
 }
 
 static void find_roughness(const Process *process, Derivatives *derivatives) {
@@ -182,7 +171,7 @@ static void find_roughness(const Process *process, Derivatives *derivatives) {
     const Graph *graph = &process->graph;
     unsigned *marks = NEW(unsigned, graph->count);
     for (int a = 0; a < process->argument_count; a++)
-        marks[process->arguments[a]] |= REACHED | (process->family == &binomial_family && a == 0 ? THROUGH_JUMP : 0);
+        marks[process->arguments[a]] |= REACHED | (process->family->counts_trials && a == 0 ? THROUGH_JUMP : 0);
     for (int n = graph->count - 1; n >= 0; n--) {
         const Node *node = &graph->nodes[n];
         Operation operation = node->operation;
@@ -209,7 +198,7 @@ Derivatives derivatives_make(const Process *process, Arena *arena) {
     copy_graph(&builder, &process->graph, copies);
     for (int a = 0; a < process->argument_count; a++)
         *root++ = copies[process->arguments[a]];
-    if (process->family == &bernoulli_family || process->family == &binomial_family)
+    if (process->family->by_log_odds)
         *root++ = complement(&builder, copies[process->arguments[process->argument_count - 1]]);
     derivatives.value_count = (int)(root - derivatives.roots);
 

@@ -19,8 +19,10 @@ static void add_components(const NestedPosterior *posterior, Mixture *mixture) {
         if (!(orders->weights[k] >= LEAST_WEIGHT))
             continue;
         double scale = sqrt(orders->scales[k] / orders->shape * (1 + shared->leverages[k]));
-        mixture_add(mixture,
-                    (Component){student_t, {2 * orders->shape, shared->means[k], scale}, orders->weights[k] / kept, k});
+        mixture_add(mixture, (Component){student_t,
+                                         {2 * orders->shape, shared->means[k], scale},
+                                         orders->weights[k] / kept,
+                                         .member = k});
     }
 }
 
@@ -29,7 +31,7 @@ void nested_forecast(Posterior *base, Site site, Mixture *mixture) {
     if (nested_predict(posterior, site))
         add_components(posterior, mixture);
     else
-        mixture_add(mixture, (Component){&normal_family, {0, 1}, 1, 0});
+        mixture_add(mixture, (Component){&normal_family, {0, 1}, .weight = 1});
 }
 
 /* What y tells of the noise variance when the mean is known: the entropy of a Student t less E[that of its normal]. */

@@ -11,7 +11,7 @@ struct Affine {
 };
 
 bool process_is_affine(const Process *process) {
-    return process->family == &normal_family && graph_is_affine(&process->graph, process->arguments[0]) &&
+    return process->family->gaussian && graph_is_affine(&process->graph, process->arguments[0]) &&
            !(process->graph.nodes[process->arguments[1]].uses & USES_PARAMETERS);
 }
 

@@ -59,7 +59,7 @@ static double standing_bound(WeightedSample *sample, Table *table) {
 
 /* No distribution has more entropy than the normal one of its variance. */
 static double gaussian_bound(WeightedSample *sample, Table *table) {
-    if (sample->work->likelihood.family != &normal_family)
+    if (!sample->work->likelihood.family->gaussian)
         return INFINITY;
     Sums noise = table_noise(sample, table);
     double bound = 0.5 * log(noise.first + table_mean_moments(sample, table).second) - noise.second;

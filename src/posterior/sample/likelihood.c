@@ -63,13 +63,14 @@ void positions_item(const Positions *positions, const Likelihood *likelihood, si
 
 Sweep sweep_begin(Likelihood *likelihood, const Positions *positions, Runs span, const double *x) {
     program_fix(likelihood->response, x);
-    return (Sweep){
-        .likelihood = likelihood,
-        .positions = positions,
-        .x = x,
-        .span = span,
-        .start = span.count > 0 ? span.runs[0].start : 0,
-        .block = {.kernels = likelihood->setup->kernels, .argument_count = likelihood->process->argument_count}};
+    return (Sweep){.likelihood = likelihood,
+                   .positions = positions,
+                   .x = x,
+                   .span = span,
+                   .start = span.count > 0 ? span.runs[0].start : 0,
+                   .block = {.kernels = likelihood->setup->kernels,
+                             .argument_count = likelihood->process->argument_count,
+                             .family = likelihood->family}};
 }
 
 static bool report_invalid(const Sweep *sweep) {
@@ -136,12 +137,12 @@ int likelihood_listed_outcomes(Likelihood *likelihood, const double *x) {
         columns[a] =
             (Column){&response.arguments[a], !(process->graph.nodes[process->arguments[a]].uses & USES_PARAMETERS)};
     return likelihood->family->listed_outcomes(
-        &(ResponseBlock){likelihood->setup->kernels, 1, process->argument_count, columns});
+        &(ResponseBlock){likelihood->setup->kernels, 1, process->argument_count, columns, process->family});
 }
 
 double likelihood_known_sd(Likelihood *likelihood, const double *x) {
     const Process *process = likelihood->process;
-    if (process->family != &normal_family || process->graph.nodes[process->arguments[1]].uses & USES_PARAMETERS)
+    if (!process->family->gaussian || process->graph.nodes[process->arguments[1]].uses & USES_PARAMETERS)
         return NAN;
     const double parameters[MAX_PARAMETERS] = {0};
     return evaluator_response(&likelihood->evaluator, x, parameters).arguments[1];

@@ -11,7 +11,7 @@ typedef struct {
     Draws draws;
     Process *process;
     Parameter parameters[MAX_PARAMETERS];
-    int arguments[MAX_ARGUMENTS];
+    int arguments[2 * MAX_ARGUMENTS];
     Definition *definitions;
     EntryList meaning;
 } Compiler;
@@ -106,13 +106,14 @@ static void finish(Compiler *compiler) {
     Arena *arena = compiler->loader->arena;
     Process *process = compiler->process;
     int parameters = process->parameter_count, named = parameters + process->definition_count;
-    int *nodes = ARENA_NEW(arena, int, process->argument_count + named), *quantities = nodes + process->argument_count;
+    int arguments = process->argument_count + process->written_count;
+    int *nodes = ARENA_NEW(arena, int, arguments + named), *quantities = nodes + arguments;
     const char **names = ARENA_NEW(arena, const char *, named);
-    memcpy(nodes, compiler->arguments, (size_t)process->argument_count * sizeof *nodes);
+    memcpy(nodes, compiler->arguments, (size_t)arguments * sizeof *nodes);
     for (int i = 0; i < named; i++)
         quantities[i] = i < parameters ? builder_variable(&compiler->scope.builder, OP_PARAMETER, i)
                                        : compiler->definitions[i - parameters].node;
-    process->graph = builder_extract(&compiler->scope.builder, nodes, process->argument_count + named, arena);
+    process->graph = builder_extract(&compiler->scope.builder, nodes, arguments + named, arena);
     for (int i = 0; i < named; i++) {
         if (i >= parameters)
             compiler->definitions[i - parameters].node = quantities[i];
@@ -151,6 +152,7 @@ const CompiledProcess *compile_process(Loader *loader, const Spec *spec, const I
     Compiler compiler = {loader, spec, .process = ARENA_NEW(loader->arena, Process, 1),
                          .definitions = ARENA_NEW(loader->arena, Definition, spec->line_count)};
     compiler.process->name = spec->name;
+    compiler.process->parameters = compiler.parameters; /* until they move into the study */
     CompiledProcess *compiled = ARENA_NEW(&loader->scratch, CompiledProcess, 1);
     compiled->process = compiler.process;
     bool done = compile(&compiler, inputs, compiled);

@@ -1,5 +1,7 @@
 #include "study/compile/response.h"
 
+#include "family/table.h"
+
 bool response_compile(Loader *loader, Scope *scope, const Formula *formula, Place place, Process *process,
                       int *arguments) {
     Error *error = loader->error;
@@ -23,5 +25,7 @@ bool response_compile(Loader *loader, Scope *scope, const Formula *formula, Plac
     for (int i = call->first; i >= 0; i = formula->terms[i].next)
         if ((arguments[process->argument_count++] = scope_compile(scope, formula, i, error)) < 0)
             return false;
+    process->written_count = call->count;
+    memcpy(arguments + call->count, arguments, (size_t)call->count * sizeof *arguments);
     return true;
 }

@@ -37,7 +37,7 @@ static double side_reference(const Table *table, int side) {
 
 static void find_locations(WeightedSample *sample, Table *table) {
     Workspace *work = sample->work;
-    bool chances = family_kind(sample) == &bernoulli_family;
+    bool chances = !family_kind(sample)->log_odds;
     Range all = {INFINITY, -INFINITY}, safe = chances ? (Range){0, 1} : (Range){-DBL_MAX, DBL_MAX};
     Sweep sweep = sweep_table(sample, table);
     for (sweep.unchecked = true; sweep_next(&sweep);) {
@@ -73,7 +73,7 @@ int table_rare_side(WeightedSample *sample, Table *table) {
 static void build_binary_row(WeightedSample *sample, Table *table, int side) {
     const Kernels *kernels = kernels_of(sample);
     const double *locations = table_locations(sample, table);
-    bool chances = family_kind(sample) == &bernoulli_family;
+    bool chances = !family_kind(sample)->log_odds;
     Row *row = &table->outcomes[side];
     begin_row(sample, row, fmax(side_reference(table, side), chances ? -700 : -1e300));
     Runs span = span_of(sample, table);

@@ -1,24 +1,6 @@
-#include <math.h>
+#include "family/shared.h"
+
 #include <string.h>
-
-#include "family/families.h"
-
-const Family *const families[] = {
-    &normal_family,   &student_t_family, &bernoulli_family,         &bernoulli_logit_family,
-    &binomial_family, &poisson_family,   &categorical_logit_family, NULL,
-};
-
-double response_log_likelihood(Response response, const Outcomes *outcomes) {
-    const Family *family = response.family;
-    if (family == &normal_family) {
-        double sd = response.arguments[1];
-        return outcomes->total * (family->log_density(response, outcomes->mean) - outcomes->variance / (2 * sd * sd));
-    }
-    double sum = 0;
-    for (size_t k = 0; k < outcomes->count; k++)
-        sum += outcomes->weights[k] * family->log_density(response, outcomes->values[k]);
-    return sum;
-}
 
 bool argument_within(const ResponseBlock *block, int argument, double least, double greatest) {
     const Column *column = &block->arguments[argument];
@@ -26,7 +8,8 @@ bool argument_within(const ResponseBlock *block, int argument, double least, dou
     return range.least >= least && range.greatest <= greatest;
 }
 
-void spoil_invalid(const Family *family, const ResponseBlock *block, double *sums) {
+void spoil_invalid(const ResponseBlock *block, double *sums) {
+    const Family *family = block->family;
     if (family->block_valid(block))
         return;
     double arguments[MAX_ARGUMENTS];
@@ -38,13 +21,13 @@ void spoil_invalid(const Family *family, const ResponseBlock *block, double *sum
     }
 }
 
-void add_each_outcome(const Family *family, const ResponseBlock *block, const Outcomes *outcomes, double *sums) {
+void add_each_outcome(const ResponseBlock *block, const Outcomes *outcomes, double *sums) {
     double densities[BLOCK];
     for (size_t k = 0; k < outcomes->count; k++) {
-        family->block_log_density(block, outcomes->values[k], densities);
+        block->family->block_log_density(block, outcomes->values[k], densities);
         block->kernels->accumulate(block->count, densities, outcomes->weights[k], sums);
     }
-    spoil_invalid(family, block, sums);
+    spoil_invalid(block, sums);
 }
 
 void add_log_chance(const ResponseBlock *block, const double *chances, bool complement, double count, double *out) {
@@ -74,4 +57,30 @@ bool is_count(double y) {
 void fill_block(const ResponseBlock *block, double value, double *out) {
     for (size_t i = 0; i < block->count; i++)
         out[i] = value;
+}
+
+double *copy_arguments(Response response, double *arguments) {
+    return memmove(arguments, response.arguments, (size_t)response.argument_count * sizeof *arguments);
+}
+
+int first_argument_node(const Family *family, Builder *builder, const int *arguments, int count) {
+    (void)family, (void)builder, (void)count;
+    return arguments[0];
+}
+
+double shifted_chance(double chance, double by) {
+    chance = clamp_chance(chance);
+    return by == 0 ? chance : logistic(log(chance) - log1p(-chance) + by);
+}
+
+void shift_location(Response response, const double *by, double *arguments) {
+    copy_arguments(response, arguments)[response.family->mixing->location] += *by;
+}
+
+double scale_argument(Response response) {
+    return response.arguments[response.family->mixing->scale];
+}
+
+void widen_scale(Response response, double factor, double *arguments) {
+    copy_arguments(response, arguments)[response.family->mixing->scale] *= factor;
 }

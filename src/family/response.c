@@ -1,0 +1,68 @@
+/* What follows from a family's descriptor, whatever the family. */
+#include <float.h>
+
+#include "family/shared.h"
+
+double response_log_likelihood(Response response, const Outcomes *outcomes) {
+    const Family *family = response.family;
+    if (family->gaussian) {
+        double sd = response.arguments[1];
+        return outcomes->total * (family->log_density(response, outcomes->mean) - outcomes->variance / (2 * sd * sd));
+    }
+    double sum = 0;
+    for (size_t k = 0; k < outcomes->count; k++)
+        sum += outcomes->weights[k] * family->log_density(response, outcomes->values[k]);
+    return sum;
+}
+
+Range response_range(Response response) {
+    const Family *family = response.family;
+    if (family->discrete) {
+        double greatest = family->greatest ? family->greatest(response) : INFINITY;
+        return (Range){0, greatest >= 0 ? greatest : INFINITY};
+    }
+    Range range = {family->positive ? DBL_TRUE_MIN : -INFINITY, INFINITY};
+    if (!family->censored)
+        return range;
+    const double *ends = response.arguments + response.argument_count - 2;
+    return (Range){fmax(range.least, ends[0]), fmin(range.greatest, ends[1])};
+}
+
+/* A Gauss rule is dear to make, and one serves every location and scale. */
+static size_t shifted_rule(Response response, int order, RuleCache *cache, double *values, double *weights) {
+    const Family *family = response.family;
+    const Mixing *mixing = family->mixing;
+    double location = response.arguments[mixing->location], scale = response.arguments[mixing->scale];
+    double shape = mixing->shape < 0 ? 0 : response.arguments[mixing->shape];
+    if (scale == 0) {
+        values[0] = location;
+        weights[0] = 1;
+        return 1;
+    }
+    if (cache->family != family || cache->order != order || cache->shape != shape) {
+        double standard[3] = {shape, shape, shape};
+        standard[mixing->location] = 0;
+        standard[mixing->scale] = 1;
+        cache->family = family;
+        cache->order = order;
+        cache->shape = shape;
+        cache->count =
+            family->rule((Response){family, response.argument_count, standard}, order, cache->values, cache->weights);
+    }
+    for (size_t k = 0; k < cache->count; k++) {
+        values[k] = location + scale * cache->values[k];
+        weights[k] = cache->weights[k];
+    }
+    return cache->count;
+}
+
+Outcomes response_outcomes(Response response, int order, RuleCache *cache, double *values, double *weights) {
+    const Family *family = response.family;
+    Outcomes outcomes = {.values = values, .weights = weights, .total = 1};
+    if (family->location_scale && !family->positive)
+        outcomes.count = shifted_rule(response, order, cache, values, weights);
+    else
+        outcomes.count = family->rule(response, order, values, weights);
+    family->moments(response, &outcomes.mean, &outcomes.variance);
+    return outcomes;
+}

@@ -1,0 +1,88 @@
+/* What the families' files share. */
+#pragma once
+
+#include <math.h>
+
+#include "family/family.h"
+
+/* An outcome less likely than this is left out of a rule. */
+#define NEGLIGIBLE_CHANCE 1e-12
+
+/* A chance may pass 0 or 1 by this much, as rounding alone makes `g + (1 - g)` do. */
+#define CHANCE_ROUNDING 1e-14
+
+#define LOG_ROOT_TWO_PI 0.91893853320467274178
+
+/* Where a response has its mass, for integrating over y, or over log y if it is positive. */
+typedef struct {
+    double from, to;
+    double resolution; /* the density is smooth over this distance */
+    int tail_octaves;  /* how many more doublings of the distance a heavy tail reaches */
+} Extent;
+
+/* What it takes for a family to be a component of a predictive distribution. */
+typedef struct Mixing {
+    int location, scale, shape; /* which argument is which; -1 if there is none */
+    Extent (*extent)(Response response);
+    /* For each item, a change of location small enough to make a modest difference. */
+    void (*block_resolution)(const ResponseBlock *block, double *out);
+    /* NULL, or the part of the log density that the location does not enter. It takes fractional y too. */
+    double (*log_base)(Response response, double y);
+    /* The log density at many y, less log_base. */
+    void (*log_densities)(Response response, const Kernels *kernels, size_t count, const double *y, double *out);
+} Mixing;
+
+/* Plain lgamma writes a global, which threads would race for. */
+static inline double log_gamma(double value) {
+    return lgamma_r(value, &(int){0});
+}
+
+/* Is every value of the argument between these, inclusive? */
+bool argument_within(const ResponseBlock *block, int argument, double least, double greatest);
+
+/* Sets sums[i] to NaN for each item that a model would object to. */
+void spoil_invalid(const ResponseBlock *block, double *sums);
+
+/* sums += Σ weight × log density, one outcome at a time. */
+void add_each_outcome(const ResponseBlock *block, const Outcomes *outcomes, double *sums);
+
+/* out += count × log(chance), where 0 × log 0 is 0. If `complement`, of 1 - chance. */
+void add_log_chance(const ResponseBlock *block, const double *chances, bool complement, double count, double *out);
+
+void copy_first_argument(const ResponseBlock *block, double *out);
+const char *chance_objection(double chance);
+bool is_count(double y);
+
+/* Returns `arguments`, which may be the response's own. */
+double *copy_arguments(Response response, double *arguments);
+int first_argument_node(const Family *family, Builder *builder, const int *arguments, int count);
+/* The chance whose logit is `by` more. */
+double shifted_chance(double chance, double by);
+
+static inline double logistic(double z) {
+    return operation_apply(OP_LOGISTIC, z, 0, 0);
+}
+
+/* For a family whose Mixing names its location, on the natural scale, and its scale. */
+void shift_location(Response response, const double *by, double *arguments);
+double scale_argument(Response response);
+void widen_scale(Response response, double factor, double *arguments);
+
+/* For a family of counts from 0 to `greatest`, which may be infinite. */
+Extent count_extent(Response response, double greatest);
+size_t count_rule(Response response, int order, double *values, double *weights);
+double count_entropy(Response response);
+double count_transform(Response response, double uniform);
+
+/* For a binary response (one argument) or a choice among categories (an argument each). */
+double listed_transform(Response response, double uniform);
+size_t listed_rule(Response response, int order, double *values, double *weights);
+void listed_moments(Response response, double *mean, double *variance);
+double listed_entropy(Response response);
+double listed_greatest(Response response);
+void logit_units(Response response, double *units);
+int two_outcomes(const ResponseBlock *block);
+
+/* Splits the weight of a binary response's outcomes. False if there is one that no binary response can show. */
+bool count_heads(const Outcomes *outcomes, double *heads, double *tails);
+void fill_block(const ResponseBlock *block, double value, double *out);
