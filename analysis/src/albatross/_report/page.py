@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from importlib import resources
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 import xarray as xr
@@ -11,12 +11,14 @@ import xarray as xr
 from .._conditions import Condition, conditions_of, count
 from .._measures.cautions import unreliable
 from .._measures.stress import nominal_size, stress_series
+from .._problems import problems
 from . import answer, experiments, gallery, numbers, stress
 from .markup import element, figures, note
 
 DOCTYPE = "<!DOCTYPE html>"
 TITLE_END = ": albatross report"
 MOST_PANELS = 8
+MOST_TABULATED = 1000
 
 # A heading, and what writes the HTML under it. A part that does not apply writes nothing.
 Part = tuple[str, Callable[[], str]]
@@ -68,7 +70,7 @@ def _parts(conditions: list[Condition]) -> list[Part]:
     parts.append(("Experiments", partial(experiments.tally, conditions)))
     if any(condition.counts["done"] for condition in shown):
         parts += [(section.title, partial(_panels, section)) for section in gallery.sections(shown)]
-        parts += [(heading, partial(write, shown)) for heading, write in numbers.parts(shown)]
+        parts += [(heading, partial(_numbers, write, shown)) for heading, write in numbers.parts(shown)]
     return [*parts, ("Study", partial(experiments.study, conditions[0].results))]
 
 
@@ -105,3 +107,11 @@ def _panels(section: gallery.Section) -> str:
     if len(panels) > MOST_PANELS:
         explanation += f" These are the first {MOST_PANELS} panels; albatross.plots draws the others."
     return note(explanation) + figures(panels[:MOST_PANELS], section.title)
+
+
+def _numbers(write: Callable[[Sequence[Condition]], str], conditions: list[Condition]) -> str:
+    if len(conditions) <= MOST_TABULATED:
+        return write(conditions)
+    first = list(islice(chain.from_iterable(problems(conditions)), MOST_TABULATED))
+    content = write(first)
+    return content and note(f"These are the first {len(first):,} conditions; albatross.tables has all.") + content

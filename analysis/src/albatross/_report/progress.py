@@ -5,8 +5,7 @@ import sys
 import threading
 import time
 
-QUIET_SECONDS = 3.0
-TERMINAL_SECONDS, LOG_SECONDS = 0.5, 10.0
+TERMINAL_SECONDS, LOG_SECONDS = 1.0, 5.0
 CLEAR_LINE = "\r\x1b[K"
 
 
@@ -30,14 +29,13 @@ class Progress:
         self._thread.join()
 
     def _talk(self) -> None:
-        start, terminal, pause = time.monotonic(), sys.stderr.isatty(), QUIET_SECONDS
-        while not self._finished.wait(pause):
+        start, terminal = time.monotonic(), sys.stderr.isatty()
+        while not self._finished.wait(TERMINAL_SECONDS if terminal else LOG_SECONDS):
             line = f"{self._program}: {time.monotonic() - start:.0f} s, {self._task}"
             if terminal:
                 _say(CLEAR_LINE + line[: shutil.get_terminal_size().columns - 1])
             else:
                 _say(f"{line}\n")
-            pause = TERMINAL_SECONDS if terminal else LOG_SECONDS
         if terminal:
             _say(CLEAR_LINE)
 
