@@ -3,6 +3,7 @@
 import albatross
 import numpy as np
 import xarray as xr
+from matplotlib.figure import Figure
 
 NAN = np.nan
 WITHIN = {
@@ -17,11 +18,15 @@ WITHIN = {
     "best_risk": (),
     "misspecification": (),
     "alb": (),
+    "trials": (),
+    "unreliable": (),
+    "misfit_reached": (),
+    "misfit_effect": (),
 }
 RIVALS = {"adaptive": {"design": "adaptive"}, "random": {"design": "random"}}
 
 
-def dataset(conditions, *, status=None, probe_x=None, coordinates=None, **variables):
+def dataset(conditions, *, status=None, probe_x=None, coordinates=None, baseline=None, **variables):
     """`conditions` maps a name to its settings; each variable is nested by condition, experiment and the rest."""
     data = {
         name: (("condition", "experiment", *WITHIN.get(name, ("step",))), np.array(values, dtype=float))
@@ -30,6 +35,8 @@ def dataset(conditions, *, status=None, probe_x=None, coordinates=None, **variab
     if probe_x is not None:
         data["probe_x"] = (("condition", "probe", "input"), np.array(probe_x, dtype=float))
     results = xr.Dataset(data, attrs={"format_version": 1, "study": "steps: 1\n", "history": "made up\n"})
+    if baseline:
+        results.attrs["baseline"] = baseline
     status = np.ones((len(conditions), results.sizes["experiment"])) if status is None else status
     flags = {"flag_values": np.int8([0, 1, 2]), "flag_meanings": "pending done impossible_observation"}
     results["status"] = (("condition", "experiment"), np.int8(status), flags)
@@ -58,3 +65,15 @@ def at_last_step(values):
     """Histories of one step, which start from 100."""
     values = np.array(values, dtype=float)
     return np.stack([np.full_like(values, 100), values], axis=2)
+
+
+def new_axes():
+    return Figure().add_subplot()
+
+
+def legend(ax):
+    return [text.get_text() for text in ax.get_legend().get_texts()]
+
+
+def line(ax, start):
+    return next(line for line in ax.lines if line.get_label().startswith(start))

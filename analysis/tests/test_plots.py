@@ -7,8 +7,7 @@ import matplotlib
 import numpy as np
 import pytest
 from albatross import plots
-from made_up import NAN, RIVALS, at_last_step, dataset
-from matplotlib.figure import Figure
+from made_up import NAN, RIVALS, at_last_step, dataset, legend, line, new_axes
 from pytest import approx
 
 pytestmark = pytest.mark.heavy
@@ -18,15 +17,7 @@ ONE = {"only": {}}
 
 @pytest.fixture
 def ax():
-    return Figure().add_subplot()
-
-
-def legend(ax):
-    return [text.get_text() for text in ax.get_legend().get_texts()]
-
-
-def line(ax, start):
-    return next(line for line in ax.lines if line.get_label().startswith(start))
+    return new_axes()
 
 
 def test_risk_draws_means_bands_counts_and_the_best_fit(ax):
@@ -104,6 +95,20 @@ def test_sampling_a_few_values_gives_each_a_bin(ax):
     assert (design.values.tolist(), target.values.tolist()) == ([100, 0, 0], [25, 50, 25])
 
 
+@pytest.mark.parametrize("levels", [26, 41, 101])
+def test_sampling_gives_each_level_of_a_grid_a_bar(ax, levels):
+    grid = np.linspace(-40, 0, levels)
+    results = sampled([grid], grid[(levels * (np.arange(101) + 0.5) / 101).astype(int)])
+    for drawn in plots.sampling(results, ax=ax).patches:
+        assert drawn.get_data().values == approx(np.full(levels, 100 / levels))
+
+
+def test_sampling_a_fine_grid_puts_equally_many_levels_in_each_bin(ax):
+    grid = np.linspace(0, 1, 201)
+    design = plots.sampling(sampled([grid], grid[::2]), ax=ax).patches[0].get_data()
+    assert np.ptp(design.values[:-1]) == 0 and design.values.sum() == approx(100)
+
+
 def test_a_point_mass_on_an_edge_falls_in_the_same_bin_for_design_and_target(ax):
     results = sampled([[-1, 0, 0, 0, 0, 0, 0, 1]], [-0.5, 0, 0, 0, 0, 0, 0, 0.5])
     design, target = (patch.get_data() for patch in plots.sampling(results, bins=2, ax=ax).patches)
@@ -129,7 +134,7 @@ def test_fits_shows_the_first_finished_experiment_by_its_index(ax):
     assert line(ax, "truth").get_xydata().tolist() == [[1, 1], [2, 4]]
     assert line(ax, "only").get_xydata().tolist() == [[1, 2], [2, 5]]
     assert ax.get_ylabel() == "y, experiment 7"
-    assert legend(plots.fits(fitted([[2], [1]]), 3, ax=Figure().add_subplot())) == ["only (pending)"]
+    assert legend(plots.fits(fitted([[2], [1]]), 3, ax=new_axes())) == ["only (pending)"]
 
 
 def test_fits_with_two_inputs_is_drawn_against_the_truth(ax):
@@ -164,7 +169,7 @@ def test_recovery_against_either_reference(ax):
     means = at_last_step([[[1], [7]]])
     results = dataset(ONE, posterior_mean=means, true_value=[[[0], [0]]], best_fit=[[[1], [7]]])
     assert legend(plots.recovery(results, "a", ax=ax)) == ["only (RMSE 5.00, n = 2)"]
-    other = plots.recovery(results, "a", against="best_fit", ax=Figure().add_subplot())
+    other = plots.recovery(results, "a", against="best_fit", ax=new_axes())
     assert other.lines[0].get_xydata().tolist() == [[1, 1], [7, 7]]
 
 

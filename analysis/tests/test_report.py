@@ -2,6 +2,7 @@
 
 import base64
 import re
+import resource
 import signal
 import subprocess
 import time
@@ -14,7 +15,7 @@ import harness
 import numpy as np
 import pandas as pd
 import pytest
-from albatross._report import main, markup
+from albatross._report import main, markup, progress
 from albatross._report.page import MOST_PANELS
 from made_up import RIVALS, dataset
 
@@ -229,6 +230,9 @@ def test_other_kinds_of_study_get_their_own_plots(tmp_path, study, record, plott
         (["absent.h5"], 2, "absent.h5: No such file"),
         (["study.yaml"], 2, "study.yaml: not an albatross results file"),
         (["out.h5", "-o", "out.h5"], 2, "out.h5: is an HDF5 file"),
+        (["out.h5", "-o", "study.yaml"], 2, "study.yaml: is not an albatross report"),
+        (["out.h5", "-o", "link.html"], 2, "link.html: is not an albatross report"),
+        (["out.h5"], 2, "out.html: is not an albatross report"),
         (["out.h5", "-o", "."], 2, "is a folder"),
         (["out.h5", "-o", "absent/page.html"], 2, "its folder does not exist"),
         (["out.h5", "-o", "/dev/full"], 1, "No space left"),
@@ -238,7 +242,58 @@ def test_bad_commands_harm_nothing(tmp_path, monkeypatch, capsys, arguments, sta
     monkeypatch.chdir(tmp_path)
     dataset(RIVALS, risk=np.ones((2, 1, 2)), status=[[0], [0]]).to_netcdf("out.h5")
     harness.write_study(tmp_path, RIVAL_DESIGNS)
+    (tmp_path / "link.html").symlink_to("study.yaml")
+    (tmp_path / "out.html").write_text("<!DOCTYPE html><title>My notes</title>")
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     assert main(arguments) == status
     assert cause in capsys.readouterr().err
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_a_report_is_replaced_only_by_a_whole_one(tmp_path, capsys):
+    results, page = tmp_path / "out.h5", tmp_path / "out.html"
+    dataset(RIVALS, risk=np.ones((2, 1, 2)), status=[[0], [0]]).to_netcdf(results)
+    earlier = b"<!DOCTYPE html>\n<html><head><title>old.h5: albatross report</title>"
+    page.write_bytes(earlier)
+    page.chmod(0o640)
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1000, limits[1]))
+    try:
+        status = main([str(results)])
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert status == 1 and "File too large" in capsys.readouterr().err
+    assert page.read_bytes() == earlier and set(tmp_path.iterdir()) == {results, page}
+    assert "2 pending" in report(results).text["top"] and page.stat().st_mode & 0o777 == 0o640
+
+
+def test_long_work_shows_its_progress(monkeypatch, capsys):
+    monkeypatch.setattr(progress, "LOG_SECONDS", 0.01)
+    said = ""
+    with progress.Progress("report") as shown:
+        shown.announce("part 2 of 9")
+        for _ in range(1000):
+            time.sleep(0.01)
+            if "part 2" in (said := said + capsys.readouterr().err):
+                break
+    assert re.search(r"report: \d+ s, part 2 of 9", said)
+
+
+def test_a_table_as_the_truth_makes_one_experiment_and_the_verdict_says_so(tmp_path):
+    (tmp_path / "rows.csv").write_text("x,label\n" + "".join(f"{x},{x * x}\n" for x in range(41)))
+    study = """
+        experiments: 5
+        steps: 4
+        inference: exact
+        record: [risk]
+        inputs: rows.csv
+        truths:
+          table: {y: "normal(label, 0)"}
+        models:
+          line: {a: "normal(0, 99)", b: "normal(0, 99)", y: "normal(a + b*x, 50)"}
+        conditions:
+          - design: [adaptive, random]
+    """
+    page = report_on(study, tmp_path)
+    assert "All 5 experiments of adaptive are identical" in page.verdicts and "better in" not in page.verdicts
+    assert "of random are identical" not in page.verdicts

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from albatross import _statistics, tables
+from albatross._file import DAMAGED
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from made_up import NAN, RIVALS, at_last_step, dataset, opened
@@ -26,6 +27,13 @@ def test_a_mean_rests_on_finite_values_of_done_experiments_and_counts_the_rest(t
     # Deviations -2, -1, 3: variance 14 / 2.
     assert (row["mean"], row["se"]) == approx((3, np.sqrt(7 / 3)))
     assert counts(row) == [3, 5, 2, 1]
+
+
+def test_a_damaged_experiment_is_counted_apart_and_is_in_no_mean():
+    results = dataset(RIVALS, risk=at_last_step([[1, 3, 99], [4, 8, 6]]), status=[[1, 1, DAMAGED], [1, 1, 1]])
+    assert tables.means(results)[["mean", "failed", "damaged"]].to_numpy().tolist() == [[2, 0, 1], [6, 0, 0]]
+    assert tables.differences(results)[["difference", "n", "damaged"]].to_numpy().tolist() == [[-4, 2, 1]]
+    assert "Pairs left out: 1 damaged" in tables.verdicts(results)["statement"].item()
 
 
 def test_one_value_has_no_standard_error_and_none_has_no_mean():
@@ -137,6 +145,12 @@ def test_recovery_of_the_best_fit_uses_a_normal_interval(recovered):
     assert row["interval"] == "normal"
 
 
+def test_recovery_takes_a_list_of_steps(recovered):
+    table = tables.recovery(recovered, step=[1, 0])
+    assert table["bias"].to_dict() == {("only", 1, "a"): 3, ("only", 0, "a"): 75}
+    assert table.xs(1, level="step").equals(tables.recovery(recovered))
+
+
 def test_coverage_uses_what_was_recorded(recovered):
     without_rank = recovered.drop_vars("posterior_rank")
     assert tables.recovery(without_rank).iloc[0][["coverage", "interval"]].tolist() == [0.25, "normal"]
@@ -200,6 +214,23 @@ def test_a_verdict_notes_when_most_pairs_go_against_the_mean():
 def test_a_verdict_gives_no_ratio_to_an_excess_that_may_be_zero():
     results = dataset(RIVALS, risk=at_last_step([[8, 8, 8], [5, 6, 7.3]]), best_risk=np.full((2, 3), 6))
     assert "excess risk is 2.00 against 0.100. " in tables.verdicts(results)["statement"].item()
+
+
+@pytest.mark.parametrize(("misses", "warned"), [(5, False), (9, False), (30, True)])
+def test_a_verdict_warns_of_coverage_that_chance_does_not_explain(misses, warned):
+    ranks = np.full((2, 100, 2, 1), 0.5)
+    ranks[0, :misses] = 0.999
+    results = dataset(RIVALS, risk=np.ones((2, 100, 2)), posterior_rank=ranks)
+    statement = tables.verdicts(results)["statement"].item()
+    assert ("Poor coverage" in statement) == warned
+    assert ("under adaptive, the 95% interval of a holds the truth in only 70%" in statement) == warned
+
+
+def test_a_verdict_counts_unreliable_experiments_and_keeps_them():
+    results = dataset(RIVALS, risk=at_last_step([[1, 1, 4], [9, 9, 9]]), unreliable=[[0, 1, 1], [-1, -1, -1]])
+    statement = tables.verdicts(results)["statement"].item()
+    assert "lower by 7.00" in statement and "In 2 experiments of adaptive the particles were unreliable" in statement
+    assert "of random the particles" not in statement
 
 
 def test_verdict_without_risk_or_without_a_rival():
