@@ -3,7 +3,7 @@
 #include <math.h>
 
 extern const Design adaptive_design, random_design, fixed_design, predictive_design, discriminate_design,
-    representative_design, robust_design;
+    representative_design, robust_design, focused_design;
 
 const Design *design_of(DesignKind kind) {
     static const Design *const designs[DESIGN_COUNT] = {
@@ -14,6 +14,7 @@ const Design *design_of(DesignKind kind) {
         [DESIGN_DISCRIMINATE] = &discriminate_design,
         [DESIGN_REPRESENTATIVE] = &representative_design,
         [DESIGN_ROBUST] = &robust_design,
+        [DESIGN_FOCUSED] = &focused_design,
     };
     return designs[kind];
 }

@@ -8,5 +8,6 @@ sources += files(
   'sampler.c',
 )
 subdir('candidates')
+subdir('focused')
 subdir('predictive')
 subdir('robust')

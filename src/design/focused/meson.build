@@ -1,0 +1,6 @@
+sources += files(
+  'focused.c',
+  'groups.c',
+  'linear.c',
+  'sampled.c',
+)
