@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import STUDIES, simulate
 from designs.robust_replay import Problem, scores_at_each_step
+from harness import STUDIES, simulate
 
 BENCH = Path(__file__).resolve().parent.parent / "bench"
 COMPARE = ["--set", "design=[random, adaptive, robust]", "--set", "record=[risk, best_risk]"]
