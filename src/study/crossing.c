@@ -1,12 +1,7 @@
 #include "study/crossing.h"
 
-#include <stdlib.h>
-
-#include "base/number.h"
 #include "study/compile/values.h"
-#include "study/condition.h"
-
-enum { MAX_CONDITIONS = 10000 };
+#include "study/stress.h"
 
 /* One entry under `conditions`. */
 typedef struct {
@@ -44,37 +39,6 @@ static bool read_cross(Loader *loader, const Item *entry, Fields top_level, Fiel
     return true;
 }
 
-static bool is_plain_word(const Item *value) {
-    const char *text = value->text;
-    for (const char *at = text; *at; at++) {
-        char c = lower_case(*at);
-        if (!(c >= 'a' && c <= 'z') && !is_digit(c) && c != '_' && (unsigned char)c < 0x80 && (c != '-' || at == text))
-            return false;
-    }
-    double number = 0;
-    return *text && !number_parse(text, &number);
-}
-
-/* NULL if nothing goes into the name. */
-static const char *name_of(Loader *loader, Fields chosen) {
-    Text name = {0};
-    const Item *given = fields_get(chosen, "name");
-    if (given)
-        text_add(&name, given->text);
-    for (const Field *field = chosen.fields; field < chosen.fields + chosen.count; field++) {
-        if (!field->listed)
-            continue;
-        if (is_plain_word(field->value)) {
-            text_join(&name, "-", field->value->text);
-        } else {
-            text_join(&name, "-", field->key->text);
-            text_add(&name, "=");
-            item_write(field->value, &name);
-        }
-    }
-    return name.length > 0 ? text_keep(&name, loader->arena) : NULL;
-}
-
 /* Picks one value of each list; the last list varies fastest. */
 static void choose(const Cross *cross, size_t number, Field *chosen) {
     for (size_t i = cross->fields.count; i-- > 0;) {
@@ -85,30 +49,19 @@ static void choose(const Cross *cross, size_t number, Field *chosen) {
     }
 }
 
-static bool check_name(Loader *loader, const Condition *conditions, const Condition *condition, Index *names) {
-    if (!spend(loader, strlen(condition->name), 2, condition->place))
-        return false;
-    if (index_add_new(names, condition->name))
-        return true;
-    int other = conditions[index_find_name(names, condition->name)].place.line;
-    fail_at(loader->error, condition->place, "two conditions have the name '%s'", excerpt(condition->name).text);
-    if (other == condition->place.line)
-        return error_append(loader->error, "; does a list hold the same value twice?");
-    return error_append(loader->error, "; the other is on line %d; give one of them a 'name'", other);
-}
-
-static bool expand(Loader *loader, const Cross *cross, Condition *conditions, Index *names) {
-    Field *chosen = NEW(Field, cross->fields.count);
-    Fields fields = {cross->fields.count, chosen};
-    bool done = true;
-    for (size_t number = 0; done && number < cross->count; number++) {
-        Condition *condition = &conditions[loader->study->condition_count++];
+static bool expand(Loader *loader, const Cross *cross, ConditionList *made) {
+    Field *chosen = NULL;
+    for (size_t number = 0; number < cross->count; number++) {
+        if (!chosen || loader->stress)
+            chosen = ARENA_NEW(&loader->scratch, Field, cross->fields.count);
         choose(cross, number, chosen);
-        done = condition_make(loader, name_of(loader, fields), fields, cross->place, condition) &&
-               check_name(loader, conditions, condition, names);
+        Fields fields = {cross->fields.count, chosen};
+        Condition condition;
+        if (!condition_from_fields(loader, fields, cross->place, &condition) ||
+            !misfit_check(loader, &condition, fields) || !condition_list_add(loader, made, &condition, fields))
+            return false;
     }
-    free(chosen);
-    return done;
+    return true;
 }
 
 /* A mapping is one condition, unless it is written like `models`, with a name over each. */
@@ -130,12 +83,11 @@ bool crossing_expand(Loader *loader, Fields top_level, Fields assignments, Place
             !count_conditions(loader, &crosses[i], &total))
             return false;
     }
-    Condition *conditions = ARENA_NEW(loader->arena, Condition, total);
-    loader->study->conditions = conditions;
-    Index names = {0};
+    ConditionList made = {0};
     bool done = true;
     for (size_t i = 0; done && i < count; i++)
-        done = expand(loader, &crosses[i], conditions, &names);
-    index_free(&names);
+        done = expand(loader, &crosses[i], &made);
+    done = done && (!loader->stress || stress_extend(loader, &made));
+    condition_list_finish(loader, &made);
     return done;
 }

@@ -3,12 +3,14 @@ sources += files(
   'candidates.c',
   'checks.c',
   'condition.c',
+  'condition_list.c',
   'crossing.c',
   'fields.c',
   'focus.c',
   'load.c',
   'settings.c',
   'source.c',
+  'stress.c',
   'variables.c',
 )
 subdir('compile')

@@ -136,7 +136,8 @@ def test_a_posterior_on_one_point_samples_the_target_evenly(tmp_path):
     np.testing.assert_allclose(np.histogram(x, 4, (0, 1))[0], 150, atol=random_deviation / 2)
 
 
-def test_each_pick_has_the_best_score_in_a_replay(tmp_path):
+@pytest.mark.parametrize("doubt", [None, 0.6])
+def test_each_pick_has_the_best_score_in_a_replay(tmp_path, doubt):
     rng = np.random.default_rng(3)
     x, weights = np.sort(rng.uniform(-1, 1, 17)), rng.dirichlet(np.full(17, 4))
     np.savetxt(tmp_path / "x.csv", np.c_[x, weights], "%.17g", ",", header="x,target_weight", comments="")
@@ -151,8 +152,8 @@ def test_each_pick_has_the_best_score_in_a_replay(tmp_path):
         models: {{line: {{a: 'normal(0, 3)', b: 'normal(0, 2)', y: 'normal(a + b*x, 0.5)'}}}}
         conditions: [{{truth.bend: [0, 0.4, 2]}}]
     """
-    results = simulate(study, tmp_path).isel(step=slice(1, None))
-    problem = Problem(x, weights, np.c_[np.full(17, 3), 2 * x] / 0.5, 0.05)
+    results = simulate(study, tmp_path, *(["--set", f"doubt={doubt}"] if doubt else [])).isel(step=slice(1, None))
+    problem = Problem(x, weights, np.c_[np.full(17, 3), 2 * x] / 0.5, doubt or 0.05)
     all_picks = results.candidate.values.reshape(-1, 40).astype(int)
     assert len(np.unique(all_picks)) > 10
     for picks, y in zip(all_picks, results.y.values.reshape(-1, 40) / 0.5, strict=True):

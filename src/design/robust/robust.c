@@ -178,7 +178,7 @@ static bool absorb_data(Robust *robust, const Knowledge *knowledge) {
 
 static void weigh(Robust *robust, const Knowledge *knowledge) {
     for (Channel *channel = first_busy(robust); channel; channel = next_busy(robust, channel))
-        channel_weigh(channel, &robust->work, &robust->waves, 0.05, robust->visits);
+        channel_weigh(channel, &robust->work, &robust->waves, knowledge->setup->condition->doubt, robust->visits);
     robust->weighed_at = knowledge->inputs.count;
 }
 
