@@ -6,3 +6,4 @@ sources += files(
   'truth.c',
 )
 subdir('best_fit')
+subdir('misfit')

@@ -7,6 +7,7 @@
 #include <gsl/gsl_randist.h>
 #include <math.h>
 
+#include "measure/misfit/misfit.h"
 #include "measure/pilot.h"
 #include "posterior/sample/affine.h"
 #include "stats/gauss.h"
@@ -145,6 +146,15 @@ static int continuous_inputs(const InputSpace *space) {
     return count;
 }
 
+/* The pilot does not see a misfit, so panels are set aside for it: about 12 nodes for every 5 of its length scales. A
+ * uniform input spans 3.5 standard deviations, and any other is taken to span as many as a normal one. */
+static size_t panels_for_misfit(MisfitKind misfit, const Distribution *marginal, size_t order) {
+    if (misfit == MISFIT_NONE || misfit == MISFIT_LAPSES)
+        return 0;
+    double span = marginal->kind == DISTRIBUTION_UNIFORM ? sqrt(12) : 2 * SCORE_REACH;
+    return (size_t)ceil(span / misfit_length(misfit) / 5 * PANEL_NODES / (double)order);
+}
+
 static Rule fit_rule(const Condition *condition, const Target *target, Effort effort, Arena *arena) {
     const InputSpace *space = target->space;
     int continuous = continuous_inputs(space);
@@ -166,7 +176,10 @@ static Rule fit_rule(const Condition *condition, const Target *target, Effort ef
     Rule factors[MAX_INPUTS];
     double product = 1;
     for (; fitter.input < space->dimension; fitter.input++) {
-        bool met = fit_input(&fitter, &space->marginals[fitter.input], effort, &factors[fitter.input], arena);
+        const Distribution *marginal = &space->marginals[fitter.input];
+        Effort own = effort;
+        own.least_panels = larger(own.least_panels, panels_for_misfit(condition->misfit, marginal, fitter.order));
+        bool met = fit_input(&fitter, marginal, own, &factors[fitter.input], arena);
         product *= (double)factors[fitter.input].points.count;
         if (space->dimension > 1 && (product > (double)effort.largest_product || (!met && continuous > 1)))
             return target_rule(target, effort.sobol_points, arena);

@@ -8,7 +8,8 @@ static const char *const sizes[] = {"0.0001", "0.0003", "0.001", "0.003", "0.01"
 
 /* These only steer the choice of inputs, so conditions that differ in them still work on the same problem. */
 static const char *const design_settings[] = {
-    "design", "explore", "candidates", "refine", "repeats", "representative_weight", "doubt"};
+    "design", "explore", "candidates", "refine", "repeats", "representative_weight",
+    "doubt",  "allowed", "cohort",     "stop",   "abandon"};
 
 typedef struct {
     Loader *loader;

@@ -1,0 +1,94 @@
+#include "measure/misfit/guesses.h"
+
+#include <math.h>
+#include <string.h>
+
+/* The last bin ends past 1e16. */
+enum { SINGLE_BINS = 1024, MAX_BINS = 31 * SINGLE_BINS };
+
+/* The least count in a bin. */
+static double bin_start(size_t bin) {
+    return bin <= SINGLE_BINS ? (double)bin : ceil(SINGLE_BINS * exp((double)(bin - SINGLE_BINS) / SINGLE_BINS));
+}
+
+static size_t bin_of(double y) {
+    return (size_t)(y <= SINGLE_BINS ? y : fmin(SINGLE_BINS * (1 + log(y / SINGLE_BINS)), MAX_BINS - 1));
+}
+
+static double bin_width(size_t bin) {
+    return bin_start(bin + 1) - bin_start(bin);
+}
+
+static double bin_middle(size_t bin) {
+    return bin_start(bin) + floor(bin_width(bin) / 2);
+}
+
+Guesses guesses_make(Arena *arena) {
+    return (Guesses){.chances = ARENA_NEW(arena, double, MAX_BINS),
+                     .values = ARENA_NEW(arena, double, MAX_BINS),
+                     .weights = ARENA_NEW(arena, double, MAX_BINS)};
+}
+
+/* A rule for widely spread counts skips most of them, and would leave a comb. There the density fills the bins. */
+static void add_response(Guesses *guesses, Response response, double weight) {
+    double values[MAX_OUTCOMES], weights[MAX_OUTCOMES];
+    size_t count = response.family->rule(response, 0, values, weights), first = MAX_BINS, last = 0;
+    for (size_t k = 0; k < count; k++) {
+        first = smaller(first, bin_of(values[k]));
+        last = larger(last, bin_of(values[k]));
+    }
+    guesses->bin_count = larger(guesses->bin_count, last + 1);
+    if (last < first + count) {
+        for (size_t k = 0; k < count; k++)
+            guesses->chances[bin_of(values[k])] += weight * weights[k];
+        return;
+    }
+    for (size_t bin = first; bin <= last; bin++)
+        guesses->chances[bin] += weight * bin_width(bin) * exp(response.family->log_density(response, bin_middle(bin)));
+}
+
+size_t merge_neighbours(size_t count, size_t limit, bool whole, double *values, double *weights) {
+    if (count <= limit)
+        return count;
+    for (size_t run = 0; run < limit; run++) {
+        double total = 0, sum = 0;
+        size_t first = run * count / limit;
+        for (size_t k = first; k < (run + 1) * count / limit; k++) {
+            total += weights[k];
+            sum += weights[k] * values[k];
+        }
+        double mean = total > 0 ? sum / total : values[first];
+        values[run] = whole ? round(mean) : mean;
+        weights[run] = total;
+    }
+    return limit;
+}
+
+void guesses_fill(Guesses *guesses, Rule target, const Response *responses) {
+    memset(guesses->chances, 0, guesses->bin_count * sizeof(double));
+    guesses->bin_count = guesses->count = 0;
+    for (size_t s = 0; s < target.points.count; s++)
+        add_response(guesses, responses[s], target.weights[s]);
+    double total = 0;
+    for (size_t bin = 0; bin < guesses->bin_count; bin++)
+        total += guesses->chances[bin];
+    for (size_t bin = 0; bin < guesses->bin_count; bin++) {
+        if (guesses->chances[bin] > 0) {
+            guesses->values[guesses->count] = bin_middle(bin);
+            guesses->weights[guesses->count++] = guesses->chances[bin] /= total;
+        }
+    }
+    guesses->count = merge_neighbours(guesses->count, MAX_OUTCOMES, true, guesses->values, guesses->weights);
+}
+
+double guesses_chance(const Guesses *guesses, double y) {
+    size_t bin = bin_of(y);
+    return bin < guesses->bin_count ? guesses->chances[bin] / bin_width(bin) : 0;
+}
+
+double guesses_transform(const Guesses *guesses, double uniform) {
+    size_t bin = 0;
+    for (; bin + 1 < guesses->bin_count && uniform >= guesses->chances[bin]; bin++)
+        uniform -= guesses->chances[bin];
+    return bin_start(bin) + fmin(floor(uniform / guesses->chances[bin] * bin_width(bin)), bin_width(bin) - 1);
+}

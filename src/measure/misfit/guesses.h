@@ -1,0 +1,24 @@
+/* A guess at a discrete answer: the truth's response at an input drawn from the target. It is held as a histogram, in
+ * which each count up to 1,023 has its own bin, and larger ones share bins that are 0.1% wide. */
+#pragma once
+
+#include "trial/target.h"
+
+typedef struct {
+    size_t bin_count;
+    double *chances;
+    /* A rule for it, in rising order: its occupied bins, merged if they are too many. */
+    size_t count;
+    double *values, *weights;
+} Guesses;
+
+Guesses guesses_make(Arena *arena);
+/* `responses` are the truth's at the points of the rule. */
+void guesses_fill(Guesses *guesses, Rule target, const Response *responses);
+
+double guesses_chance(const Guesses *guesses, double y);
+double guesses_transform(const Guesses *guesses, double uniform);
+
+/* Merges runs of neighbouring nodes into their means, rounded if `whole`, until at most `limit` are left. Returns how
+ * many are. */
+size_t merge_neighbours(size_t count, size_t limit, bool whole, double *values, double *weights);
