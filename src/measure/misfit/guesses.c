@@ -1,5 +1,6 @@
 #include "measure/misfit/guesses.h"
 
+#include <gsl/gsl_statistics_double.h>
 #include <math.h>
 #include <string.h>
 
@@ -50,18 +51,24 @@ static void add_response(Guesses *guesses, Response response, double weight) {
 size_t merge_neighbours(size_t count, size_t limit, bool whole, double *values, double *weights) {
     if (count <= limit)
         return count;
-    for (size_t run = 0; run < limit; run++) {
-        double total = 0, sum = 0;
-        size_t first = run * count / limit;
-        for (size_t k = first; k < (run + 1) * count / limit; k++) {
+    size_t runs = limit / 2;
+    for (size_t run = 0; run < runs; run++) {
+        size_t first = run * count / runs, length = (run + 1) * count / runs - first;
+        double total = 0, mean = gsl_stats_wmean(weights + first, 1, values + first, 1, length);
+        double sd = gsl_stats_wsd_with_fixed_mean(weights + first, 1, values + first, 1, length, mean);
+        for (size_t k = first; k < first + length; k++)
             total += weights[k];
-            sum += weights[k] * values[k];
+        double low = fmax(mean - sd, values[first]), high = fmin(mean + sd, values[first + length - 1]);
+        if (whole) {
+            low = fmin(round(low), floor(mean));
+            high = fmax(round(high), ceil(mean));
         }
-        double mean = total > 0 ? sum / total : values[first];
-        values[run] = whole ? round(mean) : mean;
-        weights[run] = total;
+        values[2 * run] = low;
+        values[2 * run + 1] = high;
+        weights[2 * run] = high > low ? total * (high - mean) / (high - low) : total;
+        weights[2 * run + 1] = total - weights[2 * run];
     }
-    return limit;
+    return 2 * runs;
 }
 
 void guesses_fill(Guesses *guesses, Rule target, const Response *responses) {
@@ -86,9 +93,21 @@ double guesses_chance(const Guesses *guesses, double y) {
     return bin < guesses->bin_count ? guesses->chances[bin] / bin_width(bin) : 0;
 }
 
-double guesses_transform(const Guesses *guesses, double uniform) {
-    size_t bin = 0;
-    for (; bin + 1 < guesses->bin_count && uniform >= guesses->chances[bin]; bin++)
-        uniform -= guesses->chances[bin];
-    return bin_start(bin) + fmin(floor(uniform / guesses->chances[bin] * bin_width(bin)), bin_width(bin) - 1);
+static double chance_if_possible(const Guesses *guesses, Response response, size_t bin) {
+    bool possible = guesses->chances[bin] > 0 && is_possible(response, bin_start(bin + 1) - 1);
+    return possible ? guesses->chances[bin] : 0;
+}
+
+double guesses_transform(const Guesses *guesses, Response response, double uniform) {
+    double total = 0;
+    for (size_t bin = 0; bin < guesses->bin_count; bin++)
+        total += chance_if_possible(guesses, response, bin);
+    double left = uniform * total;
+    for (size_t bin = 0; bin < guesses->bin_count; bin++) {
+        double chance = chance_if_possible(guesses, response, bin);
+        if (left < chance)
+            return bin_start(bin) + floor(left / chance * bin_width(bin));
+        left -= chance;
+    }
+    return response.family->transform(response, uniform);
 }

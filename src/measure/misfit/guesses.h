@@ -2,6 +2,8 @@
  * which each count up to 1,023 has its own bin, and larger ones share bins that are 0.1% wide. */
 #pragma once
 
+#include <math.h>
+
 #include "trial/target.h"
 
 typedef struct {
@@ -17,8 +19,13 @@ Guesses guesses_make(Arena *arena);
 void guesses_fill(Guesses *guesses, Rule target, const Response *responses);
 
 double guesses_chance(const Guesses *guesses, double y);
-double guesses_transform(const Guesses *guesses, double uniform);
+/* The draw that a uniform number stands for, among the answers that the response could give. */
+double guesses_transform(const Guesses *guesses, Response response, double uniform);
 
-/* Merges runs of neighbouring nodes into their means, rounded if `whole`, until at most `limit` are left. Returns how
- * many are. */
+static inline bool is_possible(Response response, double y) {
+    return response.family->log_density(response, y) > -INFINITY;
+}
+
+/* If there are more nodes than the limit, replaces each run of neighbours by two with its mean and about its variance.
+ * The nodes rise, and stay whole numbers if `whole`. Returns how many are left. */
 size_t merge_neighbours(size_t count, size_t limit, bool whole, double *values, double *weights);

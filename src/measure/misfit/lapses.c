@@ -23,10 +23,6 @@ static Response widened(Response attentive, double *arguments) {
     return attentive;
 }
 
-static bool is_possible(Response attentive, double y) {
-    return attentive.family->log_density(attentive, y) > -INFINITY;
-}
-
 /* `log_attentive` is the log density without lapses. */
 static double blend(Response response, double y, double log_attentive) {
     const Lapses *lapses = lapses_of(response);
@@ -55,13 +51,7 @@ static double transform(Response response, double uniform) {
         return attentive.family->transform(attentive, uniform);
     if (!response.family->discrete)
         return attentive.family->transform(widened(attentive, arguments), uniform);
-    /* Steps of the golden ratio cover the unit interval evenly, until they meet an answer that is possible here. */
-    for (int attempt = 0; attempt < 1000; attempt++) {
-        double y = guesses_transform(&lapses->guesses, fmod(uniform + attempt * 0.6180339887498949, 1));
-        if (is_possible(attentive, y))
-            return y;
-    }
-    return attentive.family->transform(attentive, uniform);
+    return guesses_transform(&lapses->guesses, attentive, uniform);
 }
 
 /* Nodes of y, which may be more than a rule can hold. */
@@ -156,12 +146,15 @@ static Integrals integrate(Response response) {
     Integrals sums = {0};
     for (size_t k = 0; k < count; k++) {
         double log_attentive = attentive.family->log_density(attentive, values[k]);
-        double log_blend = blend(response, values[k], log_attentive);
+        double log_ratio = blend(response, values[k], log_attentive) - log_attentive;
         if (log_attentive > -INFINITY) {
-            sums.entropy -= weights[k] * log_blend;
-            sums.divergence += weights[k] * (log_blend - log_attentive);
+            sums.entropy -= weights[k] * log_attentive;
+            /* The second term has an expectation of 0, and cancels the rule's error where the two densities are close.
+             */
+            sums.divergence += weights[k] * (log_ratio + expm1(-log_ratio));
         }
     }
+    sums.entropy -= sums.divergence;
     return sums;
 }
 
