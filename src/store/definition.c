@@ -58,8 +58,8 @@ static void compare_numbers(Differences *differences, const char *key, uint64_t 
 static void compare_records(Differences *differences, const Catalog *left, const Catalog *right) {
     Arena arena = {0};
     for (int variable = 0; variable < VARIABLE_COUNT; variable++) {
-        /* These two come and go with the conditions that use them. */
-        if (variable != VARIABLE_LEARNING_RATE && variable != VARIABLE_SELECTED)
+        /* The others come and go with the conditions that use them. */
+        if (!variables[variable].applies)
             compare(differences, arena_format(&arena, "record: %s", variables[variable].name),
                     left->recorded[variable] ? "kept" : "left out", right->recorded[variable] ? "kept" : "left out");
     }

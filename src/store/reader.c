@@ -93,7 +93,8 @@ static void open_datasets(Reader *reader) {
     reader->status_dataset = hdf_open_dataset(hdf, "status", 2, shape);
     for (int variable = 0; variable < VARIABLE_COUNT; variable++) {
         const char *name = variables[variable].name;
-        catalog->recorded[variable] = variables[variable].always || H5Lexists(hdf->file, name, H5P_DEFAULT) > 0;
+        bool required = variables[variable].always && !variables[variable].applies;
+        catalog->recorded[variable] = required || H5Lexists(hdf->file, name, H5P_DEFAULT) > 0;
         if (catalog->recorded[variable])
             reader->datasets[variable] =
                 hdf_open_dataset(hdf, name, hdf_variable_shape(catalog, variable, shape), shape);
