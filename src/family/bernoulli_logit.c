@@ -1,4 +1,4 @@
-/* bernoulli_logit(z) */
+/* bernoulli_logit(z), and bernoulli(p) where a tail is at stake. */
 #include <math.h>
 
 #include "family/loss.h"
@@ -12,8 +12,12 @@ static const char *objection(Response response, bool in_truth) {
 static double log_density(Response response, double y) {
     if (y != 0 && y != 1)
         return -INFINITY;
-    double z = y == 1 ? response.arguments[0] : -response.arguments[0];
-    return (z < 0 ? z : 0) - (fabs(z) > 700 ? 0 : log1p(exp(-fabs(z))));
+    return log_logistic(y == 1 ? response.arguments[0] : -response.arguments[0]);
+}
+
+static const char *chance_objection_of_logit(Response response, bool in_truth) {
+    (void)in_truth;
+    return chance_objection(logistic(response.arguments[0]));
 }
 
 static bool block_valid(const ResponseBlock *block) {
@@ -55,26 +59,15 @@ static void shift(Response response, const double *by, double *arguments) {
     arguments[0] = response.arguments[0] + *by;
 }
 
+#define LOGIT_METHODS                                                                                                  \
+    .discrete = true, .binary = true, .log_odds = true, .mean_node = mean_node, .log_density = log_density,            \
+    .transform = listed_transform, .moments = listed_moments, .entropy = listed_entropy, .rule = listed_rule,          \
+    .block_valid = block_valid, .block_log_density = block_log_density,                                                \
+    .block_add_log_likelihood = block_add_log_likelihood, .block_mean = block_mean, .listed_outcomes = two_outcomes,   \
+    .greatest = listed_greatest, .units = logit_units, .location = location, .shift = shift
+
 const Family bernoulli_logit_family = {
-    .name = "bernoulli_logit",
-    .discrete = true,
-    .binary = true,
-    .log_odds = true,
-    .mean_node = mean_node,
-    .objection = objection,
-    .log_density = log_density,
-    .transform = listed_transform,
-    .moments = listed_moments,
-    .entropy = listed_entropy,
-    .rule = listed_rule,
-    .block_valid = block_valid,
-    .block_log_density = block_log_density,
-    .block_add_log_likelihood = block_add_log_likelihood,
-    .block_mean = block_mean,
-    .listed_outcomes = two_outcomes,
-    .greatest = listed_greatest,
-    .units = logit_units,
-    .location = location,
-    .shift = shift,
-    .loss = &logit_loss,
-};
+    .name = "bernoulli_logit", .objection = objection, .loss = &logit_loss, LOGIT_METHODS};
+
+const Family bernoulli_by_log_odds = {
+    .name = "bernoulli", .objection = chance_objection_of_logit, .loss = &chance_by_logit_loss, LOGIT_METHODS};

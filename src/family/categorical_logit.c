@@ -76,12 +76,6 @@ static void block_add_log_likelihood(const ResponseBlock *block, const Outcomes 
     }
 }
 
-static void block_log_density(const ResponseBlock *block, double y, double *out) {
-    double one = 1;
-    fill_block(block, 0, out);
-    block_add_log_likelihood(block, &(Outcomes){1, &y, &one, 1, y, 0}, out);
-}
-
 static void block_mean(const ResponseBlock *block, double *out) {
     double normalisers[BLOCK], chances[BLOCK];
     log_normalisers(block, normalisers);
@@ -199,7 +193,7 @@ const Family categorical_logit_family = {
     .entropy = listed_entropy,
     .rule = listed_rule,
     .block_valid = block_valid,
-    .block_log_density = block_log_density,
+    .block_log_density = log_density_as_likelihood,
     .block_add_log_likelihood = block_add_log_likelihood,
     .block_mean = block_mean,
     .listed_outcomes = listed_outcomes,

@@ -1,4 +1,4 @@
-/* What the binomial and the Poisson have in common: sums over a range of counts that may be very long. */
+/* What families of counts have in common: sums over a range of counts that may be very long. */
 #include <gsl/gsl_cdf.h>
 #include <math.h>
 
@@ -11,15 +11,36 @@ Extent count_extent(Response response, double greatest) {
     return (Extent){fmax(0, floor(mean - reach)), fmin(greatest, ceil(mean + reach)), sd, 0};
 }
 
+/* Of a binomial, Poisson or negative binomial, the chance of y is that of y - 1 times a + b / y (Panjer, 1981). */
+void count_chances(Response response, double from, size_t count, double *chances) {
+    double mean = 0, variance = 0;
+    response.family->moments(response, &mean, &variance);
+    size_t middle = (size_t)fmin(fmax(round(mean) - from, 0), (double)count - 1);
+    /* So scaled that nothing overflows as the variance nears 0. */
+    double a = variance - mean, b = mean * mean - a, y = from + (double)middle;
+    chances[middle] = exp(response.family->log_density(response, y));
+    for (size_t k = middle + 1; k < count; k++)
+        chances[k] = variance > 1e-200 ? chances[k - 1] * ((a + b / (from + (double)k)) / variance) : 0;
+    for (size_t k = middle; k > 0; k--)
+        chances[k - 1] = variance > 1e-200 ? chances[k] * (variance / (a + b / (from + (double)k))) : 0;
+}
+
 /* A smooth summand loses nothing that double precision can see when only every (sd / 2)th term is taken. */
+static double count_spacing(Extent extent) {
+    return extent.resolution < 8 ? 1 : floor(extent.resolution / 2);
+}
+
 size_t count_rule(Response response, int order, double *values, double *weights) {
     (void)order;
     Extent extent = response.family->mixing->extent(response);
-    double stride = extent.resolution < 8 ? 1 : floor(extent.resolution / 2), total = 0;
-    size_t count = 0;
-    for (int k = 0; k < MAX_OUTCOMES && extent.from + k * stride <= extent.to; k++) {
-        values[count] = extent.from + k * stride;
-        weights[count] = stride * exp(response.family->log_density(response, values[count]));
+    double spacing = count_spacing(extent), total = 0;
+    size_t count = 0, tried = (size_t)fmin(MAX_OUTCOMES, (extent.to - extent.from) / spacing + 1);
+    if (spacing == 1)
+        count_chances(response, extent.from, tried, weights);
+    for (size_t k = 0; k < tried; k++) {
+        values[count] = extent.from + (double)k * spacing;
+        weights[count] =
+            spacing == 1 ? weights[k] : spacing * exp(response.family->log_density(response, values[count]));
         if (weights[count] > NEGLIGIBLE_CHANCE)
             total += weights[count++];
     }
@@ -29,10 +50,11 @@ size_t count_rule(Response response, int order, double *values, double *weights)
 }
 
 double count_entropy(Response response) {
-    double values[MAX_OUTCOMES], weights[MAX_OUTCOMES], entropy = 0;
+    double values[MAX_OUTCOMES], weights[MAX_OUTCOMES];
+    double entropy = log(count_spacing(response.family->mixing->extent(response)));
     size_t count = count_rule(response, 0, values, weights);
     for (size_t k = 0; k < count; k++)
-        entropy -= weights[k] * response.family->log_density(response, values[k]);
+        entropy -= weights[k] * log(weights[k]);
     return entropy;
 }
 

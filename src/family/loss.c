@@ -1,15 +1,22 @@
 #include "family/loss.h"
 
-#include <gsl/gsl_sf_gamma.h>
-#include <math.h>
+#include "family/shared.h"
 
-static double log_factorial(double n) {
-    return n < 2 ? 0 : gsl_sf_lngamma(n + 1);
+double site_loss(const LossBlock *block, size_t i) {
+    double arguments[MAX_ARGUMENTS], loss = 0;
+    Response response = block_item(&block->response, i, arguments);
+    const Outcomes *truth = &block->outcomes[i];
+    for (size_t o = 0; o < truth->count; o++)
+        loss -= unless_negligible(truth->weights[o], response.family->log_density(response, truth->values[o]));
+    return loss;
+}
+
+static double trials_at(const LossBlock *block, size_t i) {
+    return block->response.family->counts_trials ? loss_argument(block, 0)[i] : 1;
 }
 
 void tally_outcomes(const Outcomes *truth, double trials, Tally *tally) {
     *tally = (Tally){.trials = trials};
-    double whole = isinf(trials) ? 0 : log_factorial(trials);
     for (size_t o = 0; o < truth->count; o++) {
         double y = truth->values[o], weight = truth->weights[o], rest = isinf(trials) ? 0 : trials - y;
         if (rest < 0) {
@@ -18,7 +25,7 @@ void tally_outcomes(const Outcomes *truth, double trials, Tally *tally) {
         }
         tally->yes += weight * y;
         tally->no += weight * rest;
-        tally->constant += weight * (log_factorial(y) + log_factorial(rest) - whole);
+        tally->constant += weight * (isinf(trials) ? log_factorial(y) : -log_choose(trials, y));
     }
 }
 
@@ -29,7 +36,11 @@ static double chance_sum(const LossBlock *block) {
     block->response.kernels->log(block->response.count, p, log_yes);
     block->response.kernels->log(block->response.count, q, log_no);
     for (size_t i = 0; i < block->response.count; i++) {
-        const Tally *tally = tally_at(block, i, last > 0 ? loss_argument(block, 0)[i] : 1);
+        const Tally *tally = tally_at(block, i, trials_at(block, i));
+        if (tally->trials > HUGE_COUNT) {
+            sum += block->weights[i] * site_loss(block, i);
+            continue;
+        }
         double yes = with_barrier(block, tally->yes, p[i]), no = with_barrier(block, tally->no, q[i]);
         sum += block->weights[i] *
                (tally->constant - unless_negligible(yes, log_yes[i]) - unless_negligible(no, log_no[i]));
@@ -40,7 +51,7 @@ static double chance_sum(const LossBlock *block) {
 static void chance_slopes(const LossBlock *block, double *gradient, double *curvature) {
     int count = block->response.argument_count;
     for (size_t i = 0; i < block->response.count; i++) {
-        const Tally *tally = tally_at(block, i, count > 1 ? loss_argument(block, 0)[i] : 1);
+        const Tally *tally = tally_at(block, i, trials_at(block, i));
         double p = loss_argument(block, count - 1)[i], q = loss_argument(block, count)[i];
         double yes = unless_negligible(with_barrier(block, tally->yes, p), 1 / p);
         double no = unless_negligible(with_barrier(block, tally->no, q), 1 / q);
@@ -51,41 +62,54 @@ static void chance_slopes(const LossBlock *block, double *gradient, double *curv
     }
 }
 
+static const double *logits_of(const LossBlock *block) {
+    return loss_argument(block, block->response.argument_count - 1);
+}
+
 /* The odds of the less likely outcome. */
 static void lesser_odds(const LossBlock *block, double *odds) {
+    const double *z = logits_of(block);
     for (size_t i = 0; i < block->response.count; i++)
-        odds[i] = at_least(-fabs(loss_argument(block, 0)[i]), LEAST_EXPONENT);
+        odds[i] = at_least(-fabs(z[i]), LEAST_EXPONENT);
     block->response.kernels->exp(block->response.count, odds, odds);
 }
 
 static double logit_sum(const LossBlock *block) {
-    const double *z = loss_argument(block, 0);
+    const double *z = logits_of(block);
     double tails[BLOCK], sum = 0;
     lesser_odds(block, tails);
     block->response.kernels->log1p(block->response.count, tails, tails);
     for (size_t i = 0; i < block->response.count; i++) {
-        const Tally *tally = tally_at(block, i, 1);
-        sum += block->weights[i] *
-               (tally->constant + tails[i] + unless_negligible(z[i] > 0 ? tally->no : tally->yes, fabs(z[i])));
+        const Tally *tally = tally_at(block, i, trials_at(block, i));
+        double barrier = isinf(z[i]) ? 0 : block->barrier;
+        double against = unless_negligible((z[i] > 0 ? tally->no : tally->yes) + barrier, fabs(z[i]));
+        double loss = tally->constant + (tally->trials + 2 * barrier) * tails[i] + against;
+        sum += block->weights[i] * (tally->trials > HUGE_COUNT ? site_loss(block, i) : loss);
     }
     return sum;
 }
 
 static void logit_slopes(const LossBlock *block, double *gradient, double *curvature) {
-    const double *z = loss_argument(block, 0);
+    int count = block->response.argument_count;
+    const double *z = logits_of(block);
     double odds[BLOCK];
     lesser_odds(block, odds);
     for (size_t i = 0; i < block->response.count; i++) {
-        const Tally *tally = tally_at(block, i, 1);
-        double likely = 1 / (1 + odds[i]),
-               surplus = odds[i] * likely - unless_negligible(z[i] > 0 ? tally->no : tally->yes, 1);
-        gradient[i] = z[i] > 0 ? -surplus : surplus;
-        curvature[i] = odds[i] * likely * likely;
+        const Tally *tally = tally_at(block, i, trials_at(block, i));
+        double barrier = isinf(z[i]) ? 0 : block->barrier, trials = tally->trials + 2 * barrier;
+        double likely = 1 / (1 + odds[i]), unlikely = odds[i] * likely;
+        double against = unless_negligible((z[i] > 0 ? tally->no : tally->yes) + barrier, 1);
+        double surplus = trials * unlikely - against;
+        loss_column(gradient, count - 1)[i] = z[i] > 0 ? -surplus : surplus;
+        loss_column(curvature, count * count - 1)[i] =
+            barrier > 0 ? against * likely * likely + (trials - against) * unlikely * unlikely
+                        : trials * unlikely * likely;
     }
 }
 
 const Loss chance_loss = {chance_sum, chance_slopes, .convex = true, .has_edge = true};
 const Loss logit_loss = {logit_sum, logit_slopes, .convex = true};
+const Loss chance_by_logit_loss = {logit_sum, logit_slopes, .convex = true, .has_edge = true};
 
 const Loss *loss_of(const Family *family) {
     return family->loss;

@@ -56,6 +56,9 @@ static inline double at_least(double value, double least) {
     return value > least ? value : least;
 }
 
+/* The loss at one site, straight from the log density. */
+double site_loss(const LossBlock *block, size_t i);
+
 /* For infinitely many trials, the tally of a Poisson response. */
 void tally_outcomes(const Outcomes *truth, double trials, Tally *tally);
 
@@ -70,5 +73,6 @@ static inline double with_barrier(const LossBlock *block, double count, double c
     return chance != 0 ? count + block->barrier : count;
 }
 
-/* For successes in one trial or several, whose last argument is the chance, or its logit. */
-extern const Loss chance_loss, logit_loss;
+/* For successes in one trial or several, whose last argument is the chance, or its logit. The logit of a written chance
+ * has an edge. */
+extern const Loss chance_loss, logit_loss, chance_by_logit_loss;

@@ -14,12 +14,14 @@ static const char *objection(Response response, bool in_truth) {
 
 static double log_base(Response response, double y) {
     (void)response;
-    return -log_gamma(y + 1);
+    return y > HUGE_COUNT ? 0 : -log_factorial(y);
 }
 
 static double log_density(Response response, double y) {
     double rate = response.arguments[0];
-    return is_count(y) ? (y > 0 ? y * log(rate) : 0) - rate + log_base(response, y) : -INFINITY;
+    if (!is_count(y))
+        return -INFINITY;
+    return y > HUGE_COUNT ? log_poisson(y, rate) : (y > 0 ? y * log(rate) : 0) - rate - log_factorial(y);
 }
 
 static void moments(Response response, double *mean, double *variance) {
@@ -30,25 +32,19 @@ static bool block_valid(const ResponseBlock *block) {
     return argument_within(block, 0, 0, DBL_MAX);
 }
 
-static void add_log_likelihood(const ResponseBlock *block, const Outcomes *outcomes, double *sums) {
+static void block_add_log_likelihood(const ResponseBlock *block, const Outcomes *outcomes, double *sums) {
+    if (outcomes->mean > HUGE_COUNT) {
+        add_each_item(block, outcomes, sums);
+        return;
+    }
     double events = 0, base = 0;
     for (size_t k = 0; k < outcomes->count; k++) {
         events += outcomes->weights[k] * outcomes->values[k];
-        base -= is_count(outcomes->values[k]) ? outcomes->weights[k] * log_gamma(outcomes->values[k] + 1) : INFINITY;
+        base -= is_count(outcomes->values[k]) ? outcomes->weights[k] * log_factorial(outcomes->values[k]) : INFINITY;
     }
     block->kernels->scale_shift(block->count, sums, 1, base, sums);
     block->kernels->accumulate(block->count, block->arguments[0].values, -outcomes->total, sums);
     add_log_chance(block, block->arguments[0].values, false, events, sums);
-}
-
-static void block_log_density(const ResponseBlock *block, double y, double *out) {
-    double one = 1;
-    fill_block(block, 0, out);
-    add_log_likelihood(block, &(Outcomes){1, &y, &one, 1, y, 0}, out);
-}
-
-static void block_add_log_likelihood(const ResponseBlock *block, const Outcomes *outcomes, double *sums) {
-    add_log_likelihood(block, outcomes, sums);
     spoil_invalid(block, sums);
 }
 
@@ -70,11 +66,14 @@ static void block_resolution(const ResponseBlock *block, double *out) {
 static void log_densities(Response response, const Kernels *kernels, size_t count, const double *y, double *out) {
     double rate = fmax(response.arguments[0], 1e-300);
     kernels->scale_shift(count, y, log(rate), -rate, out);
+    for (size_t k = count; k-- > 0 && y[k] > HUGE_COUNT;)
+        out[k] = log_poisson(y[k], rate);
 }
 
 static const Mixing mixing = {.location = 0,
                               .scale = -1,
                               .shape = -1,
+                              .locations = {0, DBL_MAX},
                               .extent = extent,
                               .block_resolution = block_resolution,
                               .log_base = log_base,
@@ -99,6 +98,10 @@ static double loss_sum(const LossBlock *block) {
     double logs[BLOCK], sum = 0;
     block->response.kernels->log(block->response.count, rate, logs);
     for (size_t i = 0; i < block->response.count; i++) {
+        if (block->outcomes[i].mean > HUGE_COUNT) {
+            sum += block->weights[i] * site_loss(block, i);
+            continue;
+        }
         const Tally *tally = tally_at(block, i, INFINITY);
         sum += block->weights[i] *
                (tally->constant + rate[i] - unless_negligible(with_barrier(block, tally->yes, rate[i]), logs[i]));
@@ -128,7 +131,7 @@ const Family poisson_family = {
     .entropy = count_entropy,
     .rule = count_rule,
     .block_valid = block_valid,
-    .block_log_density = block_log_density,
+    .block_log_density = log_density_as_likelihood,
     .block_add_log_likelihood = block_add_log_likelihood,
     .block_mean = copy_first_argument,
     .mixing = &mixing,

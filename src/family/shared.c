@@ -9,16 +9,26 @@ bool argument_within(const ResponseBlock *block, int argument, double least, dou
 }
 
 void spoil_invalid(const ResponseBlock *block, double *sums) {
-    const Family *family = block->family;
-    if (family->block_valid(block))
+    if (block->family->block_valid(block))
         return;
     double arguments[MAX_ARGUMENTS];
-    for (size_t i = 0; i < block->count; i++) {
-        for (int a = 0; a < block->argument_count; a++)
-            arguments[a] = block->arguments[a].values[i];
-        if (family->objection((Response){family, block->argument_count, arguments}, false))
+    for (size_t i = 0; i < block->count; i++)
+        if (block->family->objection(block_item(block, i, arguments), false))
             sums[i] = NAN;
+}
+
+void add_each_item(const ResponseBlock *block, const Outcomes *outcomes, double *sums) {
+    double arguments[MAX_ARGUMENTS];
+    for (size_t i = 0; i < block->count; i++) {
+        Response response = block_item(block, i, arguments);
+        sums[i] += block->family->objection(response, false) ? NAN : response_log_likelihood(response, outcomes);
     }
+}
+
+void log_density_as_likelihood(const ResponseBlock *block, double y, double *out) {
+    double one = 1;
+    fill_block(block, 0, out);
+    block->family->block_add_log_likelihood(block, &(Outcomes){1, &y, &one, 1, y, 0}, out);
 }
 
 void add_each_outcome(const ResponseBlock *block, const Outcomes *outcomes, double *sums) {
@@ -40,6 +50,18 @@ void add_log_chance(const ResponseBlock *block, const double *chances, bool comp
     }
     block->kernels->log(block->count, logs, logs);
     block->kernels->accumulate(block->count, logs, count, out);
+}
+
+void add_log_logistics(const ResponseBlock *block, const double *z, double yes, double no, double *sums) {
+    double tails[BLOCK];
+    for (size_t i = 0; i < block->count; i++) {
+        double against = z[i] < 0 ? yes : no, size = fabs(z[i]);
+        sums[i] -= against > 0 ? against * size : 0;
+        tails[i] = size > 40 ? -40 : -size;
+    }
+    block->kernels->exp(block->count, tails, tails);
+    block->kernels->log1p(block->count, tails, tails);
+    block->kernels->accumulate(block->count, tails, -(yes + no), sums);
 }
 
 void copy_first_argument(const ResponseBlock *block, double *out) {

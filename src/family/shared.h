@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "family/family.h"
+#include "stats/gamma.h"
 
 /* An outcome less likely than this is left out of a rule. */
 #define NEGLIGIBLE_CHANCE 1e-12
@@ -11,7 +12,8 @@
 /* A chance may pass 0 or 1 by this much, as rounding alone makes `g + (1 - g)` do. */
 #define CHANCE_ROUNDING 1e-14
 
-#define LOG_ROOT_TWO_PI 0.91893853320467274178
+/* Past this count a log chance takes its saddle-point form, since the terms of the plain one would cancel. */
+#define HUGE_COUNT 1e6
 
 /* Where a response has its mass, for integrating over y, or over log y if it is positive. */
 typedef struct {
@@ -23,19 +25,15 @@ typedef struct {
 /* What it takes for a family to be a component of a predictive distribution. */
 typedef struct Mixing {
     int location, scale, shape; /* which argument is which; -1 if there is none */
+    Range locations;            /* of a count: what the location is held within */
     Extent (*extent)(Response response);
     /* For each item, a change of location small enough to make a modest difference. */
     void (*block_resolution)(const ResponseBlock *block, double *out);
     /* NULL, or the part of the log density that the location does not enter. It takes fractional y too. */
     double (*log_base)(Response response, double y);
-    /* The log density at many y, less log_base. */
+    /* The log density at many rising y, less log_base. */
     void (*log_densities)(Response response, const Kernels *kernels, size_t count, const double *y, double *out);
 } Mixing;
-
-/* Plain lgamma writes a global, which threads would race for. */
-static inline double log_gamma(double value) {
-    return lgamma_r(value, &(int){0});
-}
 
 /* Is every value of the argument between these, inclusive? */
 bool argument_within(const ResponseBlock *block, int argument, double least, double greatest);
@@ -45,6 +43,19 @@ void spoil_invalid(const ResponseBlock *block, double *sums);
 
 /* sums += Σ weight × log density, one outcome at a time. */
 void add_each_outcome(const ResponseBlock *block, const Outcomes *outcomes, double *sums);
+
+/* The same, one item at a time, for what is too rare to be worth vectors. */
+void add_each_item(const ResponseBlock *block, const Outcomes *outcomes, double *sums);
+
+/* The log density, for a family whose block_add_log_likelihood is in double precision. */
+void log_density_as_likelihood(const ResponseBlock *block, double y, double *out);
+
+/* `arguments` has room for the response's. */
+static inline Response block_item(const ResponseBlock *block, size_t item, double *arguments) {
+    for (int a = 0; a < block->argument_count; a++)
+        arguments[a] = block->arguments[a].values[item];
+    return (Response){block->family, block->argument_count, arguments};
+}
 
 /* out += count × log(chance), where 0 × log 0 is 0. If `complement`, of 1 - chance. */
 void add_log_chance(const ResponseBlock *block, const double *chances, bool complement, double count, double *out);
@@ -63,6 +74,13 @@ static inline double logistic(double z) {
     return operation_apply(OP_LOGISTIC, z, 0, 0);
 }
 
+static inline double log_logistic(double z) {
+    return (z < 0 ? z : 0) - (fabs(z) > 700 ? 0 : log1p(exp(-fabs(z))));
+}
+
+/* sums += yes × log σ(z) + no × log σ(-z), in double precision, where 0 × ∞ is 0. */
+void add_log_logistics(const ResponseBlock *block, const double *z, double yes, double no, double *sums);
+
 /* For a family whose Mixing names its location, on the natural scale, and its scale. */
 void shift_location(Response response, const double *by, double *arguments);
 double scale_argument(Response response);
@@ -70,9 +88,13 @@ void widen_scale(Response response, double factor, double *arguments);
 
 /* For a family of counts from 0 to `greatest`, which may be infinite. */
 Extent count_extent(Response response, double greatest);
+/* The chances of `count` neighbouring counts, which must not pass the greatest. */
+void count_chances(Response response, double from, size_t count, double *chances);
 size_t count_rule(Response response, int order, double *values, double *weights);
 double count_entropy(Response response);
 double count_transform(Response response, double uniform);
+
+extern const Family bernoulli_by_log_odds;
 
 /* For a binary response (one argument) or a choice among categories (an argument each). */
 double listed_transform(Response response, double uniform);

@@ -59,7 +59,7 @@ static double entropy(Response response) {
 static size_t rule(Response response, int order, double *values, double *weights) {
     const double *a = response.arguments;
     double df = a[DF], decay = df > 2 ? fmax(df - 2, 0.5) : df, total = 0;
-    double reach = fmin(acosh(exp(14 / decay)), 40);
+    double reach = fmin(asinh(sqrt(expm1(28 / decay))), 40);
     double step = fmax(fmin(0.3, (order > 6 ? 0.5 : 0.8) / sqrt(df)), 2 * reach / (MAX_OUTCOMES - 3));
     int half = (int)ceil(reach / step);
     size_t count = 0;

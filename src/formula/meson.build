@@ -1,9 +1,11 @@
 sources += files(
   'builder.c',
   'callee.c',
+  'chance.c',
   'graph.c',
   'lexer.c',
   'scope.c',
+  'sum.c',
   'syntax.c',
 )
 subdir('program')

@@ -1,5 +1,6 @@
 sources += files(
   'distribution.c',
+  'gamma.c',
   'gauss.c',
   'matrix.c',
   'quantile.c',

@@ -309,6 +309,16 @@ def test_a_best_fit_on_the_edge_of_the_valid_region(family, truth, powers, tmp_p
         assert best_risk == pytest.approx(risk_function(case, {"t": t})(least.x).item(), abs=1e-4)
 
 
+def test_a_best_fit_on_the_edge_of_a_chance_that_keeps_its_tails(tmp_path):
+    """The best line runs from 0 at one end to 1 / Phi(x + 3) at the other."""
+    model = "a: normal(0.4, 0.001); b: normal(0, 0.001); y: bernoulli((a + b*x) * Phi(x + 3))"
+    case = Case((0, 1, 41), "t: uniform(0.45, 0.55); y: bernoulli(x > t)", model, 70)
+    results = simulate(case.study(2), tmp_path).isel(condition=0)
+    for t, best_risk in zip(results.true_value.sel(parameter="t").values, results.best_risk.values, strict=True):
+        corner = np.array([1e-12, 1 / special.ndtr(4) - 1e-9])
+        assert best_risk == pytest.approx(risk_function(case, {"t": t})(corner).item(), abs=1e-4)
+
+
 def best(text, folder):
     study = "experiments: 6\nsteps: 5\ndesign: random\nparticles: 200\n" + re.sub(r"(?m)^ {8}", "", text)
     return simulate(study, folder).isel(condition=0)

@@ -74,6 +74,15 @@ static inline void add_location(Cell *cell, double weight, double location) {
     cell->location_squares += weight * offset * offset;
 }
 
+static double held_location(const Family *family, double location) {
+    Range limits = family->mixing->locations;
+    if (!family->discrete)
+        return location;
+    if (location < limits.least)
+        return limits.least;
+    return location > limits.greatest ? limits.greatest : location;
+}
+
 static double argument_of(const ResponseBlock *block, int argument, size_t item) {
     return argument < 0 ? 0 : block->arguments[argument].values[item];
 }
@@ -141,14 +150,14 @@ static void add_varied(Reducer *reducer, const ResponseBlock *block, const float
         if (weights[i] == 0)
             continue;
         double scale = argument_of(block, mixing->scale, i), shape = argument_of(block, mixing->shape, i);
-        double resolution = coarse(resolutions[i]);
+        double location = held_location(reducer->family, locations[i]), resolution = coarse(resolutions[i]);
         uint64_t kind = bits_of(resolution) >> 49 ^ bits_of(reducer->family->discrete ? shape : coarse(shape));
-        Cell *cell = find_cell(reducer, bits_of(2 * locations[i] / resolution + ROUNDER), kind);
+        Cell *cell = find_cell(reducer, bits_of(2 * location / resolution + ROUNDER), kind);
         if (cell->weight == 0) {
             cell->scale = scale;
             cell->shape = shape;
         }
-        add_location(cell, weights[i], locations[i]);
+        add_location(cell, weights[i], location);
         cell->scale_sum += weights[i] * (scale - cell->scale);
         cell->scale_squares += weights[i] * (scale - cell->scale) * (scale - cell->scale);
         cell->shape_sum += weights[i] * (shape - cell->shape);
@@ -185,7 +194,7 @@ static void emit_cell(const Reducer *reducer, const Cell *cell, Mixture *mixture
         component.arguments[mixing->shape] = cell->shape + cell->shape_sum / cell->weight;
     for (int k = 0; k < across * along; k++) {
         double moved = location + (k % across ? location_step : -location_step);
-        component.arguments[mixing->location] = reducer->family->discrete ? fmax(moved, 0) : moved;
+        component.arguments[mixing->location] = held_location(reducer->family, moved);
         if (mixing->scale >= 0)
             component.arguments[mixing->scale] = scale + (k / across ? scale_step : -scale_step);
         mixture_add(mixture, component);

@@ -303,7 +303,7 @@ static Point true_point(Search *search, const double *true_values) {
     return any ? point_at(search, values) : (Point){.risk = INFINITY};
 }
 
-Point search_run(Search *search, const double *start, const double *true_values, double floor) {
+static Point search_support(Search *search, const double *start, const double *true_values, double floor) {
     search->best = (Point){.risk = INFINITY};
     search->floor = floor;
     search->minimum_count = 0;
@@ -324,4 +324,33 @@ Point search_run(Search *search, const double *start, const double *true_values,
     }
     try_edge(search);
     return search->best;
+}
+
+/* Under a table of draws θ* is one of its rows. The other parameters take turns with the row. */
+static Point best_row(Search *search, Point from) {
+    const Process *process = search->objective->process;
+    Point best = {.risk = INFINITY};
+    for (int round = 0; round < MOST_ROUNDS; round++, from = best) {
+        double before = best.risk;
+        for (size_t row = 0; row < process->draws.count; row++) {
+            for (int p = 0; p < search->size; p++)
+                if (process->parameters[p].draws_column >= 0)
+                    from.values[p] = process->parameters[p].prior.values[row];
+            from.risk = objective_risk(search->objective, from.values);
+            keep_better(&best, &from);
+        }
+        if (search->size == process->draws.dimension || !(best.risk < before - SAME_MINIMUM))
+            break;
+        Box box = box_about(search, &best, false);
+        descend_in(search, &box, FINAL_ITERATIONS, &best);
+    }
+    return best;
+}
+
+Point search_run(Search *search, const double *start, const double *true_values, double floor) {
+    const Points *draws = &search->objective->process->draws;
+    if (draws->count > 0 && draws->dimension == search->size)
+        return best_row(search, (Point){.settled = true});
+    Point best = search_support(search, start, true_values, floor);
+    return draws->count > 0 ? best_row(search, best) : best;
 }

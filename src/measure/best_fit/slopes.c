@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "formula/builder.h"
+#include "formula/chance.h"
 
 /* Stands for a derivative that is 0 everywhere, and for an operand that is not there. */
 enum { NOTHING = -1 };
@@ -33,6 +34,11 @@ static int choose(Builder *builder, int condition, int a, int b) {
     return builder_apply(builder, OP_IF, condition, a == NOTHING ? zero : a, b == NOTHING ? zero : b);
 }
 
+static int log_normal_density(Builder *builder, int z) {
+    int exponent = times(builder, times(builder, z, z), builder_constant(builder, -0.5));
+    return plus(builder, exponent, builder_constant(builder, -0.5 * log(2 * M_PI)));
+}
+
 /* The derivative of `result`, a function of the one operand `a`, by that operand. */
 static int unary_slope(Builder *builder, Operation operation, int result, int a) {
     int one = builder_constant(builder, 1);
@@ -41,6 +47,8 @@ static int unary_slope(Builder *builder, Operation operation, int result, int a)
         return builder_constant(builder, -1);
     case OP_EXP:
         return result;
+    case OP_EXPM1:
+        return builder_unary(builder, OP_EXP, a);
     case OP_LOG:
         return over(builder, one, a);
     case OP_LOG1P:
@@ -59,11 +67,10 @@ static int unary_slope(Builder *builder, Operation operation, int result, int a)
         return minus(builder, one, times(builder, result, result));
     case OP_LOGISTIC:
         return times(builder, result, builder_unary(builder, OP_LOGISTIC, builder_unary(builder, OP_NEGATE, a)));
-    case OP_PHI: {
-        int exponent = times(builder, times(builder, a, a), builder_constant(builder, -0.5));
-        return times(builder, builder_unary(builder, OP_EXP, exponent),
-                     builder_constant(builder, 0.5 * M_2_SQRTPI * M_SQRT1_2));
-    }
+    case OP_PHI:
+        return builder_unary(builder, OP_EXP, log_normal_density(builder, a));
+    case OP_LOG_PHI:
+        return builder_unary(builder, OP_EXP, minus(builder, log_normal_density(builder, a), result));
     default:
         return builder_constant(builder, 0);
     }
@@ -146,32 +153,14 @@ static void differentiate(Builder *builder, const Graph *graph, const int *copie
     }
 }
 
-/* 1 - p, rewritten where the usual ways of writing a probability would round it to 0 long before it is. */
-static int complement(Builder *builder, int p) {
-    int one = builder_constant(builder, 1);
-    Node node = builder->nodes[p];
-    int a = node.operands[0], b = node.operands[1];
-    if (node.operation == OP_LOGISTIC || node.operation == OP_PHI)
-        return builder_unary(builder, node.operation, builder_unary(builder, OP_NEGATE, a));
-    if (node.operation == OP_SUBTRACT && a == one)
-        return b;
-    for (int order = 0; node.operation == OP_ADD && order < 4; order++) {
-        Node guess = builder->nodes[node.operands[order / 2]], product = builder->nodes[node.operands[1 - order / 2]];
-        if (guess.operation != OP_CONSTANT || product.operation != OP_MULTIPLY)
-            continue;
-        int range = product.operands[order % 2];
-        if (builder_is_constant(builder, range, 1 - guess.constant))
-            return times(builder, range, complement(builder, product.operands[1 - order % 2]));
-    }
-    return builder_binary(builder, OP_SUBTRACT, one, p);
-}
-
 static void find_roughness(const Process *process, Derivatives *derivatives) {
     enum { REACHED = 1, THROUGH_JUMP = 2 };
     const Graph *graph = &process->graph;
     unsigned *marks = NEW(unsigned, graph->count);
-    for (int a = 0; a < process->argument_count; a++)
-        marks[process->arguments[a]] |= REACHED | (process->family->counts_trials && a == 0 ? THROUGH_JUMP : 0);
+    /* As written: a rewritten chance has switches between forms that agree. */
+    const int *written = process->arguments + process->argument_count;
+    for (int a = 0; a < process->written_count; a++)
+        marks[written[a]] |= REACHED | (process->family->counts_trials && a == 0 ? THROUGH_JUMP : 0);
     for (int n = graph->count - 1; n >= 0; n--) {
         const Node *node = &graph->nodes[n];
         Operation operation = node->operation;
@@ -199,7 +188,7 @@ Derivatives derivatives_make(const Process *process, Arena *arena) {
     for (int a = 0; a < process->argument_count; a++)
         *root++ = copies[process->arguments[a]];
     if (process->family->by_log_odds)
-        *root++ = complement(&builder, copies[process->arguments[process->argument_count - 1]]);
+        *root++ = chance_complement(&builder, copies[process->arguments[process->argument_count - 1]]);
     derivatives.value_count = (int)(root - derivatives.roots);
 
     for (int p = 0; p < process->parameter_count; p++) {

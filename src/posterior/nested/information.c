@@ -36,6 +36,8 @@ void nested_forecast(Posterior *base, Site site, Mixture *mixture) {
 
 /* What y tells of the noise variance when the mean is known: the entropy of a Student t less E[that of its normal]. */
 static double noise_information(double shape) {
+    if (shape > 1e4) /* where the terms below would cancel */
+        return 0.25 / shape;
     double psi = gsl_sf_psi(shape);
     return (shape + 0.5) * (gsl_sf_psi(shape + 0.5) - psi) - gsl_sf_lnpoch(shape, 0.5) + 0.5 * (psi - 1);
 }

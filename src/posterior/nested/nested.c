@@ -1,33 +1,33 @@
 #include "posterior/nested/nested.h"
 
-#include <gsl/gsl_sf_gamma.h>
 #include <gsl/gsl_sf_psi.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "posterior/nested/state.h"
+#include "stats/gamma.h"
 
 /* Smaller weights count as 0, which keeps subnormal numbers out of the sums. Their logarithms are kept. */
 static const double LEAST_LOG_WEIGHT = -300;
 
-static void weigh(Orders *orders, int count, const Kernels *kernels) {
+/* Normalises the log weights, and returns the logarithm of what they summed to. */
+static double weigh(Orders *orders, int count, const Kernels *kernels) {
     double *logs = orders->log_weights, *weights = orders->weights, greatest = -INFINITY, total = 0;
     kernels->log(count, orders->scales, orders->log_scales);
-    for (int k = 0; k < count; k++) {
-        logs[k] = orders->log_occam[k] - orders->shape * orders->log_scales[k];
+    for (int k = 0; k < count; k++)
         greatest = logs[k] > greatest ? logs[k] : greatest;
-    }
     for (int k = 0; k < count; k++)
         weights[k] = logs[k] - greatest < LEAST_LOG_WEIGHT ? LEAST_LOG_WEIGHT : logs[k] - greatest;
     kernels->exp(count, weights, weights);
     for (int k = 0; k < count; k++)
         total += weights[k];
-    orders->log_normalizer = greatest + log(total);
-    kernels->scale_shift(count, logs, 1, -orders->log_normalizer, logs);
+    double log_total = greatest + log(total);
+    kernels->scale_shift(count, logs, 1, -log_total, logs);
     kernels->scale_shift(count, weights, 1 / total, 0, weights);
     for (int k = 0; k < count; k++)
         weights[k] = logs[k] > LEAST_LOG_WEIGHT ? weights[k] : 0;
+    return log_total;
 }
 
 static void reset(Posterior *base, StreamKey key) {
@@ -39,7 +39,7 @@ static void reset(Posterior *base, StreamKey key) {
     for (int k = 0; k < posterior->count; k++) {
         posterior->shared->work[k] = nested->coefficient_variance;
         orders->scales[k] = nested->noise_scale;
-        orders->log_occam[k] = nested->order_prior == ORDER_PRIOR_UNIFORM ? 0 : -log(k + 2) - 2 * log(log(k + 2));
+        orders->log_weights[k] = nested->order_prior == ORDER_PRIOR_UNIFORM ? 0 : -log(k + 2) - 2 * log(log(k + 2));
     }
     regression_reset(&posterior->regression, posterior->shared->work);
     weigh(orders, posterior->count, base->setup->kernels);
@@ -68,17 +68,22 @@ static double try_observation(NestedPosterior *posterior, double y, double rate)
     Orders *after = &posterior->trial;
     const double *means = posterior->shared->means;
     int count = posterior->count;
-    double *inflations = after->log_occam;
+    /* By how much the scales grow, and not from their logarithms, which a huge shape would make cancel. */
+    double *inflations = after->log_scales, *growths = after->weights;
     kernels->scale_shift(count, posterior->shared->leverages, rate, 1, inflations);
-    for (int k = 0; k < count; k++)
-        after->scales[k] = before->scales[k] + 0.5 * rate * (y - means[k]) * (y - means[k]) / inflations[k];
-    kernels->log(count, inflations, after->log_occam);
-    for (int k = 0; k < count; k++)
-        after->log_occam[k] = before->log_occam[k] - 0.5 * after->log_occam[k];
+    for (int k = 0; k < count; k++) {
+        double gain = 0.5 * rate * (y - means[k]) * (y - means[k]) / inflations[k];
+        after->scales[k] = before->scales[k] + gain;
+        growths[k] = gain / before->scales[k];
+    }
+    kernels->log(count, inflations, inflations);
+    kernels->log1p(count, growths, growths);
     after->shape = before->shape + 0.5 * rate;
-    weigh(after, count, kernels);
-    return after->log_normalizer - before->log_normalizer + gsl_sf_lnpoch(before->shape, 0.5 * rate) -
-           0.5 * rate * LOG_2PI;
+    for (int k = 0; k < count; k++)
+        after->log_weights[k] =
+            before->log_weights[k] - 0.5 * (inflations[k] + rate * before->log_scales[k]) - after->shape * growths[k];
+    return weigh(after, count, kernels) + log_rising_excess(before->shape, 0.5 * rate) +
+           0.5 * rate * (log(before->shape) - LOG_2PI);
 }
 
 static double expected_log_likelihood(const NestedPosterior *posterior, double y) {
@@ -220,7 +225,6 @@ static Orders orders_make(int count, Arena *arena) {
     return (Orders){
         .scales = ARENA_NEW(arena, double, count),
         .log_scales = ARENA_NEW(arena, double, count),
-        .log_occam = ARENA_NEW(arena, double, count),
         .weights = ARENA_NEW(arena, double, count),
         .log_weights = ARENA_NEW(arena, double, count),
     };

@@ -1,10 +1,10 @@
 /* The risks of a nested posterior, whose predictive is a mixture of Student t distributions, one for each order. */
-#include <gsl/gsl_sf_gamma.h>
 #include <gsl/gsl_sf_psi.h>
 #include <gsl/gsl_sort.h>
 #include <math.h>
 
 #include "posterior/nested/state.h"
+#include "stats/gamma.h"
 
 /* An order is left out at an outcome if, even at its peak, it could not change the risk at that site by this much. */
 static const double TOLERANCE = 1e-5;
@@ -47,7 +47,8 @@ void nested_set_test_set(Posterior *base, const TestSet *test_set) {
 
 static void rank_orders(const NestedPosterior *posterior, NestedTestSet *work) {
     const Orders *orders = &posterior->orders;
-    double *depths = posterior->shared->work, constant = gsl_sf_lnpoch(orders->shape, 0.5) - 0.5 * LOG_2PI;
+    double *depths = posterior->shared->work;
+    double constant = log_rising_excess(orders->shape, 0.5) + 0.5 * (log(orders->shape) - LOG_2PI);
     for (int k = 0; k < posterior->count; k++)
         depths[k] = 0.5 * orders->log_scales[k] - orders->log_weights[k] - constant;
     gsl_sort_index(work->ranking, depths, 1, posterior->count);
@@ -81,8 +82,8 @@ static int count_orders(const NestedPosterior *posterior, const Outcomes *outcom
     const NestedTestSet *work = posterior->shared->test_set;
     const Kernels *kernels = posterior->regression.kernels;
     double spreads[MAX_OUTCOMES], shares[MAX_OUTCOMES];
-    kernels->parabola(outcomes->count, outcomes->values, work->means[0], work->precisions[0], 1, spreads);
-    kernels->log(outcomes->count, spreads, spreads);
+    kernels->parabola(outcomes->count, outcomes->values, work->means[0], work->precisions[0], 0, spreads);
+    kernels->log1p(outcomes->count, spreads, spreads);
     kernels->scale_shift(outcomes->count, outcomes->weights, 1 / (TOLERANCE * work->levels[0]), 0, shares);
     kernels->log(outcomes->count, shares, shares);
     int count = 1, greatest = 1;
@@ -100,7 +101,7 @@ static int count_orders(const NestedPosterior *posterior, const Outcomes *outcom
 
 static void fill_spreads(const NestedTestSet *work, int count, double y, double *restrict terms) {
     for (int r = 0; r < count; r++)
-        terms[r] = 1 + work->precisions[r] * (y - work->means[r]) * (y - work->means[r]);
+        terms[r] = work->precisions[r] * (y - work->means[r]) * (y - work->means[r]);
 }
 
 /* The log predictive summed in logs, for a y so far out that the terms underflow. */
@@ -127,7 +128,13 @@ static void site_log_predictive(NestedPosterior *posterior, OrderPredictions *pr
     size_t total = 0;
     for (size_t o = 0; o < outcomes->count; total += counts[o++])
         fill_spreads(work, counts[o], outcomes->values[o], work->terms + total);
-    kernels->log(total, work->terms, work->terms);
+    /* 1 + a term would round away what a huge power brings back. */
+    if (work->power > 1e6) {
+        kernels->log1p(total, work->terms, work->terms);
+    } else {
+        kernels->scale_shift(total, work->terms, 1, 1, work->terms);
+        kernels->log(total, work->terms, work->terms);
+    }
     kernels->scale_shift(total, work->terms, -work->power, 0, work->terms);
     kernels->exp(total, work->terms, work->terms);
     for (size_t o = 0, first = 0; o < outcomes->count; first += counts[o++])

@@ -29,13 +29,11 @@ typedef struct {
     double *decorrelated, *means, *leverages;
 } NestedShared;
 
-/* The posterior over order and noise. An order's weight is proportional to exp(log_occam) / scale ^ shape. */
+/* The posterior over order and noise. */
 typedef struct {
     double shape;
     double *scales, *log_scales;
-    double *log_occam; /* the log of the prior probability, less half that of the determinant gained from the data */
     double *weights, *log_weights;
-    double log_normalizer;
 } Orders;
 
 typedef struct {

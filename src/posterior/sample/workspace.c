@@ -12,8 +12,7 @@ static Workspace *workspace_new(const Setup *setup, const Process *process, size
     work->scratch_table = scratch_table_new(&work->arena);
     if (work->likelihood.family->block_probabilities)
         work->chances = ARENA_NEW(&work->arena, double, (size_t)MAX_LISTED_OUTCOMES *BLOCK);
-    if (work->likelihood.family->mixing)
-        work->reducer = reducer_new(work->likelihood.family);
+    work->reducer = reducer_new(work->likelihood.family);
     return work;
 }
 

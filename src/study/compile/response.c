@@ -1,6 +1,28 @@
 #include "study/compile/response.h"
 
 #include "family/table.h"
+#include "formula/chance.h"
+
+/* Where a parameter is at all likely to be. */
+static Range likely_range(const Distribution *prior) {
+    if (prior->kind != DISTRIBUTION_DISCRETE)
+        return (Range){distribution_transform(prior, 0.001), distribution_transform(prior, 0.999)};
+    Range range = {0, 0};
+    distribution_support(prior, &range.least, &range.greatest);
+    return range;
+}
+
+/* Holds a chance as its logit if a tail is at stake, and returns the family that then takes it. */
+static const Family *keep_tails(Builder *builder, const Process *process, const Family *family, int *chance) {
+    Range ranges[MAX_PARAMETERS];
+    for (int p = 0; p < process->parameter_count; p++)
+        ranges[p] = likely_range(&process->parameters[p].prior);
+    int log_odds = chance_log_odds(builder, *chance, ranges, process->parameter_count);
+    if (log_odds < 0)
+        return family;
+    *chance = log_odds;
+    return family->by_log_odds;
+}
 
 bool response_compile(Loader *loader, Scope *scope, const Formula *formula, Place place, Process *process,
                       int *arguments) {
@@ -27,5 +49,7 @@ bool response_compile(Loader *loader, Scope *scope, const Formula *formula, Plac
             return false;
     process->written_count = call->count;
     memcpy(arguments + call->count, arguments, (size_t)call->count * sizeof *arguments);
+    if (process->family->by_log_odds)
+        process->family = keep_tails(&scope->builder, process, process->family, &arguments[call->count - 1]);
     return true;
 }
