@@ -105,11 +105,11 @@ def test_the_file_closes_when_asked_or_when_forgotten(tmp_path):
 def test_other_files_are_refused_by_name(tmp_path):
     good = dataset(RIVALS, risk=RISK)
     good.to_netcdf(tmp_path / "good.h5")
-    good.assign_attrs(format_version=2).to_netcdf(tmp_path / "newer.h5")
+    good.assign_attrs(format_version=3).to_netcdf(tmp_path / "newer.h5")
     xr.Dataset({"status": ("row", [1])}).to_netcdf(tmp_path / "foreign.h5")
     (tmp_path / "study.yaml").write_text("steps: 1\n")
     (tmp_path / "cut.h5").write_bytes((tmp_path / "good.h5").read_bytes()[:4000])
-    causes = {"newer.h5": "format version 2", "foreign.h5": "not an", "study.yaml": "not an", "cut.h5": "not.*damaged"}
+    causes = {"newer.h5": "format version 3", "foreign.h5": "not an", "study.yaml": "not an", "cut.h5": "not.*damaged"}
     for name, cause in causes.items():
         with pytest.raises(ValueError, match=f"{name}: {cause}"):
             albatross.open(tmp_path / name)

@@ -8,7 +8,7 @@ read_arguments() {
     output='' overwrite=() options=()
     while (($#)); do
         case $1 in
-        -o | --output | --experiments | --seed | --set | --only | --shard)
+        -o | --output | --experiments | --seed | --set | --only | --shard | --cores)
             [[ -n ${2:-} && $2 != --* ]] || fail 2 "$1 needs a value"
             if [[ $1 == -o || $1 == --output ]]; then output=$2; else options+=("$1=$2"); fi
             shift

@@ -1,5 +1,6 @@
 sources += files(
   'cache.c',
+  'child.c',
   'error.c',
   'index.c',
   'memory.c',

@@ -1,10 +1,10 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "cli/cause.h"
 #include "cli/commands.h"
 #include "cli/job.h"
 #include "cli/progress.h"
-#include "cli/summary.h"
 #include "cli/table.h"
 #include "cli/timing.h"
 

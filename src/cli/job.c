@@ -1,14 +1,25 @@
 #include "cli/job.h"
 
+#include <math.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/index.h"
 #include "base/signals.h"
+#include "base/text.h"
 #include "dispatch/worker.h"
 #include "study/load.h"
 
-enum { OUTPUT, EXPERIMENTS, SEED, SET, ONLY, SHARD, OVERWRITE, QUIET };
+enum { OUTPUT, EXPERIMENTS, SEED, SET, ONLY, SHARD, STRESS, CORES, OVERWRITE, QUIET };
+
+enum { MOST_CORES = 4096 };
+#ifdef HAVE_MPI
+#define DEFAULT_CORES "1"
+#else
+#define DEFAULT_CORES "all"
+#endif
 
 static const Option options[] = {
     [OUTPUT] = {"--output", "-o", "OUT.h5", "the results file; by default named after the study, in this folder",
@@ -18,6 +29,8 @@ static const Option options[] = {
     [SET] = {"--set", NULL, "KEY=VALUE", "replace a key of the study everywhere; the value is YAML", true},
     [ONLY] = {"--only", NULL, "CONDITION", "just this condition", true},
     [SHARD] = {"--shard", NULL, "I/N", "just the experiments whose index is I modulo N, with I from 0", false},
+    [STRESS] = {"--stress", NULL, NULL, "cross every condition with each kind and size of misfit", false},
+    [CORES] = {"--cores", NULL, "N", "without mpirun, compute on this many cores, or on `all`", false},
     [OVERWRITE] = {"--overwrite", NULL, NULL, "discard the results file, if there is one, and start afresh", false},
     [QUIET] = {"--quiet", NULL, NULL, "show no progress and no warnings", false},
 };
@@ -43,7 +56,8 @@ static StudyOptions read_assignments(const Arguments *arguments, Arena *arena) {
         assignments[count++] = arena_format(arena, "experiments=%s", argument(arguments, EXPERIMENTS));
     if (argument(arguments, SEED))
         assignments[count++] = arena_format(arena, "seed=%s", argument(arguments, SEED));
-    return (StudyOptions){.assignment_count = count, .assignments = assignments};
+    return (StudyOptions){
+        .assignment_count = count, .assignments = assignments, .stress = argument(arguments, STRESS) != NULL};
 }
 
 static const char *default_output(const char *study, Arena *arena) {
@@ -76,6 +90,55 @@ static bool plan_conditions(Job *job, Error *error) {
     return true;
 }
 
+static size_t most_memory(const Job *job) {
+    size_t most = 0;
+    for (size_t i = 0; i < job->study->condition_count; i++)
+        if (job->plans[i].bytes > job->plans[most].bytes)
+            most = i;
+    return most;
+}
+
+/* Every core that this process may use and that the memory allows. */
+static int all_cores(const Job *job) {
+    cpu_set_t allowed;
+    int cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : MOST_CORES;
+    cores = (int)fmin(cores, (double)sysconf(_SC_NPROCESSORS_ONLN));
+    return (int)fmax(1, fmin(cores, job->team.machine_bytes / job->plans[most_memory(job)].bytes));
+}
+
+static bool read_cores(Job *job, const char *text, Error *error) {
+    if (!text)
+        text = DEFAULT_CORES;
+    uint64_t cores = 0;
+    const char *rest = read_whole_number(text, &cores);
+    if (equal(text, "all"))
+        cores = job->team.size > 1 ? 1 : (uint64_t)all_cores(job);
+    else if (!rest || *rest || cores < 1 || cores > MOST_CORES)
+        return fail_at(error, (Place){"--cores", 0}, "needs `all` or a number from 1 to %d, not '%s'", MOST_CORES,
+                       text);
+    if (cores > 1 && job->team.size > 1)
+        return fail_at(error, (Place){"--cores", 0}, "is for a lone process; under mpirun or srun, ask for more ranks");
+    job->threads = (int)cores;
+    return true;
+}
+
+/* Each plan has been held against the whole machine. But all its ranks may be at the largest condition at once. */
+static bool check_shared_memory(const Job *job, Error *error) {
+    size_t largest = most_memory(job), chosen = 0;
+    for (size_t i = 0; i < job->study->condition_count; i++)
+        chosen += job->request.chosen[i];
+    size_t sharing = smaller((size_t)job->team.machine_ranks * (size_t)job->threads,
+                             chosen * request_experiments(&job->request).count);
+    double bytes = job->plans[largest].bytes;
+    if (bytes * (double)sharing <= job->team.machine_bytes)
+        return true;
+    const Condition *condition = &job->study->conditions[largest];
+    return fail_at(error, condition->place,
+                   "condition '%s' needs %s a rank, and %zu ranks share a machine of %s; it has memory for %.0f",
+                   condition->name, size_text(bytes).text, sharing, size_text(job->team.machine_bytes).text,
+                   floor(job->team.machine_bytes / bytes));
+}
+
 static bool load(Job *job, const Arguments *arguments, Error *error) {
     const char *path = arguments->operands.items[0], *output = argument(arguments, OUTPUT);
     job->quiet = argument(arguments, QUIET) != NULL;
@@ -85,7 +148,8 @@ static bool load(Job *job, const Arguments *arguments, Error *error) {
     if (!read_shard(argument(arguments, SHARD), &job->request, error))
         return false;
     job->request.study = job->study = study_load(path, &job->options, error);
-    return job->study && choose_conditions(job, &arguments->values[ONLY], error) && plan_conditions(job, error);
+    return job->study && choose_conditions(job, &arguments->values[ONLY], error) && plan_conditions(job, error) &&
+           read_cores(job, argument(arguments, CORES), error) && check_shared_memory(job, error);
 }
 
 static int lead(Job *job, const char *about, int (*act)(Job *job)) {
@@ -116,17 +180,16 @@ int job_main(int argc, char **argv, const char *about, int (*act)(Job *job)) {
     return status;
 }
 
+static void warn_once(Index *seen, const char *const *warnings, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (index_add_new(seen, warnings[i]))
+            fprintf(stderr, "warning: %s\n", warnings[i]);
+}
+
 void job_print_warnings(const Job *job) {
-    Names seen = {0};
-    for (size_t i = 0; i < job->study->condition_count; i++) {
-        for (size_t j = 0; j < job->plans[i].warning_count; j++) {
-            const char *warning = job->plans[i].warnings[j];
-            if (names_find(&seen, warning, 0) != SIZE_MAX)
-                continue;
-            seen.items = reserve(seen.items, &seen.capacity, seen.count + 1, sizeof *seen.items);
-            seen.items[seen.count++] = warning;
-            fprintf(stderr, "warning: %s\n", warning);
-        }
-    }
-    free(seen.items);
+    Index seen = {0};
+    warn_once(&seen, job->study->warnings, job->study->warning_count);
+    for (size_t i = 0; i < job->study->condition_count; i++)
+        warn_once(&seen, job->plans[i].warnings, job->plans[i].warning_count);
+    index_free(&seen);
 }

@@ -11,6 +11,7 @@ typedef struct {
     int argc;
     char **argv;
     Team team;
+    int threads; /* that a lone process computes in; 1 if there are more ranks */
     Study *study;
     StudyOptions options;
     Request request;
@@ -23,5 +24,5 @@ typedef struct {
  * status. On the other ranks, serves the master. */
 int job_main(int argc, char **argv, const char *about, int (*act)(Job *job));
 
-/* Each distinct warning of the plans once, on standard error. */
+/* Each distinct warning of the study and the plans once, on standard error. */
 void job_print_warnings(const Job *job);

@@ -7,14 +7,15 @@
 #include "cli/commands.h"
 #include "cli/history.h"
 #include "cli/options.h"
-#include "cli/summary.h"
+#include "cli/summary/summary.h"
 #include "store/reader.h"
 
-enum { OUTPUT };
+enum { OUTPUT, OVERWRITE };
 
 static const Option options[] = {
     [OUTPUT] = {"--output", "-o", "OUT.h5", "the joined file, which is required; results already in it are kept",
                 false},
+    [OVERWRITE] = {"--overwrite", NULL, NULL, "discard the results that are in the joined file", false},
 };
 
 static const Usage usage = {
@@ -51,8 +52,13 @@ static bool merge(const Arguments *arguments, const char *history, Error *error)
     const char *output = argument(arguments, OUTPUT);
     if (!output)
         return fail(error, ERROR_INPUT, "albatross merge: name the joined file with -o OUT.h5");
-    return merge_files(output, arguments->operands.items, arguments->operands.count, history, error) &&
-           summary_print(output, SUMMARY_TABLE, error) && report_pending(output, error);
+    Merger merger = {.output = output,
+                     .overwrite = argument(arguments, OVERWRITE) != NULL,
+                     .part_count = arguments->operands.count,
+                     .parts = arguments->operands.items,
+                     .history = history};
+    return merge_files(&merger, error) && summary_print(output, SUMMARY_TABLE, false, error) &&
+           report_pending(output, error);
 }
 
 int merge_command(int argc, char **argv) {

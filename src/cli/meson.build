@@ -6,11 +6,9 @@ sources += files(
   'merge.c',
   'options.c',
   'progress.c',
-  'rounding.c',
   'run.c',
-  'summary.c',
   'table.c',
-  'tally.c',
   'timing.c',
 )
 subdir('fit')
+subdir('summary')

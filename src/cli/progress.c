@@ -69,8 +69,12 @@ static void draw(const Progress *progress, bool ended) {
 }
 
 Progress progress_start(const Schedule *schedule) {
-    Progress progress = {.schedule = schedule, .columns = terminal_columns(), .began = seconds_now()};
-    progress.due = progress.began + (progress.columns > 0 ? 0 : FIRST_LOG_SECONDS);
+    Progress progress = {.schedule = schedule, .began = seconds_now()};
+    const char *style = getenv("ALBATROSS_PROGRESS");
+    bool for_a_program = style && strcmp(style, "lines") == 0;
+    progress.columns = for_a_program ? 0 : terminal_columns();
+    progress.frequent = for_a_program || progress.columns > 0;
+    progress.due = progress.began + (progress.frequent ? 0 : FIRST_LOG_SECONDS);
     return progress;
 }
 
@@ -80,7 +84,7 @@ void progress_update(Progress *progress) {
         return;
     draw(progress, false);
     double log_interval = fmin(LONGEST_LOG_SECONDS, fmax(FIRST_LOG_SECONDS, (now - progress->began) / 4));
-    progress->due = now + (progress->columns > 0 ? REDRAW_SECONDS : log_interval);
+    progress->due = now + (progress->frequent ? REDRAW_SECONDS : log_interval);
 }
 
 void progress_end(const Progress *progress) {

@@ -5,7 +5,8 @@
 
 typedef struct {
     const Schedule *schedule;
-    int columns; /* of the terminal; 0 for a log */
+    int columns;   /* of the terminal; 0 for a log */
+    bool frequent; /* on a terminal, or for a program that shows it in its own way */
     double began, due;
 } Progress;
 

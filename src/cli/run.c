@@ -3,11 +3,12 @@
 #include <stdlib.h>
 
 #include "base/signals.h"
+#include "cli/cause.h"
 #include "cli/commands.h"
 #include "cli/history.h"
 #include "cli/job.h"
 #include "cli/progress.h"
-#include "cli/summary.h"
+#include "cli/summary/summary.h"
 #include "dispatch/master.h"
 
 enum { SOME_FAILED = 3 };
@@ -19,6 +20,8 @@ typedef struct {
     const char *kernel;
     Store *store;
     Schedule *schedule;
+    size_t record_length;
+    bool found_damage;
     uint64_t counts[STATUS_COUNT];  /* of the requested experiments, whichever run finished them */
     Example examples[STATUS_COUNT]; /* from this run */
 } Run;
@@ -31,10 +34,13 @@ static void make_schedule(Run *run) {
         if (!job->request.chosen[i])
             continue;
         views[i] = store_status(run->store, i);
-        for (uint64_t j = 0; j < experiments.count; j++)
-            run->counts[smaller(views[i].status[j * views[i].pitch], STATUS_COUNT - 1)]++;
+        for (uint64_t j = 0; j < experiments.count; j++) {
+            uint8_t status = views[i].status[j * views[i].pitch];
+            run->counts[needs_computing(status) ? STATUS_PENDING : status]++;
+        }
     }
-    run->schedule = schedule_new(experiments, views, job->study->condition_count, job->team.size, &job->arena);
+    run->schedule =
+        schedule_new(experiments, views, job->study->condition_count, job->team.size * job->threads, &job->arena);
 }
 
 static void announce_build(const char *name, double bytes, bool copies_results) {
@@ -62,8 +68,9 @@ static void announce(const Run *run) {
                 headway.total > 0 ? "all that was asked for is finished" : "this shard has no experiments");
         return;
     }
-    fprintf(stderr, "%s: %" PRIu64 " experiment%s to run on %d rank%s with the %s kernel", job->request.output, pending,
-            pending == 1 ? "" : "s", job->team.size, job->team.size == 1 ? "" : "s", run->kernel);
+    int engines = job->team.size * job->threads;
+    fprintf(stderr, "%s: %" PRIu64 " experiment%s to run on %d %s%s with the %s kernel", job->request.output, pending,
+            pending == 1 ? "" : "s", engines, job->threads > 1 ? "core" : "rank", engines == 1 ? "" : "s", run->kernel);
     if (headway.earlier > 0)
         fprintf(stderr, ", resuming after %" PRIu64, headway.earlier);
     fputc('\n', stderr);
@@ -77,15 +84,23 @@ static void keep_example(Run *run, const Example *example) {
         *kept = *example;
 }
 
+/* Passes over the experiments that another rank has reported first, which are marked as pending. */
 static bool save(Run *run, Report *report, Error *error) {
     Order finished = report->finished;
-    for (uint64_t i = 0; i < finished.experiments.count; i++)
-        run->counts[report_status(report)[i]]++;
-    run->counts[STATUS_PENDING] -= finished.experiments.count;
+    const uint8_t *status = report_status(report);
     if (report->example.status != STATUS_PENDING)
         keep_example(run, &report->example);
-    return store_put(run->store, finished.condition, finished.experiments, report_status(report),
-                     report_records(report), error);
+    for (uint64_t end = 0; end < finished.experiments.count; end++) {
+        uint64_t first = end;
+        for (; end < finished.experiments.count && status[end] != STATUS_PENDING; end++)
+            run->counts[status[end]]++;
+        run->counts[STATUS_PENDING] -= end - first;
+        if (end > first &&
+            !store_put(run->store, finished.condition, span_select(finished.experiments, (Span){first, 1, end - first}),
+                       status + first, report_records(report) + first * run->record_length, error))
+            return false;
+    }
+    return true;
 }
 
 static void gather(Run *run, Master *master, Error *error) {
@@ -95,6 +110,8 @@ static void gather(Run *run, Master *master, Error *error) {
         if (report && error->kind == ERROR_NONE && !save(run, report, error))
             master_stop(master);
         free(report);
+        if (store_is_disturbed(run->store))
+            master_stop(master);
         if (master_stopping(master))
             store_hurry(run->store);
         if (!run->job->quiet)
@@ -123,21 +140,33 @@ static bool print_failures(const Run *run) {
     return any;
 }
 
+static const char *resumer(const Run *run) {
+    return run->job->request.overwrite ? "the command without --overwrite" : "the same command";
+}
+
+/* What has become of the file matters more than an earlier failure to write to it. */
+static void close_store(Run *run, Error *error) {
+    Error closing = {0};
+    bool undisturbed = true;
+    if (!store_close(run->store, &undisturbed, &closing) && (error->kind == ERROR_NONE || !undisturbed))
+        *error = closing;
+    if (error->kind != ERROR_NONE && undisturbed)
+        error_append(error, "\nWhat was saved is kept, and %s carries on.", resumer(run));
+}
+
 static int conclude(const Run *run, Error *error) {
     const char *output = run->job->request.output;
     uint64_t total = schedule_headway(run->schedule).total, pending = run->counts[STATUS_PENDING];
-    const char *resumer = run->job->request.overwrite ? "the command without --overwrite" : "the same command";
-    if (error->kind != ERROR_NONE) {
-        error_append(error, "\nWhat was saved is kept, and %s carries on.", resumer);
+    if (error->kind != ERROR_NONE)
         return error_print(error);
-    }
     if (pending > 0) {
         print_failures(run);
         fprintf(stderr, "%s: stopped by a signal with %" PRIu64 " of %" PRIu64 " experiments saved; %s carries on\n",
-                output, total - pending, total, resumer);
+                output, total - pending, total, resumer(run));
         return ERROR_STOPPED;
     }
-    if (!summary_print(output, SUMMARY_TABLE, error))
+    /* The file was checked on opening. Damage in what was not asked for is still there, and must be left out. */
+    if (!summary_print(output, SUMMARY_TABLE, run->found_damage, error))
         return error_print(error);
     fflush(stdout);
     return print_failures(run) ? SOME_FAILED : 0;
@@ -145,22 +174,22 @@ static int conclude(const Run *run, Error *error) {
 
 static int run_job(Job *job) {
     Error error = {0};
-    Run run = {.job = job, .kernel = kernels_for(job->team.kernel)->name};
+    Run run = {
+        .job = job, .kernel = kernels_for(job->team.kernel)->name, .record_length = record_layout(job->study).total};
     const char *history = history_line(run.kernel, job->argc, job->argv, &job->arena);
     run.store = store_open(&job->request, history, job->quiet ? NULL : announce_build, &error);
     if (!run.store)
         return error_print(&error);
+    run.found_damage = store_found_damage(run.store);
     make_schedule(&run);
     announce(&run);
 
     Master *master = NULL;
     if (run.counts[STATUS_PENDING] > 0)
-        master = master_start(&job->team, job->study, &job->options, run.schedule, &error);
+        master = master_start(&job->team, job->threads, job->study, &job->options, run.schedule, &error);
     if (master)
         gather(&run, master, &error);
-    Error closing = {0};
-    if (!store_close(run.store, &closing) && error.kind == ERROR_NONE)
-        error = closing;
+    close_store(&run, &error);
 
     int status = conclude(&run, &error);
     if (master)

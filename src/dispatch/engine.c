@@ -29,6 +29,7 @@ struct Engine {
     /* The computing thread's own. */
     Simulator *simulator;
     uint64_t condition;
+    bool starting; /* no experiment has run on this simulator yet */
     double *record;
 };
 
@@ -68,6 +69,8 @@ static void file_record(Engine *engine, Order rest, Status status, const Error *
         memcpy(report_records(report) + slot * engine->record_length, engine->record,
                engine->record_length * sizeof(double));
         report->seconds += seconds;
+        if (engine->starting)
+            report->start_seconds = seconds;
         report->closes_order = rest.experiments.count == 1;
         if (status != STATUS_DONE && report->example.status == STATUS_PENDING)
             report->example = (Example){status, rest.condition, rest.experiments.first, *why};
@@ -80,19 +83,22 @@ static void file_record(Engine *engine, Order rest, Status status, const Error *
 }
 
 static void carry_out(Engine *engine, Order order) {
+    double began = seconds_now();
     if (!engine->simulator || engine->condition != order.condition) {
         if (engine->simulator)
             simulator_free(engine->simulator);
         engine->condition = order.condition;
+        engine->starting = true;
         engine->simulator = simulator_new(engine->study, &engine->study->conditions[order.condition], engine->kernels);
     }
     Error why = {0};
     for (Span *rest = &order.experiments; rest->count > 0 && carry_on(engine);
          rest->first += rest->stride, rest->count--) {
-        double began = seconds_now();
         Status status = simulator_run(engine->simulator, rest->first, engine->record, carry_on, engine, &why);
         if (status != STATUS_PENDING)
             file_record(engine, order, status, &why, seconds_now() - began);
+        engine->starting = false;
+        began = seconds_now();
     }
 }
 

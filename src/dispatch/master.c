@@ -1,65 +1,87 @@
 #include "dispatch/master.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/signals.h"
 #include "dispatch/engine.h"
-#include "dispatch/messages.h"
-#include "study/load.h"
+#include "dispatch/pause.h"
+#include "dispatch/workers.h"
 
-enum {
-    /* With more ranks than this, the master's core is worth more for serving them than for computing. */
-    MOST_RANKS_TO_COMPUTE = 32,
-    MAX_RECEIVES = 16,
-};
+/* With more ranks than this, the master's core is worth more for serving them than for computing. */
+enum { MOST_RANKS_TO_COMPUTE = 32 };
 /* mpirun follows TERM with KILL after a second. */
-static const double GRACE_SECONDS = 0.4, LEAVING_SECONDS = 20, LONE_PAUSE_SECONDS = 0.05;
+static const double GRACE_SECONDS = 0.4;
+/* How long workers are given to leave, and those that were overdue. */
+static const double LEAVING_SECONDS = 20, OVERDUE_LEAVING_SECONDS = 3;
+static const double LONE_PAUSE_SECONDS = 0.05, OVERDUE_CHECK_SECONDS = 0.25;
 
-typedef struct {
-    Report *report; /* NULL for a free slot */
-    int rank;
-    MPI_Request request;
-} Receive;
-
+/* The schedule's ranks below `engine_count` are the master's own engines, and the others are workers. */
 struct Master {
     Team *team;
     Schedule *schedule;
-    Engine *engine; /* NULL if the master does not compute */
-    Receive receives[MAX_RECEIVES];
-    size_t receive_count, most_receives;
-    int workers; /* that have not said farewell */
-    size_t turn;
+    Workers *workers;
+    Engine **engines;
+    int engine_count, first_rank, rank_count; /* the first that computes, and all */
+    int turn;
     bool dismissed, stopping, drained;
-    double last_event, deadline;
+    double last_event, deadline, overdue_check_due;
 };
 
 static bool deal(Master *master, int rank) {
     Order order;
-    if (master->dismissed || (rank == MASTER && !master->engine) || !schedule_deal(master->schedule, rank, &order))
+    if (master->dismissed || !schedule_deal(master->schedule, rank, &order))
         return false;
-    if (rank == MASTER)
-        engine_order(master->engine, order);
-    else /* small enough to be sent without waiting for the worker */
-        MPI_Send(&order, sizeof order, MPI_BYTE, rank, TAG_ORDER, MPI_COMM_WORLD);
+    if (rank < master->engine_count)
+        engine_order(master->engines[rank], order);
+    else
+        workers_order(master->workers, rank, order);
     return true;
 }
 
-Master *master_start(Team *team, const Study *study, const StudyOptions *options, Schedule *schedule, Error *error) {
+static void deal_to_all(Master *master) {
+    for (int round = 0; round < MAX_ORDERS; round++)
+        for (int rank = master->first_rank; rank < master->rank_count; rank++)
+            if (!schedule_is_overdue(master->schedule, rank))
+                deal(master, rank);
+}
+
+/* False if one is deep in a step, and so cannot be freed. */
+static bool free_engines(Master *master) {
+    while (master->engine_count > 0)
+        if (!engine_free(master->engines[--master->engine_count]))
+            return false;
+    free(master->engines);
+    return true;
+}
+
+static bool start_engines(Master *master, const Study *study, int count, Error *error) {
+    master->engines = NEW(Engine *, count);
+    for (; master->engine_count < count; master->engine_count++) {
+        master->engines[master->engine_count] = engine_start(study, kernels_for(master->team->kernel), error);
+        if (!master->engines[master->engine_count])
+            return false;
+    }
+    return true;
+}
+
+Master *master_start(Team *team, int threads, const Study *study, const StudyOptions *options, Schedule *schedule,
+                     Error *error) {
     bool computes = team->size <= MOST_RANKS_TO_COMPUTE;
-    Engine *engine = computes ? engine_start(study, kernels_for(team->kernel), error) : NULL;
-    if (computes && !engine)
-        return NULL;
-    team_brief(team, study, options);
     Master *master = NEW(Master, 1);
     *master = (Master){.team = team,
                        .schedule = schedule,
-                       .engine = engine,
-                       .most_receives = report_allowance(MAX_RECEIVES, record_layout(study).total),
-                       .workers = team->size - 1,
+                       .first_rank = computes ? 0 : 1,
+                       .rank_count = team->size * threads,
                        .last_event = seconds_now()};
-    for (int round = 0; round < MAX_ORDERS; round++)
-        for (int rank = 0; rank < team->size; rank++)
-            deal(master, rank);
+    if (!start_engines(master, study, computes ? threads : 0, error)) {
+        free_engines(master);
+        free(master);
+        return NULL;
+    }
+    team_brief(team, study, options);
+    master->workers = workers_new(team, record_layout(study).total);
+    deal_to_all(master);
     return master;
 }
 
@@ -69,10 +91,9 @@ static void dismiss(Master *master) {
     master->dismissed = true;
     master->last_event = seconds_now();
     master->deadline = master->last_event + GRACE_SECONDS;
-    if (master->engine)
-        engine_stop(master->engine);
-    for (int rank = 1; rank < master->team->size; rank++)
-        send_word(rank, TAG_DISMISSAL);
+    for (int i = 0; i < master->engine_count; i++)
+        engine_stop(master->engines[i]);
+    workers_dismiss(master->workers);
 }
 
 void master_stop(Master *master) {
@@ -84,87 +105,65 @@ bool master_stopping(const Master *master) {
     return master->stopping;
 }
 
-static bool awaits_workers(const Master *master) {
-    return master->workers > 0 || master->receive_count > 0;
-}
-
 bool master_active(const Master *master) {
-    return !master->dismissed || !master->drained || (awaits_workers(master) && seconds_now() < master->deadline);
+    return !master->dismissed || !master->drained ||
+           (workers_awaited(master->workers) && seconds_now() < master->deadline);
 }
 
-static void begin_receive(Master *master, MPI_Message *message, const MPI_Status *envelope) {
-    int words = 0;
-    MPI_Get_count(envelope, MPI_UINT64_T, &words);
-    Receive *receive = master->receives;
-    while (receive->report)
-        receive++;
-    receive->report = report_allocate((size_t)words);
-    receive->rank = envelope->MPI_SOURCE;
-    MPI_Imrecv(receive->report, words, MPI_UINT64_T, message, &receive->request);
-    master->receive_count++;
-}
-
-static void accept_messages(Master *master) {
-    MPI_Message message;
-    MPI_Status envelope;
-    /* A lone rank probes too: only then does Open MPI 5 notice that mpirun was killed, and end it. */
-    while (master->team->launched && master->receive_count < master->most_receives &&
-           probe_message(MPI_ANY_SOURCE, &message, &envelope)) {
-        master->last_event = seconds_now();
-        if (envelope.MPI_TAG == TAG_REPORT) {
-            begin_receive(master, &message, &envelope);
-            continue;
-        }
-        MPI_Mrecv(NULL, 0, MPI_BYTE, &message, MPI_STATUS_IGNORE);
-        if (envelope.MPI_TAG == TAG_FAREWELL)
-            master->workers--;
-        else
-            master_stop(master);
+/* The engines take turns, so that none starves. */
+static Report *own_report(Master *master, int *rank) {
+    Report *report = NULL;
+    for (int i = 0; i < master->engine_count && !report; i++) {
+        *rank = master->turn = (master->turn + 1) % master->engine_count;
+        report = engine_take(master->engines[*rank], 0);
     }
-}
-
-/* The slots take turns, so that none starves when the master is the bottleneck. */
-static Report *arrived_report(Master *master, int *rank) {
-    for (int i = 0; i < MAX_RECEIVES && master->receive_count > 0; i++) {
-        Receive *receive = &master->receives[master->turn++ % MAX_RECEIVES];
-        if (receive->report && completed(&receive->request)) {
-            Report *report = receive->report;
-            *rank = receive->rank;
-            receive->report = NULL;
-            master->receive_count--;
-            return report;
-        }
-    }
-    return NULL;
-}
-
-static Report *own_report(Master *master, double seconds) {
-    if (!master->engine && seconds > 0)
-        sleep_for(seconds);
-    Report *report = master->engine ? engine_take(master->engine, seconds) : NULL;
     master->drained = master->dismissed && !report;
     return report;
 }
 
 static double pause_length(const Master *master) {
-    if (awaits_workers(master))
+    if (workers_awaited(master->workers))
         return pause_after(master->last_event);
-    return master->dismissed ? 0 : LONE_PAUSE_SECONDS;
+    if (master->dismissed)
+        return 0;
+    return master->engine_count > 1 ? pause_after(master->last_event) : LONE_PAUSE_SECONDS;
+}
+
+/* A report of the first engine ends the pause early. */
+static Report *pause_for_report(Master *master, int *rank) {
+    *rank = 0;
+    if (master->engine_count > 0)
+        return engine_take(master->engines[0], pause_length(master));
+    sleep_for(pause_length(master));
+    return NULL;
+}
+
+static void relieve_overdue_ranks(Master *master) {
+    if (master->dismissed || seconds_now() < master->overdue_check_due)
+        return;
+    master->overdue_check_due = seconds_now() + OVERDUE_CHECK_SECONDS;
+    if (schedule_take_back_overdue(master->schedule, master->first_rank))
+        deal_to_all(master);
 }
 
 Report *master_next(Master *master) {
-    if (stop_requested())
+    if (workers_listen(master->workers))
+        master->last_event = seconds_now();
+    if (stop_requested() || workers_signalled(master->workers))
         master_stop(master);
-    accept_messages(master);
-    int rank = MASTER;
-    Report *report = own_report(master, 0);
+    int rank = 0;
+    Report *report = own_report(master, &rank);
     if (!report)
-        report = arrived_report(master, &rank);
+        report = workers_take(master->workers, &rank);
     if (!report)
-        report = own_report(master, pause_length(master));
-    if (!report)
+        report = pause_for_report(master, &rank);
+    if (!report) {
+        relieve_overdue_ranks(master);
         return NULL;
+    }
 
+    if (master->engine_count > 1)
+        master->last_event = seconds_now();
     schedule_note(master->schedule, rank, report);
     while (deal(master, rank))
         continue;
@@ -174,14 +173,30 @@ Report *master_next(Master *master) {
     return report;
 }
 
+static double leaving_seconds(const Master *master) {
+    for (int rank = 1; rank < master->team->size; rank++)
+        if (!workers_said_farewell(master->workers, rank) && !schedule_is_overdue(master->schedule, rank))
+            return LEAVING_SECONDS;
+    return OVERDUE_LEAVING_SECONDS;
+}
+
+static void name_silent_ranks(const Master *master) {
+    for (int rank = 1; rank < master->team->size; rank++)
+        if (!workers_said_farewell(master->workers, rank))
+            fprintf(stderr, "albatross: rank %d has stopped answering%s; the job ends without it\n", rank,
+                    schedule_is_overdue(master->schedule, rank) ? ", and its experiments went to other ranks" : "");
+}
+
 void master_finish(Master *master, int exit_status) {
     dismiss(master);
-    for (double deadline = seconds_now() + LEAVING_SECONDS; awaits_workers(master);) {
-        if (seconds_now() > deadline)
+    for (double began = seconds_now(); workers_awaited(master->workers); free(master_next(master))) {
+        if (seconds_now() > began + leaving_seconds(master)) {
+            name_silent_ranks(master);
             team_abort(master->team, exit_status);
-        free(master_next(master));
+        }
     }
-    if (master->engine && !engine_free(master->engine))
+    if (!free_engines(master))
         team_exit(master->team, exit_status);
+    workers_free(master->workers);
     free(master);
 }

@@ -7,8 +7,10 @@
 
 typedef struct Master Master;
 
-/* Briefs the workers, and sets everyone going. */
-Master *master_start(Team *team, const Study *study, const StudyOptions *options, Schedule *schedule, Error *error);
+/* Briefs the workers, and sets everyone going. A lone process computes in `threads` threads; with more ranks that must
+ * be 1. The schedule is for as many ranks as there are of either. */
+Master *master_start(Team *team, int threads, const Study *study, const StudyOptions *options, Schedule *schedule,
+                     Error *error);
 
 /* False once all is finished, or after a stop, once what was finished has had its time to come in. */
 bool master_active(const Master *master);
@@ -19,6 +21,6 @@ Report *master_next(Master *master);
 void master_stop(Master *master);
 bool master_stopping(const Master *master);
 
-/* Waits for the workers to leave, which a dead one never does: save the results first. If they do not, or if the
- * master's own step will not end, ends the process with this exit status. */
+/* Waits for the workers to leave, which a dead one never does: save the results first. If they do not, names them.
+ * Then, or if the master's own step will not end, ends the process with this exit status. */
 void master_finish(Master *master, int exit_status);

@@ -1,7 +1,11 @@
 sources += files(
   'engine.c',
   'master.c',
+  'queue.c',
   'schedule.c',
-  'team.c',
-  'worker.c',
 )
+if mpi.found()
+  subdir('mpi')
+else
+  sources += files('without_mpi.c')
+endif

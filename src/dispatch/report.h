@@ -23,9 +23,10 @@ typedef struct {
     Order finished;
     uint64_t capacity;
     bool closes_order;
-    double seconds;   /* spent on these experiments */
-    Example example;  /* the first failure; all of a report's have one cause */
-    double payload[]; /* a status byte for each of `capacity`, and then the records */
+    double seconds;       /* spent on these experiments */
+    double start_seconds; /* of those, on setting up a simulator and on its first experiment; else 0 */
+    Example example;      /* the first failure; all of a report's have one cause */
+    double payload[];     /* a status byte for each of `capacity`, and then the records */
 } Report;
 
 static inline size_t report_status_words(size_t capacity) {

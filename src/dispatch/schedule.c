@@ -1,41 +1,48 @@
 #include "dispatch/schedule.h"
 
 #include <math.h>
+#include <string.h>
 
+#include "base/monitor.h"
 #include "dispatch/engine.h"
+#include "dispatch/queue.h"
 
 /* An order should last long enough to make its messages cheap, and no longer, or ranks finish far apart. */
 static const double LEAST_ORDER_SECONDS = 0.1, MOST_ORDER_SECONDS = 1, ORDER_SECONDS_PER_RANK = 0.002;
 /* A cost is trusted for orders of at most this many times the experiments that it was measured on. */
 static const double TRUST = 16;
 
-typedef struct {
-    StatusView view;
-    uint64_t cursor; /* all before this position is dealt or finished */
-    uint64_t undealt, unfinished, measured;
-    double seconds;
-    int ranks; /* that are taking their orders from it */
-} Queue;
+/* Each round takes every condition to a goal, which starts at 1/64 of the experiments and doubles, but grows by at most
+ * 1/8 of them. */
+enum { LEAST_GOAL = 4, FIRST_GOAL_DIVISOR = 64, ROUND_DIVISOR = 8 };
+/* A simulator is dear to set up. So a rank goes past the goal until it has worked this many times as long as that took,
+ * but by no more than 1/4 of the experiments. */
+enum { WORK_PER_SETUP = 30, LEAD_DIVISOR = 4 };
+
+/* A rank is overdue once it has been silent for so long, and for so many times the slowest experiment like its own. */
+static const double LEAST_OVERDUE_SECONDS = 2, OVERDUE_RATIO = 4;
 
 typedef struct {
-    Queue *queue;
-    int orders;
+    Queue *queue;   /* that it takes its orders from */
+    uint64_t dealt; /* to it from there, since it came */
+    Order orders[MAX_ORDERS];
+    int order_count;
+    double heard; /* when it last reported, or was last idle */
+    bool overdue;
 } Hand;
 
 struct Schedule {
     Span experiments;
     Queue *queues;
-    size_t queue_count, untouched; /* the first queue that no rank has begun */
+    size_t queue_count, turn;
+    uint64_t goal;
     Hand *hands;
     int ranks;
     uint64_t undealt;
     double order_seconds, seconds;
+    double patience; /* doubles with each taking back, so that one long experiment does not spread to every rank */
     Headway headway;
 };
-
-static bool is_pending(const Queue *queue, uint64_t position) {
-    return queue->view.status[position * queue->view.pitch] == STATUS_PENDING;
-}
 
 Schedule *schedule_new(Span experiments, const StatusView *status, size_t condition_count, int ranks, Arena *arena) {
     Schedule *schedule = ARENA_NEW(arena, Schedule, 1);
@@ -43,19 +50,17 @@ Schedule *schedule_new(Span experiments, const StatusView *status, size_t condit
         .experiments = experiments,
         .queues = ARENA_NEW(arena, Queue, condition_count),
         .queue_count = condition_count,
+        .goal = larger(LEAST_GOAL, experiments.count / FIRST_GOAL_DIVISOR),
         .hands = ARENA_NEW(arena, Hand, ranks),
         .ranks = ranks,
         .order_seconds = fmin(MOST_ORDER_SECONDS, fmax(LEAST_ORDER_SECONDS, ORDER_SECONDS_PER_RANK * ranks)),
+        .patience = 1,
     };
     for (size_t i = 0; i < condition_count; i++) {
         if (!status[i].status)
             continue;
-        Queue *queue = &schedule->queues[i];
-        queue->view = status[i];
-        for (uint64_t position = 0; position < experiments.count; position++)
-            queue->undealt += is_pending(queue, position);
-        queue->unfinished = queue->undealt;
-        schedule->undealt += queue->undealt;
+        schedule->queues[i] = queue_new(status[i], experiments.count);
+        schedule->undealt += schedule->queues[i].undealt;
         schedule->headway.total += experiments.count;
     }
     schedule->headway.earlier = schedule->headway.total - schedule->undealt;
@@ -69,51 +74,52 @@ static double cost(const Schedule *schedule, const Queue *queue) {
     return schedule->headway.finished > 0 ? schedule->seconds / (double)schedule->headway.finished : 1;
 }
 
-/* A condition that nobody has begun, or else the one whose ranks have the most before them. */
-static Queue *choose_queue(Schedule *schedule) {
-    while (schedule->untouched < schedule->queue_count) {
-        Queue *queue = &schedule->queues[schedule->untouched++];
-        if (queue->undealt > 0)
+static bool is_short_of(const Schedule *schedule, const Queue *queue, uint64_t goal) {
+    return queue->undealt > 0 && schedule->experiments.count - queue->undealt < goal;
+}
+
+/* The first experiment on a simulator also fills its tables, so the set-up is what that took beyond a later one. */
+static bool has_repaid_setup(const Schedule *schedule, const Hand *hand) {
+    const Queue *queue = hand->queue;
+    double each = cost(schedule, queue);
+    return queue->measured > 1 && (double)hand->dealt * each >= WORK_PER_SETUP * (queue->start_seconds - each);
+}
+
+static bool stays(const Schedule *schedule, const Hand *hand) {
+    if (!hand->queue)
+        return false;
+    uint64_t lead = has_repaid_setup(schedule, hand) ? 0 : schedule->experiments.count / LEAD_DIVISOR;
+    return is_short_of(schedule, hand->queue, schedule->goal + lead);
+}
+
+/* NULL at the end of a round. */
+static Queue *next_short_queue(Schedule *schedule) {
+    for (size_t i = 0; i < schedule->queue_count; i++) {
+        Queue *queue = &schedule->queues[schedule->turn++ % schedule->queue_count];
+        if (is_short_of(schedule, queue, schedule->goal))
             return queue;
     }
-    Queue *best = NULL;
-    double most = -1;
-    for (Queue *queue = schedule->queues; queue < schedule->queues + schedule->queue_count; queue++) {
-        double load = (double)queue->undealt * cost(schedule, queue) / fmax(1, queue->ranks);
-        if (queue->undealt > 0 && load > most) {
-            best = queue;
-            most = load;
+    return NULL;
+}
+
+/* Something must be left to deal. */
+static void choose_queue(Schedule *schedule, Hand *hand) {
+    while (!stays(schedule, hand)) {
+        Queue *queue = next_short_queue(schedule);
+        if (queue) {
+            hand->queue = queue;
+            hand->dealt = 0;
+        } else {
+            schedule->goal += smaller(schedule->goal, larger(LEAST_GOAL, schedule->experiments.count / ROUND_DIVISOR));
         }
     }
-    return best;
 }
 
 static uint64_t order_size(const Schedule *schedule, const Queue *queue) {
     double size = fmin(TRUST * (double)queue->measured, schedule->order_seconds / cost(schedule, queue));
     double share = (double)schedule->undealt / (2.0 * schedule->ranks);
-    return (uint64_t)fmax(1, fmin(fmin(size, share), (double)queue->undealt));
-}
-
-static uint64_t next_pending(const Queue *queue, uint64_t position) {
-    while (!is_pending(queue, position))
-        position++;
-    return position;
-}
-
-/* Evenly spaced positions, so that the gaps of a missing shard go out in large orders too. */
-static Span take_positions(Queue *queue, uint64_t most) {
-    uint64_t last = next_pending(queue, queue->cursor);
-    Span positions = {last, 1, 1};
-    for (; positions.count < most; positions.count++) {
-        uint64_t next = next_pending(queue, last + 1);
-        if (positions.count > 1 && next - last != positions.stride)
-            break;
-        positions.stride = next - last;
-        last = next;
-    }
-    queue->cursor = last + 1;
-    queue->undealt -= positions.count;
-    return positions;
+    uint64_t most = smaller(queue->undealt, larger(LEAST_GOAL, schedule->experiments.count / ROUND_DIVISOR));
+    return (uint64_t)fmax(1, fmin(fmin(size, share), (double)most));
 }
 
 /* Near the end, a long experiment must not wait behind another while some rank is idle. */
@@ -125,30 +131,98 @@ static bool may_queue_ahead(const Schedule *schedule, const Hand *hand) {
 
 bool schedule_deal(Schedule *schedule, int rank, Order *order) {
     Hand *hand = &schedule->hands[rank];
-    if (schedule->undealt == 0 || hand->orders == MAX_ORDERS || (hand->orders > 0 && !may_queue_ahead(schedule, hand)))
+    if (schedule->undealt == 0 || hand->order_count == MAX_ORDERS ||
+        (hand->order_count > 0 && !may_queue_ahead(schedule, hand)))
         return false;
-    if (!hand->queue || hand->queue->undealt == 0) {
-        hand->queue = choose_queue(schedule);
-        if (!hand->queue)
-            return false;
-        hand->queue->ranks++;
-    }
-    Span positions = take_positions(hand->queue, order_size(schedule, hand->queue));
+    choose_queue(schedule, hand);
+    Span positions = queue_deal(hand->queue, order_size(schedule, hand->queue));
     *order = (Order){(uint64_t)(hand->queue - schedule->queues), span_select(schedule->experiments, positions)};
     schedule->undealt -= positions.count;
-    hand->orders++;
+    hand->dealt += positions.count;
+    if (hand->order_count == 0)
+        hand->heard = seconds_now();
+    hand->orders[hand->order_count++] = *order;
     return true;
 }
 
-void schedule_note(Schedule *schedule, int rank, const Report *report) {
-    Queue *queue = &schedule->queues[report->finished.condition];
+static uint64_t last_of(Span span) {
+    return span_at(span, span.count - 1);
+}
+
+/* Reports can overtake each other, so it need not be the oldest. */
+static void close_order(Hand *hand, Order finished) {
+    for (int i = 0; i < hand->order_count; i++) {
+        Order *order = &hand->orders[i];
+        if (order->condition == finished.condition && last_of(order->experiments) == last_of(finished.experiments)) {
+            memmove(order, order + 1, (size_t)(--hand->order_count - i) * sizeof *order);
+            return;
+        }
+    }
+}
+
+static void note_cost(Queue *queue, const Report *report) {
     uint64_t count = report->finished.experiments.count;
-    queue->unfinished -= count;
     queue->measured += count;
     queue->seconds += report->seconds;
-    schedule->headway.finished += count;
+    queue->slowest_seconds = fmax(queue->slowest_seconds, fmax(report->start_seconds, report->seconds / (double)count));
+    if (report->start_seconds > 0)
+        queue->start_seconds = report->start_seconds;
+}
+
+void schedule_note(Schedule *schedule, int rank, Report *report) {
+    Queue *queue = &schedule->queues[report->finished.condition];
+    Span positions = span_positions(schedule->experiments, report->finished.experiments);
+    uint64_t undealt = queue->undealt;
+    for (uint64_t i = 0; i < positions.count; i++) {
+        if (queue_finish(queue, span_at(positions, i)))
+            schedule->headway.finished++;
+        else
+            report_status(report)[i] = STATUS_PENDING;
+    }
+    schedule->undealt -= undealt - queue->undealt;
     schedule->seconds += report->seconds;
-    schedule->hands[rank].orders -= report->closes_order;
+    note_cost(queue, report);
+
+    Hand *hand = &schedule->hands[rank];
+    hand->heard = seconds_now();
+    hand->overdue = false;
+    if (report->closes_order)
+        close_order(hand, report->finished);
+}
+
+static bool has_idle_rank(const Schedule *schedule, int first_rank) {
+    for (int rank = first_rank; rank < schedule->ranks; rank++)
+        if (schedule->hands[rank].order_count == 0)
+            return true;
+    return false;
+}
+
+static bool has_become_overdue(const Schedule *schedule, const Hand *hand) {
+    if (hand->order_count == 0 || hand->overdue)
+        return false;
+    const Queue *queue = &schedule->queues[hand->orders[0].condition];
+    double expected = fmax(queue->slowest_seconds, cost(schedule, queue));
+    return seconds_now() - hand->heard > schedule->patience * fmax(LEAST_OVERDUE_SECONDS, OVERDUE_RATIO * expected);
+}
+
+bool schedule_take_back_overdue(Schedule *schedule, int first_rank) {
+    if (schedule->undealt > 0 || !has_idle_rank(schedule, first_rank))
+        return false;
+    for (Hand *hand = schedule->hands; hand < schedule->hands + schedule->ranks; hand++) {
+        if (!has_become_overdue(schedule, hand))
+            continue;
+        hand->overdue = true;
+        for (const Order *order = hand->orders; order < hand->orders + hand->order_count; order++)
+            schedule->undealt += queue_take_back(&schedule->queues[order->condition],
+                                                 span_positions(schedule->experiments, order->experiments));
+    }
+    if (schedule->undealt > 0)
+        schedule->patience *= 2;
+    return schedule->undealt > 0;
+}
+
+bool schedule_is_overdue(const Schedule *schedule, int rank) {
+    return schedule->hands[rank].overdue;
 }
 
 Headway schedule_headway(const Schedule *schedule) {

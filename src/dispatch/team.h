@@ -1,6 +1,8 @@
 /* The ranks of a run. Rank 0 is the master. Every rank makes the collective calls, in the order given here. */
 #pragma once
 
+#include <unistd.h>
+
 #include "kernels/kernels.h"
 #include "study/load.h"
 #include "study/study.h"
@@ -10,7 +12,15 @@ typedef struct {
     bool launched; /* by mpirun or srun; a lone process never starts MPI, which takes longer than many a study */
     bool briefed;
     KernelLevel kernel; /* the best that all ranks have */
+    /* The machine that has the least memory for each of its ranks. */
+    double machine_bytes;
+    int machine_ranks;
 } Team;
+
+static inline Team team_of_one(void) {
+    double installed = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+    return (Team){.size = 1, .machine_bytes = installed, .machine_ranks = 1};
+}
 
 /* Collective. Fails, on every rank, if any of them cannot choose a kernel. Leave the team even so. */
 bool team_join(Team *team, Error *error);

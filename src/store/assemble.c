@@ -7,11 +7,10 @@
 
 #include "base/signals.h"
 #include "experiment/simulator.h"
+#include "store/damage.h"
 #include "store/definition.h"
 #include "store/skeleton.h"
 #include "store/writer.h"
-
-enum { BLOCK_VALUES = 1 << 16 };
 
 typedef struct {
     Reader *reader; /* its statuses grow as parts are copied, and are written last */
@@ -23,94 +22,92 @@ typedef struct {
 typedef struct {
     Reader *reader;
     Columns columns;
-    double *values;
-    size_t capacity;
+    uint64_t *checksums; /* room for a batch */
+    double *probes;
 } Part;
 
-static size_t block_rows(const Catalog *catalog, Variable variable) {
-    return larger(1, BLOCK_VALUES / larger(1, catalog_row_length(catalog, variable)));
-}
-
-static size_t row_count(const Catalog *catalog) {
-    return catalog->conditions.count * catalog_span(catalog).count;
-}
-
-/* This also claims the disk space, so that a run cannot meet a full disk halfway. */
-static bool clear_results(Draft *draft, Error *error) {
-    const Catalog *catalog = draft->writer.catalog;
-    size_t rows = row_count(catalog);
-    for (int variable = 0; variable < VARIABLE_COUNT; variable++) {
-        size_t block = block_rows(catalog, variable);
-        for (size_t first = 0; catalog->recorded[variable] && first < rows; first += block)
-            if (!keep_going(error) ||
-                !writer_clear(&draft->writer, variable, first, smaller(block, rows - first), error))
-                return false;
-    }
+/* Into the draft's condition `to`. */
+static bool copy_stretch(Draft *draft, Part *part, Stretch stretch, size_t to, Error *error) {
+    Span all = catalog_span(draft->writer.catalog), positions = {stretch.first, 1, stretch.count};
+    Rows rows = {to, span_select(catalog_span(reader_catalog(part->reader)), positions)};
+    const uint8_t *status = reader_status(part->reader, stretch.condition) + stretch.first;
+    Records records;
+    if (!keep_going(error) || !reader_records(part->reader, stretch, &records, error) ||
+        !writer_put(&draft->writer, rows, status, &records, &part->columns, part->checksums, error))
+        return false;
+    Span places = span_positions(all, rows.experiments);
+    size_t run = places.stride == 1 ? places.count : 1;
+    for (size_t i = 0; i < places.count; i += run)
+        if (!writer_put_checksums(&draft->writer, to * all.count + span_at(places, i), run, part->checksums + i, error))
+            return false;
     return true;
 }
 
-static double *room(Part *part, size_t count) {
-    return part->values = reserve(part->values, &part->capacity, larger(count, 1), sizeof(double));
-}
-
-/* Copies the part's experiments at `positions`, which are adjacent, from its condition `from` to the draft's `to`. */
-static bool copy_run(Draft *draft, Part *part, size_t from, size_t to, Span positions, Error *error) {
-    const Catalog *catalog = reader_catalog(part->reader);
-    Span experiments = span_select(catalog_span(catalog), positions);
-    for (int variable = 0; variable < VARIABLE_COUNT; variable++) {
-        size_t length = catalog_row_length(catalog, variable), block = block_rows(draft->writer.catalog, variable);
-        for (size_t done = 0; catalog->recorded[variable] && length > 0 && done < positions.count; done += block) {
-            size_t count = smaller(block, positions.count - done);
-            Rows rows = {to, span_select(experiments, (Span){done, 1, count})};
-            double *values = room(part, count * length);
-            if (!keep_going(error) ||
-                !reader_rows(part->reader, variable, from, positions.first + done, count, values, error) ||
-                !writer_put(&draft->writer, variable, rows, values, length, &part->columns, error))
-                return false;
-        }
-    }
-    return true;
+/* Updates the draft's status, and says whether numbers must follow. A damaged experiment leaves only its status. */
+static bool take(uint8_t offered, uint8_t *held) {
+    if (offered == STATUS_PENDING || !needs_computing(*held))
+        return false;
+    *held = offered;
+    return offered != STATUS_DAMAGED;
 }
 
 static bool copy_condition(Draft *draft, Part *part, size_t from, size_t to, Error *error) {
     Span places = span_positions(catalog_span(draft->writer.catalog), catalog_span(reader_catalog(part->reader)));
     const uint8_t *offered = reader_status(part->reader, from);
     uint8_t *held = reader_status(draft->reader, to);
-    for (size_t end = 0; end < places.count; end++) {
-        size_t first = end;
-        for (; end < places.count && offered[end] != STATUS_PENDING && held[span_at(places, end)] == STATUS_PENDING;
-             end++)
-            held[span_at(places, end)] = offered[end];
-        if (end > first && !copy_run(draft, part, from, to, (Span){first, 1, end - first}, error))
+    size_t batch = reader_batch(draft->reader);
+    Stretch stretch = {.condition = from};
+    for (size_t i = 0; i < places.count; i++) {
+        bool taken = take(offered[i], &held[span_at(places, i)]);
+        stretch.count += taken;
+        if (taken && stretch.count < batch && i + 1 < places.count)
+            continue;
+        if (stretch.count > 0 && !copy_stretch(draft, part, stretch, to, error))
             return false;
+        stretch = (Stretch){from, i + 1, 0};
     }
     return true;
 }
 
+/* Probes from under a broken seal stand only until better ones come. */
 static bool copy_probes(Draft *draft, Part *part, size_t from, size_t to, Error *error) {
-    const Catalog *catalog = reader_catalog(part->reader);
-    if (!catalog_has_probes(catalog) || draft->has_probes[to])
+    if (!catalog_has_probes(reader_catalog(part->reader)) || draft->has_probes[to])
         return true;
-    draft->has_probes[to] = true;
-    double *inputs = room(part, PROBE_COUNT * catalog->inputs.count);
-    return reader_probes(part->reader, from, inputs, error) &&
-           writer_put_probes(&draft->writer, to, inputs, &part->columns, error);
+    draft->has_probes[to] = reader_seal(part->reader) != SEAL_BROKEN;
+    return reader_probes(part->reader, from, part->probes, error) &&
+           writer_put_probes(&draft->writer, to, part->probes, &part->columns, error);
 }
 
-static bool copy_part(Draft *draft, const char *path, Error *error) {
-    Part part = {.reader = reader_open(path, error)};
-    if (!part.reader)
-        return false;
-    const Catalog *whole = draft->writer.catalog, *catalog = reader_catalog(part.reader);
-    bool copied = (catalog_covers(whole, catalog) && definitions_agree(whole, "", catalog, "", &(Error){0})) ||
-                  fail_at(error, (Place){path, 0}, "was replaced while it was being read; try again");
-    part.columns = columns_match(whole, catalog, &draft->arena);
+static bool copy_results(Draft *draft, Reader *reader, Error *error) {
+    const Catalog *whole = draft->writer.catalog, *catalog = reader_catalog(reader);
+    Arena arena = {0};
+    Part part = {.reader = reader,
+                 .columns = columns_match(whole, catalog, &arena),
+                 .checksums = ARENA_NEW(&arena, uint64_t, reader_batch(draft->reader)),
+                 .probes = ARENA_NEW(&arena, double, PROBE_COUNT * catalog->inputs.count)};
+    bool copied = true;
     for (size_t from = 0; copied && from < catalog->conditions.count; from++) {
         size_t to = names_find(&whole->conditions, catalog->conditions.items[from], from);
         copied = copy_probes(draft, &part, from, to, error) && copy_condition(draft, &part, from, to, error);
     }
-    free(part.values);
-    reader_close(part.reader);
+    arena_free(&arena);
+    return copied;
+}
+
+static bool check_unchanged(const Draft *draft, const Reader *part, Error *error) {
+    const Catalog *whole = draft->writer.catalog, *catalog = reader_catalog(part);
+    return (catalog_covers(whole, catalog) && definitions_agree(whole, "", catalog, "", &(Error){0})) ||
+           fail_at(error, (Place){reader_path(part), 0}, "was replaced while it was being read; try again");
+}
+
+static bool copy_part(Draft *draft, const char *path, Error *error) {
+    Reader *reader = reader_open(path, error);
+    Damage damage;
+    bool checked = reader && check_unchanged(draft, reader, error) && damage_find(reader, &damage, error);
+    if (checked)
+        damage_print(reader, &damage);
+    bool copied = checked && copy_results(draft, reader, error);
+    reader_close(reader);
     return copied;
 }
 
@@ -133,27 +130,27 @@ static bool add_new_probes(Draft *draft, const Study *study, Error *error) {
 }
 
 static bool fill(Draft *draft, const Assembly *assembly, Error *error) {
-    if (!clear_results(draft, error))
+    if (!writer_clear(&draft->writer, error) || (assembly->earlier && !copy_results(draft, assembly->earlier, error)))
         return false;
     for (size_t i = 0; i < assembly->part_count; i++)
         if (!copy_part(draft, assembly->parts[i], error))
             return false;
-    /* A file with no results yet has nothing to lose, and its first commit will sync it while the work goes on. */
+    size_t rows = assembly->catalog->conditions.count * catalog_span(assembly->catalog).count;
     return add_new_probes(draft, assembly->study, error) &&
-           writer_put_status(&draft->writer, 0, row_count(assembly->catalog), reader_status(draft->reader, 0), error) &&
-           (assembly->part_count == 0 || writer_sync(&draft->writer, error));
+           writer_put_status(&draft->writer, 0, rows, reader_status(draft->reader, 0), error) &&
+           writer_seal(&draft->writer, error) && writer_sync(&draft->writer, error);
 }
 
 static bool build(const Output *output, const Assembly *assembly, Error *error) {
     if (assembly->notice)
-        assembly->notice(output->name, catalog_bytes(assembly->catalog), assembly->part_count > 0);
+        assembly->notice(output->name, catalog_bytes(assembly->catalog), assembly->earlier || assembly->part_count > 0);
     if (!skeleton_create(output->partial_path, output->name, assembly->catalog, error))
         return false;
-    Draft draft = {.reader = reader_open(output->partial_path, error)};
+    Draft draft = {.reader = reader_open_draft(output->partial_path, error)};
     draft.has_probes = ARENA_NEW(&draft.arena, bool, assembly->catalog->conditions.count);
     bool filled = draft.reader && writer_open(&draft.writer, output->partial_path, output->name, draft.reader, error) &&
-                  fill(&draft, assembly, error);
-    writer_close(&draft.writer);
+                  fill(&draft, assembly, error) && writer_close(&draft.writer, error);
+    writer_close(&draft.writer, &(Error){0});
     reader_close(draft.reader);
     arena_free(&draft.arena);
     return filled;

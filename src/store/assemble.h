@@ -3,6 +3,7 @@
 
 #include "store/catalog.h"
 #include "store/output.h"
+#include "store/reader.h"
 
 /* Called before a file is built, which takes minutes if it is large. */
 typedef void BuildNotice(const char *name, double bytes, bool copies_results);
@@ -10,7 +11,10 @@ typedef void BuildNotice(const char *name, double bytes, bool copies_results);
 typedef struct {
     const Catalog *catalog; /* of the new file: it covers every part's */
     const Study *study;     /* gives probe_x for the conditions that it has; may be NULL */
-    size_t part_count;      /* where parts overlap, the first to have finished an experiment gives it */
+    /* Results come from `earlier`, which may be NULL and whose damage has been found, and then from the parts, whose
+     * damage is found and printed. Where they overlap, the first intact copy of an experiment counts. */
+    Reader *earlier;
+    size_t part_count;
     const char *const *parts;
     BuildNotice *notice; /* may be NULL */
 } Assembly;

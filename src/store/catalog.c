@@ -1,9 +1,10 @@
 #include "store/catalog.h"
 
+#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "store/definition.h"
+#include "study/candidates.h"
 
 const char *const label_names[LABEL_COUNT] = {"truth", "model", "design", "definition"};
 
@@ -53,7 +54,8 @@ void catalog_add_condition(Catalog *catalog, const char *name, const Listing *li
     size_t index = catalog->conditions.count;
     append_name(catalog, &catalog->conditions, name);
     catalog->listings = reserve(catalog->listings, &catalog->listing_capacity, index + 1, sizeof(Listing));
-    catalog->listings[index] = (Listing){.setting_count = listing->setting_count, .settings = settings};
+    catalog->listings[index] = *listing;
+    catalog->listings[index].settings = settings;
     for (int label = 0; label < LABEL_COUNT; label++)
         catalog->listings[index].labels[label] = keep(catalog, listing->labels[label]);
 }
@@ -70,6 +72,10 @@ void catalog_add_table(Catalog *catalog, SourceFile table) {
         (SourceFile){keep(catalog, table.name), keep_bytes(catalog, table.text, table.size), table.size};
 }
 
+void catalog_set_baseline(Catalog *catalog, const char *design) {
+    catalog->baseline = keep(catalog, design);
+}
+
 void catalog_free(Catalog *catalog) {
     Names *lists[] = {&catalog->conditions, &catalog->inputs,  &catalog->parameters,
                       &catalog->settings,   &catalog->studies, &catalog->history};
@@ -81,12 +87,24 @@ void catalog_free(Catalog *catalog) {
     *catalog = (Catalog){0};
 }
 
+/* Release with free. */
+static char *definition_text(const Condition *condition) {
+    json_t *object = json_object();
+    for (size_t i = 0; i < condition->meaning_count; i++)
+        json_object_set_new(object, condition->meaning[i].key, json_string(condition->meaning[i].value));
+    char *text = json_dumps(object, 0);
+    json_decref(object);
+    return text;
+}
+
 Catalog catalog_of_study(const Study *study, const bool *wanted, uint64_t shard_index, uint64_t shard_count) {
     Catalog catalog = {.seed = study->seed,
                        .steps = study->steps,
                        .experiments = study->experiments,
                        .shard_index = shard_index,
-                       .shard_count = shard_count};
+                       .shard_count = shard_count,
+                       .numerics_version = NUMERICS_VERSION};
+    catalog_set_baseline(&catalog, study->baseline);
     memcpy(catalog.recorded, study->recorded, sizeof catalog.recorded);
     for (size_t i = 0; i < study->input_count; i++)
         append_name(&catalog, &catalog.inputs, study->input_names[i]);
@@ -103,6 +121,7 @@ Catalog catalog_of_study(const Study *study, const bool *wanted, uint64_t shard_
             .labels = {condition->truth->name, condition->model->name, condition->design_name, definition},
             .setting_count = condition->setting_count,
             .settings = condition->settings,
+            .candidate_count = (int32_t)candidates_count(condition),
         };
         catalog_add_condition(&catalog, condition->name, &listing);
         free(definition);
@@ -142,9 +161,13 @@ void catalog_absorb(Catalog *catalog, const Catalog *other) {
     absorb_names(catalog, &catalog->parameters, &other->parameters);
     absorb_names(catalog, &catalog->studies, &other->studies);
     absorb_names(catalog, &catalog->history, &other->history);
-    for (size_t i = 0; i < other->conditions.count; i++)
-        if (names_find(&catalog->conditions, other->conditions.items[i], i) == SIZE_MAX)
+    for (size_t i = 0; i < other->conditions.count; i++) {
+        size_t held = names_find(&catalog->conditions, other->conditions.items[i], i);
+        if (held == SIZE_MAX)
             catalog_add_condition(catalog, other->conditions.items[i], &other->listings[i]);
+        else if (catalog->listings[held].candidate_count < 0)
+            catalog->listings[held].candidate_count = other->listings[i].candidate_count;
+    }
 }
 
 static bool names_cover(const Names *names, const Names *others) {
@@ -154,10 +177,14 @@ static bool names_cover(const Names *names, const Names *others) {
     return true;
 }
 
-bool catalog_covers(const Catalog *catalog, const Catalog *other) {
+bool catalog_has_variables(const Catalog *catalog, const Catalog *other) {
     for (int variable = 0; variable < VARIABLE_COUNT; variable++)
         if (other->recorded[variable] && !catalog->recorded[variable])
             return false;
+    return true;
+}
+
+bool catalog_covers(const Catalog *catalog, const Catalog *other) {
     return catalog->experiments >= other->experiments && shard_covers(catalog, other) &&
            names_cover(&catalog->conditions, &other->conditions) && names_cover(&catalog->inputs, &other->inputs) &&
            names_cover(&catalog->parameters, &other->parameters);
@@ -185,6 +212,14 @@ size_t catalog_row_length(const Catalog *catalog, Variable variable) {
            catalog_axis_length(catalog, variables[variable].axis);
 }
 
+size_t catalog_record_length(const Catalog *catalog) {
+    size_t length = 0;
+    for (int variable = 0; variable < VARIABLE_COUNT; variable++)
+        if (catalog->recorded[variable])
+            length += catalog_row_length(catalog, variable);
+    return length;
+}
+
 bool catalog_has_probes(const Catalog *catalog) {
     return catalog->recorded[VARIABLE_PREDICTIVE_MEAN] || catalog->recorded[VARIABLE_TRUE_MEAN];
 }
@@ -203,7 +238,7 @@ static double text_bytes(const Catalog *catalog) {
 }
 
 double catalog_bytes(const Catalog *catalog) {
-    double row = sizeof(uint8_t);
+    double row = sizeof(uint8_t) + sizeof(uint64_t); /* the status and the checksum */
     for (int variable = 0; variable < VARIABLE_COUNT; variable++)
         if (catalog->recorded[variable])
             row += (double)(catalog_row_length(catalog, variable) * value_size(variable));

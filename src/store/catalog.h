@@ -3,8 +3,20 @@
 
 #include "store/span.h"
 #include "study/study.h"
+#include "trial/evaluator.h"
 
-enum { FORMAT_VERSION = 1 };
+enum { FORMAT_VERSION = 2 };
+/* Raise this in a release that gives other bits for a condition than the last one did. Format 1 files are of 1. */
+enum { NUMERICS_VERSION = 2 };
+
+/* Besides the statuses with which an experiment can end, a file has one for numbers that fail their checksum. */
+enum { STATUS_DAMAGED = 6, FILE_STATUS_COUNT };
+_Static_assert((int)STATUS_COUNT == STATUS_DAMAGED, "stored statuses keep their values: a new one comes after damaged");
+#define STATUS_LONG_NAME "status of the experiment"
+
+static inline bool needs_computing(uint8_t status) {
+    return status == STATUS_PENDING || status == STATUS_DAMAGED;
+}
 
 /* Distinct texts, in order. */
 typedef struct {
@@ -22,12 +34,15 @@ typedef struct {
     const char *labels[LABEL_COUNT]; /* the definition is the condition's meaning, as a JSON object */
     size_t setting_count;
     const Entry *settings;
+    int32_t candidate_count; /* -1 if it is not known */
 } Listing;
 
 /* Starts zeroed, and owns all its text. */
 typedef struct {
     uint64_t seed, steps;
     uint64_t experiments, shard_index, shard_count; /* it holds this shard of so many experiments */
+    uint64_t numerics_version;
+    const char *baseline;
     bool recorded[VARIABLE_COUNT];
     Names conditions, inputs, parameters, settings;
     Listing *listings; /* one for each condition */
@@ -47,26 +62,33 @@ void catalog_free(Catalog *catalog);
 void catalog_add_name(Catalog *catalog, Names *names, const char *name);
 void catalog_add_condition(Catalog *catalog, const char *name, const Listing *listing);
 void catalog_add_table(Catalog *catalog, SourceFile table);
+void catalog_set_baseline(Catalog *catalog, const char *design);
 
 /* Lists the conditions for which `wanted` is set, or all of them if it is NULL. */
 Catalog catalog_of_study(const Study *study, const bool *wanted, uint64_t shard_index, uint64_t shard_count);
 
-/* Widens `catalog`, which may be empty, to list all that `other` does but its tables. Two different shards widen to
- * no shard. */
+/* Widens `catalog`, which may be empty, to list all that `other` does but its tables, baseline and numerics version.
+ * Two different shards widen to no shard. */
 void catalog_absorb(Catalog *catalog, const Catalog *other);
 
-/* Whether a file laid out as `catalog` has a place for every result that `other` lists. */
+/* Whether a file laid out as `catalog` has every condition, experiment, input and parameter that `other` lists. */
 bool catalog_covers(const Catalog *catalog, const Catalog *other);
+bool catalog_has_variables(const Catalog *catalog, const Catalog *other);
 
 Span catalog_span(const Catalog *catalog);
 size_t catalog_axis_length(const Catalog *catalog, Axis axis);
 /* How many values a variable has for one experiment. */
 size_t catalog_row_length(const Catalog *catalog, Variable variable);
+/* And all variables together. */
+size_t catalog_record_length(const Catalog *catalog);
 bool catalog_has_probes(const Catalog *catalog);
 /* The size of the file, or a little more. */
 double catalog_bytes(const Catalog *catalog);
 /* The memory that it takes to extend such a file, or a little more. */
 double catalog_memory(const Catalog *catalog);
+
+/* What a run writes to: the variables, `status` and `checksum`. */
+enum { MAX_EXTENTS = VARIABLE_COUNT + 2 };
 
 static inline size_t value_size(Variable variable) {
     return variables[variable].index ? sizeof(int32_t) : sizeof(double);

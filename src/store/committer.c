@@ -14,15 +14,17 @@ typedef struct {
     size_t first, count;
 } Run;
 
-/* Statuses, end to end, for runs of adjacent rows. */
+/* Statuses and checksums, end to end, for runs of adjacent rows. */
 typedef struct {
     Run *runs;
     uint8_t *status;
-    size_t run_count, run_capacity, count, capacity;
+    uint64_t *checksums;
+    size_t run_count, run_capacity, count, status_capacity, checksum_capacity;
 } Marks;
 
 struct Committer {
     const Writer *writer;
+    Watch *watch;
     Monitor monitor;
     Marks waiting;
     bool committing, hurried, finishing;
@@ -30,8 +32,10 @@ struct Committer {
     Error error;
 };
 
-static void add_mark(Marks *marks, size_t row, uint8_t status) {
-    marks->status = reserve(marks->status, &marks->capacity, marks->count + 1, 1);
+static void add_mark(Marks *marks, size_t row, uint8_t status, uint64_t checksum) {
+    marks->status = reserve(marks->status, &marks->status_capacity, marks->count + 1, sizeof status);
+    marks->checksums = reserve(marks->checksums, &marks->checksum_capacity, marks->count + 1, sizeof checksum);
+    marks->checksums[marks->count] = checksum;
     marks->status[marks->count++] = status;
     Run *last = marks->run_count > 0 ? &marks->runs[marks->run_count - 1] : NULL;
     if (last && last->first + last->count == row) {
@@ -45,15 +49,21 @@ static void add_mark(Marks *marks, size_t row, uint8_t status) {
 static void free_marks(Marks *marks) {
     free(marks->runs);
     free(marks->status);
+    free(marks->checksums);
 }
 
-static bool write_marks(const Writer *writer, const Marks *marks, Error *error) {
-    if (!writer_sync(writer, error))
+/* A checksum goes just before its status, so that a reader who sees the one finds the other, and a kill seldom parts
+ * them. */
+static bool write_marks(const Writer *writer, Watch *watch, const Marks *marks, Error *error) {
+    if (!writer_sync(writer, error) || !watch_check_contents(watch, error) || !watch_check_last_mark(watch, error))
         return false;
-    const uint8_t *status = marks->status;
-    for (size_t i = 0; i < marks->run_count; status += marks->runs[i++].count)
-        if (!writer_put_status(writer, marks->runs[i].first, marks->runs[i].count, status, error))
+    size_t done = 0;
+    for (const Run *run = marks->runs; run < marks->runs + marks->run_count; done += run->count, run++) {
+        if (!writer_put_checksums(writer, run->first, run->count, marks->checksums + done, error) ||
+            !writer_put_status(writer, run->first, run->count, marks->status + done, error))
             return false;
+        watch_note_mark(watch, run->first);
+    }
     return writer_sync(writer, error);
 }
 
@@ -66,7 +76,7 @@ static void commit(Committer *committer) {
     monitor_leave(&committer->monitor);
 
     Error error = {0};
-    write_marks(committer->writer, &marks, &error);
+    write_marks(committer->writer, committer->watch, &marks, &error);
     free_marks(&marks);
 
     monitor_enter(&committer->monitor);
@@ -92,22 +102,23 @@ static void *keep_committing(void *context) {
     return NULL;
 }
 
-Committer *committer_start(const Writer *writer, Error *error) {
+Committer *committer_start(const Writer *writer, Watch *watch, Error *error) {
     Committer *committer = NEW(Committer, 1);
     committer->writer = writer;
+    committer->watch = watch;
     if (monitor_start(&committer->monitor, keep_committing, committer, error))
         return committer;
     free(committer);
     return NULL;
 }
 
-bool committer_add(Committer *committer, Rows rows, const uint8_t *status, Error *error) {
+bool committer_add(Committer *committer, Rows rows, const uint8_t *status, const uint64_t *checksums, Error *error) {
     Span all = catalog_span(committer->writer->catalog), positions = span_positions(all, rows.experiments);
     monitor_enter(&committer->monitor);
     if (committer->waiting.count == 0)
         monitor_wake(&committer->monitor);
     for (size_t i = 0; i < positions.count; i++)
-        add_mark(&committer->waiting, rows.condition * all.count + span_at(positions, i), status[i]);
+        add_mark(&committer->waiting, rows.condition * all.count + span_at(positions, i), status[i], checksums[i]);
     while (committer->committing && seconds_now() > committer->began + PATIENCE_SECONDS)
         monitor_wait(&committer->monitor, PATIENCE_SECONDS);
     bool sound = committer->error.kind == ERROR_NONE;

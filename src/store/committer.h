@@ -2,15 +2,16 @@
  * for the disk and nothing stays unmarked while the rest of the program is busy. */
 #pragma once
 
+#include "store/watch.h"
 #include "store/writer.h"
 
 typedef struct Committer Committer;
 
-/* `writer` must outlive it. */
-Committer *committer_start(const Writer *writer, Error *error);
+/* The writer and the watch must outlive it. */
+Committer *committer_start(const Writer *writer, Watch *watch, Error *error);
 
 /* Call after all the numbers of these experiments have been put. Reports a failure of any earlier commit. */
-bool committer_add(Committer *committer, Rows rows, const uint8_t *status, Error *error);
+bool committer_add(Committer *committer, Rows rows, const uint8_t *status, const uint64_t *checksums, Error *error);
 
 /* From now on, commits without delay: the process may not have long to live. */
 void committer_hurry(Committer *committer);

@@ -6,15 +6,6 @@
 
 enum { MOST_DIFFERENCES = 4, SHOWN = 70 };
 
-char *definition_text(const Condition *condition) {
-    json_t *object = json_object();
-    for (size_t i = 0; i < condition->meaning_count; i++)
-        json_object_set_new(object, condition->meaning[i].key, json_string(condition->meaning[i].value));
-    char *text = json_dumps(object, 0);
-    json_decref(object);
-    return text;
-}
-
 typedef struct {
     const char *left_name, *right_name;
     const char *condition; /* NULL for what holds for all */

@@ -1,10 +1,7 @@
-/* Whether results belong together: a condition's meaning as stored text, and what differs between two of them. */
+/* Whether results belong together: what differs between the meanings of two catalogs' conditions. */
 #pragma once
 
 #include "store/catalog.h"
-
-/* Release with free. */
-char *definition_text(const Condition *condition);
 
 /* Whether both have one seed, number of steps and record, and mean the same by each condition that they share. If not,
  * appends to the error a line for each difference, calling the two sides by the given names. */

@@ -87,6 +87,16 @@ void hdf_close(Hdf *hdf) {
     hdf->file = hdf->text_type = H5I_INVALID_HID;
 }
 
+/* Opened again, since closing a new file still adds to it. */
+void hdf_close_with_tail(Hdf *hdf, const char *path, size_t bytes) {
+    hdf_close(hdf);
+    if (hdf->failed)
+        return;
+    hdf->file = hdf_check(hdf, H5Fopen(path, H5F_ACC_RDWR, H5P_DEFAULT));
+    hdf_check(hdf, H5Fincrement_filesize(hdf->file, bytes));
+    hdf_close(hdf);
+}
+
 static size_t volume(int rank, const hsize_t *shape) {
     size_t count = 1;
     for (int i = 0; i < rank; i++)
@@ -156,6 +166,10 @@ static int read_shape(hid_t dataset, hsize_t shape[H5S_MAX_RANK]) {
     int rank = H5Sget_simple_extent_dims(space, shape, NULL);
     hdf_release(space);
     return rank;
+}
+
+bool hdf_has_dataset(Hdf *hdf, const char *name) {
+    return hdf_check(hdf, H5Lexists(hdf->file, name, H5P_DEFAULT)) > 0;
 }
 
 hid_t hdf_open_dataset(Hdf *hdf, const char *name, int rank, const hsize_t *shape) {

@@ -18,6 +18,8 @@ typedef struct {
 Hdf hdf_open(const char *path);
 Hdf hdf_create(const char *path);
 void hdf_close(Hdf *hdf);
+/* Closes the file, and adds bytes at its end that HDF5 counts as the file's but never uses. */
+void hdf_close_with_tail(Hdf *hdf, const char *path, size_t bytes);
 
 /* Notes the failure if `result`, which an HDF5 call has just returned, is negative. Returns it. */
 hid_t hdf_check(Hdf *hdf, hid_t result);
@@ -37,6 +39,7 @@ bool hdf_has_attribute(const Hdf *hdf, const char *name);
 uint64_t hdf_get_number(Hdf *hdf, const char *name);
 char *hdf_get_text(Hdf *hdf, const char *name, Arena *arena);
 
+bool hdf_has_dataset(Hdf *hdf, const char *name);
 /* Fails unless the dataset has this shape. */
 hid_t hdf_open_dataset(Hdf *hdf, const char *name, int rank, const hsize_t *shape);
 size_t hdf_length(Hdf *hdf, const char *name);

@@ -5,5 +5,12 @@
 
 #include "base/error.h"
 
-/* If the output exists it counts as the first part, so that nothing in it is lost. */
-bool merge_files(const char *output, const char *const *parts, size_t part_count, const char *history, Error *error);
+typedef struct {
+    const char *output;
+    bool overwrite; /* without it, an output that exists counts as the first part, so that nothing in it is lost */
+    size_t part_count;
+    const char *const *parts;
+    const char *history; /* this command's line */
+} Merger;
+
+bool merge_files(const Merger *merger, Error *error);

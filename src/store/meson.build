@@ -1,13 +1,18 @@
 sources += files(
   'assemble.c',
   'catalog.c',
+  'checksum.c',
   'committer.c',
+  'damage.c',
   'definition.c',
   'hdf.c',
   'merge.c',
+  'notes.c',
   'output.c',
   'reader.c',
+  'seal.c',
   'skeleton.c',
   'store.c',
+  'watch.c',
   'writer.c',
 )

@@ -8,12 +8,16 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "base/monitor.h"
+#include "base/text.h"
+#include "store/catalog.h"
+#include "store/seal.h"
 
 enum { MOST_LINKS = 40 };
 /* Ranks outlive a killed mpirun by a second, and the command that resumes their work may come at once. */
@@ -41,12 +45,22 @@ static const char *follow_links(const char *path, Arena *arena) {
     return path;
 }
 
+/* Tasks of one srun that has no MPI each take themselves for the whole run, and meet only at the lock. Its holder
+ * writes the name of the step there, and a task that finds its own step adds to that. NULL outside such a step. */
+static const char *step_name(Arena *arena) {
+    const char *tasks = getenv("SLURM_STEP_NUM_TASKS"), *job = getenv("SLURM_JOB_ID"), *step = getenv("SLURM_STEP_ID");
+    if (!tasks || !job || !step || strcmp(tasks, "1") == 0)
+        return NULL;
+    return arena_format(arena, "%s.%s\n", job, step);
+}
+
 bool output_locate(Output *output, const char *name, Error *error) {
     *output = (Output){.name = name};
     Arena *arena = &output->arena;
     output->path = follow_links(name, arena);
     output->partial_path = arena_format(arena, "%s.partial", output->path);
     output->lock_path = arena_format(arena, "%s.lock", output->path);
+    output->step = step_name(arena);
     output->folder = dirname(arena_format(arena, "%s", output->partial_path));
 
     struct stat facts;
@@ -61,12 +75,21 @@ bool output_locate(Output *output, const char *name, Error *error) {
     return true;
 }
 
-static bool refuse_second_writer(const Output *output, Error *error) {
-    fail_at(error, (Place){output->name, 0}, "another albatross is writing to this file");
-    const char *tasks = getenv("SLURM_STEP_NUM_TASKS");
-    if (tasks && strcmp(tasks, "1") != 0)
-        error_append(error, "; if it is a task of the same srun, add --mpi=pmix so that the tasks work together");
-    return false;
+static bool refuse_rival_tasks(const Output *output, Error *error) {
+    return fail_at(error, (Place){output->name, 0},
+                   "several tasks of one srun are each trying to write this file; add --mpi=pmix to srun, so that they "
+                   "work together");
+}
+
+static bool is_held_by_own_step(const Output *output) {
+    char holder[64] = "";
+    return output->step && pread(output->lock, holder, sizeof holder - 1, 0) > 0 && starts_with(holder, output->step);
+}
+
+bool output_is_uncontested(const Output *output, Error *error) {
+    struct stat lock;
+    return !output->step || stat(output->lock_path, &lock) != 0 || (size_t)lock.st_size <= strlen(output->step) ||
+           refuse_rival_tasks(output, error);
 }
 
 /* Its last holder may have removed the lock file between our opening and locking it. */
@@ -86,10 +109,17 @@ bool output_lock(Output *output, Error *error) {
         bool taken = flock(output->lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
         if (!taken && lock_is_current(output))
             break;
+        bool rivals = taken && is_held_by_own_step(output);
+        if (rivals)
+            (void)!pwrite(output->lock, "!", 1, (off_t)strlen(output->step));
         close(output->lock);
+        if (rivals)
+            return refuse_rival_tasks(output, error);
         if (seconds_now() > deadline)
-            return refuse_second_writer(output, error);
+            return fail_at(error, (Place){output->name, 0}, "another albatross is writing to this file");
     }
+    if (output->step && ftruncate(output->lock, 0) == 0)
+        (void)!pwrite(output->lock, output->step, strlen(output->step), 0);
     output->locked = true;
     unlink(output->partial_path);
     output->exists = access(output->path, F_OK) == 0;
@@ -103,6 +133,35 @@ void output_release(Output *output) {
     }
     arena_free(&output->arena);
     *output = (Output){0};
+}
+
+/* Judged without HDF5, which cannot open a file that was cut short. */
+static bool looks_like_results(int descriptor, size_t size) {
+    static const char HDF5_SIGNATURE[] = "\x89HDF\r\n";
+    enum { MOST_SEARCHED = 1 << 30 };
+    if (size == 0 || seal_read_end(descriptor, &(SealEnd){0}))
+        return true;
+    size = smaller(size, MOST_SEARCHED);
+    void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    if (bytes == MAP_FAILED)
+        return false;
+    bool ours = memcmp(bytes, HDF5_SIGNATURE, smaller(size, strlen(HDF5_SIGNATURE))) == 0 &&
+                memmem(bytes, size, STATUS_LONG_NAME, strlen(STATUS_LONG_NAME));
+    munmap(bytes, size);
+    return ours;
+}
+
+bool output_may_be_discarded(const Output *output, Error *error) {
+    if (!output->exists)
+        return true;
+    int descriptor = open(output->path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return fail_at(error, (Place){output->name, 0}, "cannot read: %s", strerror(errno));
+    bool ours = looks_like_results(descriptor, (size_t)lseek(descriptor, 0, SEEK_END));
+    close(descriptor);
+    return ours || fail_at(error, (Place){output->name, 0},
+                           "not a results file of albatross, so --overwrite leaves it alone; name another output with "
+                           "-o, or remove it yourself");
 }
 
 bool output_has_room(const Output *output, double bytes, Error *error) {

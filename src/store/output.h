@@ -8,6 +8,7 @@ typedef struct {
     const char *path;         /* with links followed, so that all names of a file share one lock */
     const char *partial_path; /* where a new file is built */
     const char *lock_path, *folder;
+    const char *step; /* of SLURM, if this is one of several tasks */
     bool exists, locked;
     int lock;
     Arena arena;
@@ -18,6 +19,12 @@ bool output_locate(Output *output, const char *name, Error *error);
 /* Refuses a second writer. The lock ends with the process, however that ends. */
 bool output_lock(Output *output, Error *error);
 void output_release(Output *output);
+
+/* Fails once a task of the same srun has been refused the lock: the tasks are not working together. */
+bool output_is_uncontested(const Output *output, Error *error);
+
+/* Whether what is there, if anything, is a results file or the remains of one, and so is not the user's own. */
+bool output_may_be_discarded(const Output *output, Error *error);
 
 /* Whether a new file of this size can be built, beside any that is there. */
 bool output_has_room(const Output *output, double bytes, Error *error);

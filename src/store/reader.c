@@ -1,20 +1,30 @@
 #include "store/reader.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/child.h"
 #include "store/hdf.h"
+
+enum { BATCH_VALUES = 1 << 18 };
+/* Processor time for reading a structure that may be damaged: some, and more for a larger file, up to a limit. */
+static const double LEAST_PROBE_SECONDS = 2, MOST_PROBE_SECONDS = 60, PROBE_BYTES_A_SECOND = 5e6;
 
 struct Reader {
     const char *path;
     Hdf hdf;
     Catalog catalog;
-    hid_t status_dataset, probe_dataset, datasets[VARIABLE_COUNT];
+    SealState seal;
+    hid_t checksum_dataset, probe_dataset, datasets[VARIABLE_COUNT];
     uint8_t *status;
+    double *records;
+    size_t record_capacity;
 };
 
 static Names read_names(Hdf *hdf, const char *dimension, Arena *scratch) {
@@ -28,6 +38,16 @@ static void read_axis(Reader *reader, const char *dimension, Names *names, Arena
         catalog_add_name(&reader->catalog, names, found.items[i]);
 }
 
+static const int32_t *read_candidate_counts(Hdf *hdf, hsize_t count, Arena *scratch) {
+    int32_t *counts = memset(ARENA_NEW(scratch, int32_t, count), -1, count * sizeof *counts);
+    if (hdf_has_dataset(hdf, "candidate_count")) {
+        hid_t dataset = hdf_open_dataset(hdf, "candidate_count", 1, &count);
+        hdf_read_slab(hdf, dataset, H5T_NATIVE_INT32, (hsize_t[]){0}, &count, counts);
+        hdf_release(dataset);
+    }
+    return counts;
+}
+
 static void read_conditions(Reader *reader, Arena *scratch) {
     Hdf *hdf = &reader->hdf;
     Names names = read_names(hdf, "condition", scratch), keys = read_names(hdf, "setting", scratch);
@@ -35,10 +55,11 @@ static void read_conditions(Reader *reader, Arena *scratch) {
     const char **values = hdf_read_texts(hdf, "settings", 2, shape, scratch), **labels[LABEL_COUNT];
     for (int label = 0; label < LABEL_COUNT; label++)
         labels[label] = hdf_read_texts(hdf, label_names[label], 1, shape, scratch);
+    const int32_t *candidate_counts = read_candidate_counts(hdf, names.count, scratch);
 
     Entry *settings = ARENA_NEW(scratch, Entry, keys.count);
     for (size_t i = 0; i < names.count; i++) {
-        Listing listing = {.settings = settings};
+        Listing listing = {.settings = settings, .candidate_count = candidate_counts[i]};
         for (int label = 0; label < LABEL_COUNT; label++)
             listing.labels[label] = labels[label][i];
         for (size_t j = 0; j < keys.count; j++)
@@ -77,8 +98,12 @@ static void read_catalog(Reader *reader) {
     if (catalog->shard_index >= catalog->shard_count)
         hdf_fail(hdf, "its shard is out of range");
     catalog->steps = hdf_length(hdf, "step") - 1;
+    catalog->numerics_version =
+        hdf_has_attribute(hdf, "numerics_version") ? hdf_get_number(hdf, "numerics_version") : 1;
 
     Arena scratch = {0};
+    const char *baseline = optional_text(hdf, "baseline", &scratch);
+    catalog_set_baseline(catalog, baseline ? baseline : "random");
     read_axis(reader, "input", &catalog->inputs, &scratch);
     read_axis(reader, "parameter", &catalog->parameters, &scratch);
     read_conditions(reader, &scratch);
@@ -86,15 +111,23 @@ static void read_catalog(Reader *reader) {
     arena_free(&scratch);
 }
 
+static hid_t open_status(Reader *reader) {
+    const Catalog *catalog = &reader->catalog;
+    return hdf_open_dataset(&reader->hdf, "status", 2,
+                            (hsize_t[]){catalog->conditions.count, catalog_span(catalog).count});
+}
+
 static void open_datasets(Reader *reader) {
     Hdf *hdf = &reader->hdf;
     Catalog *catalog = &reader->catalog;
-    hsize_t shape[MAX_RANK] = {catalog->conditions.count, catalog_span(catalog).count};
-    reader->status_dataset = hdf_open_dataset(hdf, "status", 2, shape);
+    if (hdf_has_dataset(hdf, "checksum"))
+        reader->checksum_dataset =
+            hdf_open_dataset(hdf, "checksum", 1, (hsize_t[]){catalog->conditions.count * catalog_span(catalog).count});
     for (int variable = 0; variable < VARIABLE_COUNT; variable++) {
         const char *name = variables[variable].name;
+        hsize_t shape[MAX_RANK];
         bool required = variables[variable].always && !variables[variable].applies;
-        catalog->recorded[variable] = required || H5Lexists(hdf->file, name, H5P_DEFAULT) > 0;
+        catalog->recorded[variable] = required || hdf_has_dataset(hdf, name);
         if (catalog->recorded[variable])
             reader->datasets[variable] =
                 hdf_open_dataset(hdf, name, hdf_variable_shape(catalog, variable, shape), shape);
@@ -106,11 +139,12 @@ static void open_datasets(Reader *reader) {
 
 /* All at once and before any result, since HDF5 reads ahead: it must not hold a row from before its status. */
 static void read_status(Reader *reader) {
-    size_t count = reader->catalog.conditions.count * catalog_span(&reader->catalog).count;
+    hid_t dataset = open_status(reader);
+    size_t count = reader->hdf.failed ? 0 : reader->catalog.conditions.count * catalog_span(&reader->catalog).count;
     reader->status = NEW(uint8_t, count);
     if (count > 0)
-        hdf_check(&reader->hdf,
-                  H5Dread(reader->status_dataset, H5T_NATIVE_INT8, H5S_ALL, H5S_ALL, H5P_DEFAULT, reader->status));
+        hdf_check(&reader->hdf, H5Dread(dataset, H5T_NATIVE_INT8, H5S_ALL, H5S_ALL, H5P_DEFAULT, reader->status));
+    hdf_release(dataset);
 }
 
 static bool check_sound(const Reader *reader, Error *error) {
@@ -131,22 +165,13 @@ static bool load(Reader *reader, Error *error) {
 
     read_catalog(reader);
     if (!hdf->failed)
-        open_datasets(reader);
-    if (!hdf->failed)
         read_status(reader);
+    if (!hdf->failed)
+        open_datasets(reader);
     return check_sound(reader, error);
 }
 
-Reader *reader_open(const char *path, Error *error) {
-    struct stat facts;
-    if (stat(path, &facts) != 0 || access(path, R_OK) != 0) {
-        fail_at(error, (Place){path, 0}, "cannot read: %s", strerror(errno));
-        return NULL;
-    }
-    if (!S_ISREG(facts.st_mode)) {
-        fail_at(error, (Place){path, 0}, "not an ordinary file");
-        return NULL;
-    }
+Reader *reader_open_draft(const char *path, Error *error) {
     Reader *reader = NEW(Reader, 1);
     reader->path = path;
     reader->hdf = hdf_open(path);
@@ -156,21 +181,72 @@ Reader *reader_open(const char *path, Error *error) {
     return NULL;
 }
 
+static void read_structure(const void *path, void *error) {
+    Catalog catalog = {0};
+    Reader *reader = reader_open_draft(path, error);
+    if (reader)
+        reader_add_to(reader, &catalog, error);
+    reader_close(reader);
+    catalog_free(&catalog);
+}
+
+/* HDF5 can crash or loop for ever on a damaged structure, so a child process goes first. */
+static bool probe_structure(const char *path, double bytes, Error *error) {
+    Error found = {0};
+    double seconds = fmin(MOST_PROBE_SECONDS, LEAST_PROBE_SECONDS + bytes / PROBE_BYTES_A_SECOND);
+    ChildEnd end = child_run(read_structure, path, &found, sizeof found, seconds);
+    if (end == CHILD_DIED || end == CHILD_OUT_OF_TIME)
+        return fail_at(error, (Place){path, 0}, "damaged, so that HDF5 cannot read it");
+    if (found.kind != ERROR_NONE)
+        *error = found;
+    return found.kind == ERROR_NONE;
+}
+
+Reader *reader_open(const char *path, Error *error) {
+    struct stat facts;
+    int descriptor = stat(path, &facts) == 0 ? open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : -1;
+    if (descriptor < 0) {
+        fail_at(error, (Place){path, 0}, "cannot read: %s", strerror(errno));
+        return NULL;
+    }
+    SealState seal = seal_check(descriptor);
+    close(descriptor);
+    if (!S_ISREG(facts.st_mode)) {
+        fail_at(error, (Place){path, 0}, "not an ordinary file");
+        return NULL;
+    }
+    if (seal != SEAL_INTACT && !probe_structure(path, (double)facts.st_size, error))
+        return NULL;
+    Reader *reader = reader_open_draft(path, error);
+    if (reader)
+        reader->seal = seal;
+    return reader;
+}
+
 void reader_close(Reader *reader) {
     if (!reader)
         return;
-    hdf_release(reader->status_dataset);
+    hdf_release(reader->checksum_dataset);
     hdf_release(reader->probe_dataset);
     for (int variable = 0; variable < VARIABLE_COUNT; variable++)
         hdf_release(reader->datasets[variable]);
     hdf_close(&reader->hdf);
     catalog_free(&reader->catalog);
     free(reader->status);
+    free(reader->records);
     free(reader);
 }
 
 const Catalog *reader_catalog(const Reader *reader) {
     return &reader->catalog;
+}
+
+const char *reader_path(const Reader *reader) {
+    return reader->path;
+}
+
+SealState reader_seal(const Reader *reader) {
+    return reader->seal;
 }
 
 bool reader_add_to(Reader *reader, Catalog *catalog, Error *error) {
@@ -190,31 +266,67 @@ uint8_t *reader_status(const Reader *reader, size_t condition) {
     return reader->status + condition * catalog_span(&reader->catalog).count;
 }
 
-static bool read_doubles(Reader *reader, hid_t dataset, const hsize_t *start, const hsize_t *shape, double *values,
-                         Error *error) {
-    hdf_read_slab(&reader->hdf, dataset, H5T_NATIVE_DOUBLE, start, shape, values);
+static bool read_slab(Reader *reader, hid_t dataset, hid_t type, const hsize_t *start, const hsize_t *shape,
+                      void *values, Error *error) {
+    hdf_read_slab(&reader->hdf, dataset, type, start, shape, values);
     return !reader->hdf.failed || fail(error, ERROR_MACHINE, "%s: cannot read: %s", reader->path, reader->hdf.reason);
 }
 
-bool reader_rows(Reader *reader, Variable variable, size_t condition, size_t first, size_t count, double *values,
-                 Error *error) {
-    hsize_t shape[MAX_RANK];
-    hdf_variable_shape(&reader->catalog, variable, shape);
-    shape[0] = 1;
-    shape[1] = count;
-    return read_doubles(reader, reader->datasets[variable], (hsize_t[MAX_RANK]){condition, first}, shape, values,
-                        error);
+/* An open dataset answers from what it has read ahead, so `status` is never kept open. */
+bool reader_current_status(Reader *reader, Stretch stretch, uint8_t *status, Error *error) {
+    hid_t dataset = open_status(reader);
+    bool read = read_slab(reader, dataset, H5T_NATIVE_INT8, (hsize_t[]){stretch.condition, stretch.first},
+                          (hsize_t[]){1, stretch.count}, status, error);
+    hdf_release(dataset);
+    return read;
 }
 
-bool reader_finals(Reader *reader, Variable variable, size_t condition, size_t first, size_t count, double *values,
-                   Error *error) {
-    return read_doubles(reader, reader->datasets[variable], (hsize_t[]){condition, first, reader->catalog.steps},
-                        (hsize_t[]){1, count, 1}, values, error);
+bool reader_has_checksums(const Reader *reader) {
+    return reader->checksum_dataset > 0;
+}
+
+bool reader_checksums(Reader *reader, Stretch stretch, uint64_t *checksums, Error *error) {
+    hsize_t first = stretch.condition * catalog_span(&reader->catalog).count + stretch.first, count = stretch.count;
+    return read_slab(reader, reader->checksum_dataset, H5T_NATIVE_UINT64, &first, &count, checksums, error);
+}
+
+size_t reader_batch(const Reader *reader) {
+    return larger(1, BATCH_VALUES / catalog_record_length(&reader->catalog));
+}
+
+bool reader_records(Reader *reader, Stretch stretch, Records *records, Error *error) {
+    const Catalog *catalog = &reader->catalog;
+    double *values = reader->records = reserve(reader->records, &reader->record_capacity,
+                                               stretch.count * catalog_record_length(catalog), sizeof(double));
+    *records = (Records){0};
+    for (int variable = 0; variable < VARIABLE_COUNT; variable++) {
+        size_t length = catalog_row_length(catalog, variable);
+        if (!catalog->recorded[variable] || length == 0)
+            continue;
+        hsize_t shape[MAX_RANK], start[MAX_RANK] = {stretch.condition, stretch.first};
+        hdf_variable_shape(catalog, variable, shape);
+        shape[0] = 1;
+        shape[1] = stretch.count;
+        if (!read_slab(reader, reader->datasets[variable], H5T_NATIVE_DOUBLE, start, shape, values, error))
+            return false;
+        records->values[variable] = values;
+        records->pitch[variable] = length;
+        values += stretch.count * length;
+    }
+    return true;
+}
+
+bool reader_finals(Reader *reader, Variable variable, size_t column, Stretch stretch, double *values, Error *error) {
+    hsize_t start[MAX_RANK] = {stretch.condition, stretch.first, column, column};
+    if (variables[variable].per_step)
+        start[2] = reader->catalog.steps;
+    return read_slab(reader, reader->datasets[variable], H5T_NATIVE_DOUBLE, start, (hsize_t[]){1, stretch.count, 1, 1},
+                     values, error);
 }
 
 bool reader_probes(Reader *reader, size_t condition, double *inputs, Error *error) {
-    return read_doubles(reader, reader->probe_dataset, (hsize_t[]){condition, 0, 0},
-                        (hsize_t[]){1, PROBE_COUNT, reader->catalog.inputs.count}, inputs, error);
+    return read_slab(reader, reader->probe_dataset, H5T_NATIVE_DOUBLE, (hsize_t[]){condition, 0, 0},
+                     (hsize_t[]){1, PROBE_COUNT, reader->catalog.inputs.count}, inputs, error);
 }
 
 static bool locate(hid_t dataset, hid_t type, off_t *offset) {
@@ -233,7 +345,12 @@ bool reader_offsets(const Reader *reader, Offsets *offsets) {
         if (reader->catalog.recorded[variable] &&
             !locate(reader->datasets[variable], hdf_variable_type(variable), &offsets->variables[variable]))
             return false;
-    return locate(reader->status_dataset, H5T_NATIVE_INT8, &offsets->status) &&
+    hid_t status = H5Dopen2(reader->hdf.file, "status", H5P_DEFAULT);
+    bool plain = locate(status, H5T_NATIVE_INT8, &offsets->status);
+    hdf_release(status);
+    return plain &&
+           (!reader_has_checksums(reader) ||
+            locate(reader->checksum_dataset, H5T_NATIVE_UINT64, &offsets->checksums)) &&
            (!catalog_has_probes(&reader->catalog) ||
             locate(reader->probe_dataset, H5T_NATIVE_DOUBLE, &offsets->probes));
 }

@@ -1,17 +1,23 @@
-/* A results file, open for reading. A job may be writing to it meanwhile. */
+/* A results file of any format, open for reading. A job may be writing to it meanwhile. */
 #pragma once
 
 #include <sys/types.h>
 
 #include "store/catalog.h"
+#include "store/seal.h"
 
 typedef struct Reader Reader;
 
-/* Refuses a file that albatross did not write, or that is damaged. `path` must outlive the reader. */
+/* Refuses a file that albatross did not write, or whose structure is too damaged to read. It does not look at the
+ * checksums: see damage.h. `path` must outlive the reader. */
 Reader *reader_open(const char *path, Error *error);
+/* For a file that this process has just made, and not yet sealed. */
+Reader *reader_open_draft(const char *path, Error *error);
 void reader_close(Reader *reader);
 
+const char *reader_path(const Reader *reader);
 const Catalog *reader_catalog(const Reader *reader);
+SealState reader_seal(const Reader *reader);
 /* Widens the catalog of a new file to hold all that this one does, with its tables. */
 bool reader_add_to(Reader *reader, Catalog *catalog, Error *error);
 
@@ -19,17 +25,35 @@ bool reader_add_to(Reader *reader, Catalog *catalog, Error *error);
  * then are whole; the others' mean nothing. The caller may change them, which does not touch the file. */
 uint8_t *reader_status(const Reader *reader, size_t condition);
 
-/* The whole of a variable for `count` adjacent experiments, from position `first`. */
-bool reader_rows(Reader *reader, Variable variable, size_t condition, size_t first, size_t count, double *values,
-                 Error *error);
-/* The same for a variable without an axis, at the last step only: one value for each experiment. */
-bool reader_finals(Reader *reader, Variable variable, size_t condition, size_t first, size_t count, double *values,
-                   Error *error);
+/* Adjacent experiments of one condition, by their positions in the file. */
+typedef struct {
+    size_t condition, first, count;
+} Stretch;
+
+/* As they stand now. */
+bool reader_current_status(Reader *reader, Stretch stretch, uint8_t *status, Error *error);
+
+/* Format 1 has none. Nor has a copy that xarray saved. */
+bool reader_has_checksums(const Reader *reader);
+bool reader_checksums(Reader *reader, Stretch stretch, uint64_t *checksums, Error *error);
+
+/* The numbers of some experiments. */
+typedef struct {
+    const double *values[VARIABLE_COUNT]; /* NULL for a variable that they lack */
+    size_t pitch[VARIABLE_COUNT];         /* from one experiment's values to the next one's */
+} Records;
+
+/* How many experiments to ask reader_records for at a time, so that memory stays small. */
+size_t reader_batch(const Reader *reader);
+/* They last until the next call. */
+bool reader_records(Reader *reader, Stretch stretch, Records *records, Error *error);
+/* One value for each experiment: that of the last step, and of this place along the variable's axis if it has one. */
+bool reader_finals(Reader *reader, Variable variable, size_t column, Stretch stretch, double *values, Error *error);
 bool reader_probes(Reader *reader, size_t condition, double *inputs, Error *error);
 
-/* Where each dataset's values start in the file. */
+/* Where each dataset's values start in the file; 0 for one that it lacks. */
 typedef struct {
-    off_t status, probes, variables[VARIABLE_COUNT];
+    off_t status, checksums, probes, variables[VARIABLE_COUNT];
 } Offsets;
 
 /* False if they do not lie there as plain arrays, as after another program has compressed the file. */

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "store/hdf.h"
-#include "trial/evaluator.h"
+#include "store/seal.h"
 
 typedef enum { BY_CONDITION, BY_EXPERIMENT, BY_STEP, BY_INPUT, BY_PARAMETER, BY_PROBE, BY_SETTING, BY_COUNT } Dimension;
 
@@ -106,6 +106,15 @@ static void add_settings(Skeleton *skeleton) {
     finish_variable(skeleton, dataset, "settings and overrides", "1");
 }
 
+static void add_candidate_counts(Skeleton *skeleton) {
+    const Catalog *catalog = skeleton->catalog;
+    int32_t *counts = ARENA_NEW(&skeleton->arena, int32_t, catalog->conditions.count);
+    for (size_t i = 0; i < catalog->conditions.count; i++)
+        counts[i] = catalog->listings[i].candidate_count;
+    hid_t dataset = add_variable(skeleton, "candidate_count", H5T_NATIVE_INT32, 1, (Dimension[]){BY_CONDITION}, counts);
+    finish_variable(skeleton, dataset, "number of candidates", "1");
+}
+
 static const char *join(Arena *arena, const char *const *texts, size_t count, const char *separator) {
     size_t size = 1;
     for (size_t i = 0; i < count; i++)
@@ -117,14 +126,28 @@ static const char *join(Arena *arena, const char *const *texts, size_t count, co
 }
 
 static void add_status(Skeleton *skeleton) {
-    int8_t values[STATUS_COUNT];
-    for (int status = 0; status < STATUS_COUNT; status++)
+    int8_t values[FILE_STATUS_COUNT];
+    const char *names[FILE_STATUS_COUNT];
+    for (int status = 0; status < FILE_STATUS_COUNT; status++) {
         values[status] = (int8_t)status;
-    hid_t dataset =
-        add_variable(skeleton, "status", H5T_NATIVE_INT8, 2, (Dimension[]){BY_CONDITION, BY_EXPERIMENT}, NULL);
-    hdf_set_attribute(&skeleton->hdf, dataset, "flag_values", H5T_NATIVE_INT8, STATUS_COUNT, values);
-    hdf_set_text(&skeleton->hdf, dataset, "flag_meanings", join(&skeleton->arena, status_names, STATUS_COUNT, " "));
-    finish_variable(skeleton, dataset, "status of the experiment", "1");
+        names[status] = status == STATUS_DAMAGED ? "damaged" : status_names[status];
+    }
+    const Dimension dimensions[] = {BY_CONDITION, BY_EXPERIMENT};
+    hid_t dataset = add_variable(skeleton, "status", H5T_NATIVE_INT8, 2, dimensions, NULL);
+    hdf_set_attribute(&skeleton->hdf, dataset, "flag_values", H5T_NATIVE_INT8, FILE_STATUS_COUNT, values);
+    hdf_set_text(&skeleton->hdf, dataset, "flag_meanings", join(&skeleton->arena, names, FILE_STATUS_COUNT, " "));
+    finish_variable(skeleton, dataset, STATUS_LONG_NAME, "1");
+}
+
+/* Checksums are no result, and must not follow an edited copy that xarray saves. So they are stored as what netCDF
+ * calls a dimension without a variable, which its readers pass over. That has one axis. */
+static void add_checksums(Skeleton *skeleton) {
+    hsize_t length = skeleton->lengths[BY_CONDITION] * skeleton->lengths[BY_EXPERIMENT];
+    hid_t dataset = hdf_add_dataset(&skeleton->hdf, "checksum", H5T_NATIVE_UINT64, 1, &length, NULL);
+    const char *name =
+        arena_format(&skeleton->arena, "This is a netCDF dimension but not a netCDF variable.%10zu", (size_t)length);
+    hdf_check(&skeleton->hdf, H5DSset_scale(dataset, name));
+    hdf_check(&skeleton->hdf, H5Dclose(dataset));
 }
 
 static void add_result(Skeleton *skeleton, Variable variable) {
@@ -143,6 +166,7 @@ static void add_result(Skeleton *skeleton, Variable variable) {
 
 static void add_results(Skeleton *skeleton) {
     add_status(skeleton);
+    add_checksums(skeleton);
     for (int variable = 0; variable < VARIABLE_COUNT; variable++)
         if (skeleton->catalog->recorded[variable])
             add_result(skeleton, variable);
@@ -164,6 +188,8 @@ static void add_attributes(Skeleton *skeleton) {
     hdf_set_attribute(hdf, hdf->file, "experiments", H5T_NATIVE_UINT64, 1, &catalog->experiments);
     hdf_set_attribute(hdf, hdf->file, "shard_index", H5T_NATIVE_UINT64, 1, &catalog->shard_index);
     hdf_set_attribute(hdf, hdf->file, "shard_count", H5T_NATIVE_UINT64, 1, &catalog->shard_count);
+    hdf_set_attribute(hdf, hdf->file, "numerics_version", H5T_NATIVE_UINT64, 1, &catalog->numerics_version);
+    hdf_set_text(hdf, hdf->file, "baseline", catalog->baseline);
     for (size_t i = 1; i < catalog->studies.count; i++)
         hdf_set_text(hdf, hdf->file, arena_format(arena, "other_study_%zu", i), catalog->studies.items[i]);
     /* Attributes, because netCDF's readers refuse a text variable that is not UTF-8, as a spreadsheet's CSV may be. */
@@ -180,12 +206,13 @@ bool skeleton_create(const char *path, const char *name, const Catalog *catalog,
         add_scales(&skeleton);
         add_labels(&skeleton);
         add_settings(&skeleton);
+        add_candidate_counts(&skeleton);
         add_results(&skeleton);
     }
     for (int dimension = 0; dimension < BY_COUNT; dimension++)
         if (skeleton.scales[dimension] > 0)
             hdf_check(&skeleton.hdf, H5Dclose(skeleton.scales[dimension]));
-    hdf_close(&skeleton.hdf);
+    hdf_close_with_tail(&skeleton.hdf, path, seal_size(MAX_EXTENTS));
     arena_free(&skeleton.arena);
     return !skeleton.hdf.failed || fail(error, ERROR_MACHINE, "%s: cannot write: %s", name, skeleton.hdf.reason);
 }

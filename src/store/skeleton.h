@@ -3,5 +3,5 @@
 
 #include "store/catalog.h"
 
-/* Leaves the results themselves unwritten. `name` is what a message calls the file. */
+/* Leaves the results and the seal unwritten. `name` is what a message calls the file. */
 bool skeleton_create(const char *path, const char *name, const Catalog *catalog, Error *error);

@@ -3,9 +3,16 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "base/monitor.h"
 #include "base/signals.h"
+#include "base/text.h"
 #include "store/committer.h"
+#include "store/damage.h"
 #include "store/definition.h"
+#include "store/notes.h"
+
+/* Asking for a file by name is slow on a cluster. */
+static const double NAME_CHECK_SECONDS = 1;
 
 struct Store {
     const Request *request;
@@ -18,7 +25,11 @@ struct Store {
     Columns columns;
     Writer writer;
     Committer *committer; /* NULL if there is nothing to do */
-    bool omits_history;
+    Watch watch;
+    double name_check_due;
+    uint64_t *checksums; /* of the experiments that are being put */
+    size_t checksum_capacity;
+    bool omits_history, found_damage;
     Arena arena;
 };
 
@@ -45,7 +56,8 @@ static void drop_reader(Store *store) {
 }
 
 static void end(Store *store) {
-    writer_close(&store->writer);
+    writer_close(&store->writer, &(Error){0});
+    free(store->checksums);
     drop_reader(store);
     output_release(&store->output);
     catalog_free(&store->asked);
@@ -73,12 +85,27 @@ static bool check_same_meaning(const Store *store, Error *error) {
 }
 
 static bool open_earlier_results(Store *store, Error *error) {
-    if (!store->output.exists || store->request->overwrite)
+    if (store->request->overwrite)
+        return output_may_be_discarded(&store->output, error);
+    if (!store->output.exists || (open_reader(store, error) && check_same_meaning(store, error)))
         return true;
-    if (open_reader(store, error) && check_same_meaning(store, error))
-        return true;
+    if (store->reader)
+        damage_print(store->reader, &(Damage){0});
     drop_reader(store);
-    return error_append(error, "\nName another output with -o, or discard this one with --overwrite.");
+    bool discardable = output_may_be_discarded(&store->output, &(Error){0});
+    return error_append(error, "\nName another output with -o%s.",
+                        discardable ? ", or discard this one with --overwrite" : "");
+}
+
+static bool find_damage(Store *store, Error *error) {
+    Damage damage = {0};
+    if (!store->reader)
+        return true;
+    if (!damage_find(store->reader, &damage, error))
+        return false;
+    damage_print(store->reader, &damage);
+    store->found_damage = damage.damaged > 0;
+    return true;
 }
 
 /* What is asked for and what is there, in the study's order, so that a file comes out the same however it grew.
@@ -105,7 +132,7 @@ static uint64_t count_pending(const Store *store, size_t condition) {
     Span held = catalog_span(reader_catalog(store->reader));
     const uint8_t *status = reader_status(store->reader, store->positions[condition]);
     for (uint64_t i = 0; i < held.count && span_at(held, i) < request->study->experiments; i++)
-        pending -= status[i] != STATUS_PENDING && span_at(held, i) % request->shard_count == request->shard_index;
+        pending -= !needs_computing(status[i]) && span_at(held, i) % request->shard_count == request->shard_index;
     return pending;
 }
 
@@ -142,32 +169,60 @@ bool store_forecast(const Request *request, Arena *arena, Forecast *forecast, Er
     return possible;
 }
 
+/* A file keeps its numerics version until this release adds results to it. */
+static void carry_over_notes(const Store *store, Catalog *catalog) {
+    uint64_t earlier = store_catalog(store)->numerics_version;
+    note_broken_seal(catalog, store->reader);
+    if (!has_work(store))
+        catalog->numerics_version = earlier;
+    else if (earlier != NUMERICS_VERSION)
+        note_mixed_numerics(catalog, store->output.name, earlier, NUMERICS_VERSION);
+}
+
+/* If the new file cannot be made, the old one is still open. */
 static bool rebuild(Store *store, const char *history, Error *error) {
     Catalog catalog;
     bool planned = plan_file(store, &catalog, error);
+    if (store->reader)
+        carry_over_notes(store, &catalog);
     catalog_add_name(&catalog, &catalog.history, history);
-    Assembly assembly = {&catalog, store->request->study, store->reader ? 1 : 0, &store->output.name, store->notice};
-    drop_reader(store);
-    bool built = planned && assemble(&store->output, &assembly, error) && open_reader(store, error);
+    Assembly assembly = {
+        .catalog = &catalog, .study = store->request->study, .earlier = store->reader, .notice = store->notice};
+    bool built = planned && assemble(&store->output, &assembly, error);
     catalog_free(&catalog);
+    if (built)
+        drop_reader(store);
     return built;
 }
 
-/* No attribute is ever changed in place, so a new line of history takes a new file. It is not worth stopping for: on a
- * full disk, the work goes on in the file that is there. */
-static bool note_history(Store *store, const char *history, Error *error) {
-    if (!has_work(store) || names_find(&store_catalog(store)->history, history, 0) != SIZE_MAX ||
-        rebuild(store, history, &(Error){0}))
+/* No attribute is ever changed in place, so even a new line of history takes a new file. */
+static bool is_up_to_date(const Store *store, const char *history) {
+    const Catalog *file = store_catalog(store);
+    if (reader_seal(store->reader) == SEAL_BROKEN || !equal(file->baseline, store->asked.baseline))
+        return false;
+    return !has_work(store) ||
+           (names_find(&file->history, history, 0) != SIZE_MAX && file->numerics_version == NUMERICS_VERSION &&
+            reader_has_checksums(store->reader) && catalog_has_variables(file, &store->asked));
+}
+
+/* A file that is merely out of date is not worth stopping for: on a full disk, the work goes on in it. */
+static bool prepare_file(Store *store, const char *history, Error *error) {
+    if (!has_places(store))
+        return rebuild(store, history, error) && open_reader(store, error);
+    if (is_up_to_date(store, history))
         return true;
+    if (rebuild(store, history, &(Error){0}))
+        return open_reader(store, error);
     store->omits_history = true;
-    return keep_going(error) && open_reader(store, error);
+    return keep_going(error);
 }
 
 static bool start_writing(Store *store, Error *error) {
     store->columns = columns_match(reader_catalog(store->reader), &store->asked, &store->arena);
     if (!writer_open(&store->writer, store->output.path, store->output.name, store->reader, error))
         return false;
-    store->committer = committer_start(&store->writer, error);
+    store->watch = watch_start(&store->output, &store->writer);
+    store->committer = committer_start(&store->writer, &store->watch, error);
     return store->committer != NULL;
 }
 
@@ -183,20 +238,39 @@ Store *store_open(const Request *request, const char *history, BuildNotice *noti
     Store *store = NEW(Store, 1);
     bool located = begin(store, request, error);
     store->notice = notice;
-    if (located && lock(store, error) && open_earlier_results(store, error) &&
-        (has_places(store) ? note_history(store, history, error) : rebuild(store, history, error)) &&
-        (!has_work(store) || start_writing(store, error)))
+    if (located && lock(store, error) && open_earlier_results(store, error) && find_damage(store, error) &&
+        prepare_file(store, history, error) && (!has_work(store) || start_writing(store, error)))
         return store;
     end(store);
     free(store);
     return NULL;
 }
 
-bool store_close(Store *store, Error *error) {
-    bool saved = !store->committer || committer_finish(store->committer, error);
+static bool finish_writing(Store *store, bool *undisturbed, Error *error) {
+    Watch *watch = &store->watch;
+    bool committed = committer_finish(store->committer, error);
+    *undisturbed = watch_check_contents(watch, error) && watch_check_last_mark(watch, error) &&
+                   (watch_has_name(watch) || watch_rescue(watch, error)) &&
+                   output_is_uncontested(&store->output, error);
+    return committed && *undisturbed && writer_close(&store->writer, error);
+}
+
+bool store_close(Store *store, bool *undisturbed, Error *error) {
+    bool saved = !store->committer || finish_writing(store, undisturbed, error);
     end(store);
     free(store);
     return saved;
+}
+
+bool store_found_damage(const Store *store) {
+    return store->found_damage;
+}
+
+bool store_is_disturbed(Store *store) {
+    if (!store->committer || seconds_now() < store->name_check_due)
+        return false;
+    store->name_check_due = seconds_now() + NAME_CHECK_SECONDS;
+    return !watch_has_name(&store->watch) || !output_is_uncontested(&store->output, &(Error){0});
 }
 
 const Catalog *store_catalog(const Store *store) {
@@ -215,13 +289,16 @@ StatusView store_status(const Store *store, size_t condition) {
 bool store_put(Store *store, size_t condition, Span experiments, const uint8_t *status, const double *records,
                Error *error) {
     const RecordLayout *layout = &store->layout;
+    Records source = {0};
+    for (int variable = 0; variable < VARIABLE_COUNT; variable++) {
+        source.values[variable] = layout->length[variable] > 0 ? records + layout->offset[variable] : NULL;
+        source.pitch[variable] = layout->total;
+    }
     Rows rows = {store->positions[condition], experiments};
-    for (int variable = 0; variable < VARIABLE_COUNT; variable++)
-        if (layout->length[variable] > 0 &&
-            !writer_put(&store->writer, variable, rows, records + layout->offset[variable], layout->total,
-                        &store->columns, error))
-            return false;
-    return committer_add(store->committer, rows, status, error);
+    store->checksums = reserve(store->checksums, &store->checksum_capacity, experiments.count, sizeof(uint64_t));
+    return watch_check_contents(&store->watch, error) &&
+           writer_put(&store->writer, rows, status, &source, &store->columns, store->checksums, error) &&
+           committer_add(store->committer, rows, status, store->checksums, error);
 }
 
 void store_hurry(Store *store) {

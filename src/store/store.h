@@ -27,25 +27,32 @@ typedef struct {
     Error conflict;    /* why the file that is there would be refused, if it would; the rest is then as for a new one */
 } Forecast;
 
-/* Writes nothing. Fails if the file could not be made, as for lack of room. */
+/* Writes nothing, and reads no checksums. Fails if the file could not be made, as for lack of room. */
 bool store_forecast(const Request *request, Arena *arena, Forecast *forecast, Error *error);
 
 typedef struct Store Store;
 
-/* Locks the output, and makes sure that it has a place for all that is asked. `history` is this run's line. The request
- * must outlive the store. `notice` may be NULL. */
+/* Locks the output, warns of damage in it, and makes sure that it has a place for all that is asked. `history` is this
+ * run's line. The request must outlive the store. `notice` may be NULL. */
 Store *store_open(const Request *request, const char *history, BuildNotice *notice, Error *error);
-/* Saves all that was put. Frees the store even if that fails. */
-bool store_close(Store *store, Error *error);
+/* Saves all that was put. Frees the store even if that fails. `undisturbed` is set to false if the cause is that the
+ * output is no longer this run's file; the error then says where the results are. */
+bool store_close(Store *store, bool *undisturbed, Error *error);
 
 /* As on opening. */
 const Catalog *store_catalog(const Store *store);
 /* Whether this run's line is missing from the history, since the file could not be rewritten. */
 bool store_omits_history(const Store *store);
+/* Whether opening found damaged experiments, which then count as not yet computed. */
+bool store_found_damage(const Store *store);
+/* Whether the output has been moved, removed or replaced, or is wanted by another task of this srun. The run should
+ * then stop, and store_close gives the error. Cheap enough to ask at any time. */
+bool store_is_disturbed(Store *store);
 
-/* The statuses that the requested experiments of a chosen condition had on opening: the i-th is status[i × pitch]. */
+/* The statuses that the requested experiments of a chosen condition had on opening: the i-th is status[i × pitch].
+ * The caller may change them, which does not touch the file. */
 typedef struct {
-    const uint8_t *status;
+    uint8_t *status;
     size_t pitch;
 } StatusView;
 StatusView store_status(const Store *store, size_t condition);

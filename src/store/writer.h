@@ -2,6 +2,7 @@
  * moment at which the file's structure is half changed. */
 #pragma once
 
+#include "store/checksum.h"
 #include "store/reader.h"
 
 /* How the inputs and parameters of a study, or of another file, line up with this file's. */
@@ -24,21 +25,28 @@ typedef struct {
     const Catalog *catalog;
     int descriptor;
     Offsets offsets;
+    ChecksumWeights weights;
     void *buffer;
     size_t capacity;
+    Arena arena;
 } Writer;
 
 /* `reader` has `path` open, and must outlive the writer. Close the writer even if this fails. */
 bool writer_open(Writer *writer, const char *path, const char *name, const Reader *reader, Error *error);
-void writer_close(Writer *writer);
+/* Some file systems report a failed write only now. A writer that is zeroed or closed may be closed again. */
+bool writer_close(Writer *writer, Error *error);
 
-/* Sets `count` experiments from row `first` of the whole variable, across conditions, to NaN, or -1 for an index. */
-bool writer_clear(Writer *writer, Variable variable, size_t first, size_t count, Error *error);
-/* Each experiment's values start `pitch` doubles after the last one's. */
-bool writer_put(Writer *writer, Variable variable, Rows rows, const double *values, size_t pitch,
-                const Columns *columns, Error *error);
+/* Blanks every number and checksum of a new file. This also claims the disk space, so that a run cannot meet a full
+ * disk halfway. */
+bool writer_clear(Writer *writer, Error *error);
+/* Writes all that the file has a place for, blank where the records lack it, and gives each experiment's checksum. */
+bool writer_put(Writer *writer, Rows rows, const uint8_t *status, const Records *records, const Columns *columns,
+                uint64_t *checksums, Error *error);
 bool writer_put_probes(Writer *writer, size_t condition, const double *inputs, const Columns *columns, Error *error);
+/* Once the probes are written, nothing that the seal covers changes again. */
+bool writer_seal(const Writer *writer, Error *error);
 
-/* These two may be called from a second thread. `first` counts across conditions. */
+/* These may be called from a second thread. `first` counts across conditions. */
+bool writer_put_checksums(const Writer *writer, size_t first, size_t count, const uint64_t *checksums, Error *error);
 bool writer_put_status(const Writer *writer, size_t first, size_t count, const uint8_t *status, Error *error);
 bool writer_sync(const Writer *writer, Error *error);

@@ -12,7 +12,7 @@ import numpy as np
 import psutil
 from harness import albatross, command, environment
 
-PENDING, DONE = 0, 1
+PENDING, DONE, DAMAGED = 0, 1, 6
 
 LINE = """\
 experiments: 12
@@ -51,6 +51,25 @@ def opened(path):
     # Through a stream, HDF5 neither locks the file nor answers from the cache of an earlier open.
     with open(path, "rb", buffering=0) as stream, h5py.File(stream) as file:
         yield file
+
+
+@contextmanager
+def editing(path):
+    """For a test that makes up results. The file loses its checksums and its seal."""
+    with h5py.File(path, "r+") as file:
+        del file["checksum"]
+        yield file
+    with open(path, "r+b") as stream:
+        if stream.seek(-8, os.SEEK_END) and stream.read() == b"ALBSEAL1":
+            stream.seek(-8, os.SEEK_END)
+            stream.write(bytes(8))
+
+
+def make_pending(path, where):
+    """As a run leaves experiments that it was killed before saving."""
+    with h5py.File(path, "r+") as file:
+        file["status"][where] = PENDING
+        file["checksum"][file["status"][()].ravel() == PENDING] = np.uint64(2**64 - 1)
 
 
 def status_of(path):

@@ -12,14 +12,24 @@ import h5py
 import numpy as np
 import pytest
 from harness import albatross, command, environment, write_study
-from running.support import DONE, LINE, PENDING, assert_same_files, files_in, history_of, opened, run, status_of
+from running.support import (
+    DONE,
+    LINE,
+    PENDING,
+    assert_same_files,
+    files_in,
+    history_of,
+    make_pending,
+    opened,
+    run,
+    status_of,
+)
 
 
 @pytest.fixture
 def half_done(whole, out):
     shutil.copy(whole, out)
-    with h5py.File(out, "r+") as file:
-        file["status"][1] = PENDING
+    make_pending(out, 1)
     return out
 
 
@@ -155,7 +165,7 @@ def edited(edit):
         (lambda path: os.truncate(path, 0), "not a results file"),
         (lambda path: path.write_text("x,y\n1,2\n"), "not a results file"),
         (foreign, "not one that albatross wrote"),
-        (edited(lambda file: file.attrs.modify("format_version", 2)), "needs a newer albatross"),
+        (edited(lambda file: file.attrs.modify("format_version", 3)), "needs a newer albatross"),
         (edited(lambda file: file.attrs.modify("experiments", 13)), "status is missing or has the wrong shape"),
         (edited(lambda file: file.attrs.modify("shard_count", 0)), "damaged"),
         (edited(lambda file: file.pop("y")), "y is missing"),

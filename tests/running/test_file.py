@@ -18,7 +18,7 @@ DIMENSIONS = {
     "x": (*STEP, "input"),
     "probe_x": ("condition", "probe", "input"),
     "settings": ("condition", "setting"),
-    "definition": ("condition",),
+    **dict.fromkeys(["definition", "candidate_count"], ("condition",)),
 }
 engines = pytest.mark.parametrize("engine", ["netcdf4", "h5netcdf"])
 
@@ -29,7 +29,7 @@ def test_xarray_opens_it_with_no_help(whole, engine):
     assert {name: variable.dims for name, variable in results.data_vars.items()} == DIMENSIONS
     assert set(results.coords) == {*results.dims, "truth", "model", "design"}
     assert all(variable.attrs["long_name"] and variable.attrs["units"] for variable in results.variables.values())
-    assert (results.format_version, results.study) == (1, LINE)
+    assert (results.format_version, results.study) == (2, LINE)
     np.testing.assert_array_equal(results.step, range(5))
     np.testing.assert_array_equal(results.experiment, range(12))
 
@@ -56,7 +56,16 @@ def test_step_zero_is_the_prior(whole):
 
 def test_record_keeps_what_is_named_and_what_is_always_kept(tmp_path):
     results = simulate(LINE, tmp_path, "--set", "record=[alb]")
-    assert set(results.data_vars) == {"alb", "status", "x", "y", "true_value", "settings", "definition"}
+    assert set(results.data_vars) == {
+        "alb",
+        "status",
+        "x",
+        "y",
+        "true_value",
+        "settings",
+        "definition",
+        "candidate_count",
+    }
     assert "probe" not in results.dims
 
 

@@ -22,6 +22,7 @@ from running.support import (
     assert_finished_rows_match,
     assert_same_files,
     files_in,
+    make_pending,
     run,
     status_of,
     wait_for,
@@ -128,8 +129,7 @@ def test_a_running_job_can_be_read(endless, out):
 @pytest.mark.parametrize("locking", ["TRUE", "FALSE"])
 def test_a_notebook_may_hold_the_file_while_a_job_starts(line, out, whole, locking):
     albatross("merge", "-o", out, whole)
-    with h5py.File(out, "r+") as file:
-        file["status"][0, 3:] = 0
+    make_pending(out, np.s_[0, 3:])
     with xr.open_dataset(out) as held, h5py.File(out, locking=True):
         for options in ([], ["--experiments", 13]):
             run(line, out, *options, env={"HDF5_USE_FILE_LOCKING": locking})

@@ -7,19 +7,31 @@ import numpy as np
 import pytest
 import xarray as xr
 from harness import albatross, write_study
-from running.support import DONE, LINE, PENDING, assert_part_of, assert_same_files, files_in, history_of, run, status_of
+from running.support import (
+    DONE,
+    LINE,
+    PENDING,
+    assert_part_of,
+    assert_same_files,
+    editing,
+    files_in,
+    history_of,
+    make_pending,
+    run,
+    status_of,
+)
 
 
 def test_only_pending_experiments_are_computed(line, out, whole):
     shutil.copy(whole, out)
-    with h5py.File(out, "r+") as file:
-        file["status"][0, [1, 4, 5, 6, 9, 11]] = PENDING
+    make_pending(out, np.s_[0, [1, 4, 5, 6, 9, 11]])
+    with editing(out) as file:
         file["risk"][0, 4:6] = 0.0  # as a kill leaves rows that it caught before their status
         file["risk"][1, 3, 2] = 42.0
     assert "6 experiments to run" in run(line, out).stderr
     with h5py.File(out, "r+") as file, h5py.File(whole) as original:
         assert file["risk"][1, 3, 2] == 42.0
-        file["risk"][1, 3, 2] = original["risk"][1, 3, 2]
+        file["risk"][1, 3, 2], file["checksum"][15] = original["risk"][1, 3, 2], original["checksum"][15]
     assert_same_files(out, whole)
 
 

@@ -5,12 +5,11 @@ import io
 import json
 import shutil
 
-import h5py
 import numpy as np
 import pytest
 import xarray as xr
 from harness import albatross, write_study
-from running.support import DONE, LINE, PENDING, assert_same_files, run, status_of, without_banner
+from running.support import DONE, LINE, PENDING, assert_same_files, editing, run, status_of, without_banner
 
 
 def refuse_constant(name):
@@ -41,8 +40,8 @@ def test_means_rest_on_the_finite_values_of_done_experiments(line, out):
         "--set",
         "record=[risk, best_risk, effective_samples]",
     )
-    with h5py.File(out, "r+") as file:
-        file["status"][0, :3] = [PENDING, 2, 99]
+    with editing(out) as file:
+        file["status"][0, :3] = [PENDING, 2, 5]
         file["risk"][0, :3] = 1e6
         file["risk"][0, 4198:, 1] = [np.inf, np.nan]
         file["best_risk"][0] += 1e9
@@ -79,7 +78,7 @@ def test_means_rest_on_the_finite_values_of_done_experiments(line, out):
 )
 def test_a_column_of_the_table_has_one_number_of_decimals(out, whole, means, errors, shown):
     shutil.copy(whole, out)
-    with h5py.File(out, "r+") as file:
+    with editing(out) as file:
         file["risk"][:, :, -1] = np.c_[means] + np.c_[errors] * np.sqrt(11) * (-1) ** np.arange(12)
     lines = albatross("summary", out).stdout.splitlines()
     assert lines[0].split()[:10] == [

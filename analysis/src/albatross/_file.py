@@ -1,8 +1,8 @@
 """A results file as a lazy Dataset, fixed at the moment it was opened."""
 
 import io
-import math
 import os
+import re
 import weakref
 from typing import Any
 
@@ -13,9 +13,16 @@ from numpy.typing import NDArray
 from xarray.backends import BackendArray
 from xarray.core import indexing
 
-FORMAT_VERSION = 1
-PENDING, DONE, DAMAGED = 0, 1, 6
+from ._checksums import DAMAGED, DONE, PENDING, Checksums, Statuses
+from ._stored import Rows, Stream, seal_is_broken
+
+__all__ = ["BLOCK_VALUES", "DAMAGED", "DONE", "PENDING", "open"]
+
+FORMAT_VERSION = 2
 BLOCK_VALUES = 1 << 20
+# Tables that take more than this together stay in the file: reading a text takes six times its size in memory.
+MOST_TABLE_BYTES = 16e6
+TEXT_OVERHEAD_BYTES = 32
 BOOKKEEPING = {"CLASS", "NAME", "DIMENSION_LIST", "REFERENCE_LIST", "_NCProperties"}
 
 
@@ -25,7 +32,10 @@ def open(path: str | os.PathLike[str]) -> xr.Dataset:
     The Dataset is a snapshot: an experiment that is pending now stays pending and NaN in it. Open the file again to
     see more. Values are read when they are used, so the file may be larger than memory.
 
-    Raises OSError if the file cannot be read, and ValueError if it is not a results file.
+    An experiment's checksum is checked when its status or any of its values is first read. A damaged one draws a
+    warning, has the status `damaged`, and is NaN.
+
+    Raises OSError if the file cannot be read, and ValueError if it is not a results file or its structure is damaged.
     """
     source = _Source(os.path.expanduser(path))
     try:
@@ -45,7 +55,14 @@ class _Source:
         self.path = path
         # Given a name, HDF5 would lock the file, and would answer from the stale cache of an earlier open in this
         # process. Given a stream it does neither, and keeps this file when a job renames an extended one over it.
-        stream = io.FileIO(path)
+        self.stream = stream = Stream(path)
+        # HDF5 can crash on a damaged structure, and would take the interpreter with it.
+        if seal_is_broken(stream):
+            stream.close()
+            raise ValueError(
+                f"{path}: damaged outside its results, or changed by another program; "
+                "`albatross merge -o NEW.h5 FILE` copies what can be read"
+            )
         try:
             self.file = h5py.File(stream, "r")
         except OSError as error:
@@ -61,67 +78,108 @@ class _Source:
         return io.BytesIO, ()
 
     def dataset(self) -> xr.Dataset:
-        attributes = _attributes(self.file)
-        version = attributes.get("format_version")
+        version = _plain(self.file.attrs.get("format_version"))
         if version is None or "status" not in self.file:
             raise ValueError(f"{self.path}: not an albatross results file")
-        if version != FORMAT_VERSION:
-            raise ValueError(f"{self.path}: format version {version}; this package reads version {FORMAT_VERSION}")
-        # The writer marks an experiment done after its rows are whole, so the status must be read before any row.
-        status = self.file["status"][()]
-        variables = {name: self._variable(name, status) for name in self.file}
-        return xr.Dataset(variables, attrs=attributes)
+        if version > FORMAT_VERSION:
+            raise ValueError(f"{self.path}: format version {version}; this package reads up to {FORMAT_VERSION}")
+        self.statuses: Statuses | None = None
+        if self.file["status"].ndim == 2:
+            # The writer marks an experiment done after its rows are whole, so the status must be read before any row.
+            self.statuses = Statuses(self.path, Rows(self.stream, self.file["status"]))
+        variables = {name: self._variable(name) for name in self.file if name != "checksum"}
+        if self.statuses and "checksum" in self.file:
+            self.statuses.check_against(self._checksums(variables))
+        large = r"table_\d+_text" if self._table_bytes(variables) > MOST_TABLE_BYTES else ""
+        return xr.Dataset(variables, attrs=_attributes(self.file, leave_out=large))
 
-    def _variable(self, name: str, status: NDArray[Any]) -> xr.Variable:
+    def _variable(self, name: str) -> xr.Variable:
         stored = self.file[name]
         dimensions = [name] if stored.is_scale else [axis[0].name.lstrip("/") for axis in stored.dims]
         values: Any
-        if name == "status":
-            values = status.copy()
-        elif h5py.check_string_dtype(stored.dtype):
+        if h5py.check_string_dtype(stored.dtype):
             values = np.asarray(stored.asstr(errors="replace")[()], dtype=object)
-        elif dimensions[:2] == ["condition", "experiment"]:
-            values = indexing.LazilyIndexedArray(_Rows(self, stored, status))
-        else:
+        elif not self.statuses or dimensions[:2] != ["condition", "experiment"]:
             values = stored[()]
+        elif name == "status":
+            lazy: Any = indexing.LazilyIndexedArray(_Status(self, self.statuses, self.statuses.stored))
+            values = indexing.MemoryCachedArray(indexing.CopyOnWriteArray(lazy))  # type: ignore[no-untyped-call]
+        else:
+            values = indexing.LazilyIndexedArray(_Values(self, self.statuses, Rows(self.stream, stored)))
         return xr.Variable(dimensions, values, _attributes(stored))
 
+    def _checksums(self, variables: dict[str, xr.Variable]) -> Checksums:
+        conditions, experiments = variables["condition"].values.tolist(), variables["experiment"].values
+        checksums = Checksums(Rows(self.stream, self.file["checksum"]), conditions, experiments)
+        for name, variable in variables.items():
+            if variable.dims[:2] == ("condition", "experiment") and name != "status":
+                axis = variable.dims[-1]
+                labels = variables[str(axis)].values.tolist() if axis in ("input", "parameter") else [""]
+                checksums.cover(name, Rows(self.stream, self.file[name]), labels)
+        return checksums
 
-class _Rows(BackendArray):
-    """A variable over conditions and experiments, blank wherever the snapshot says pending."""
+    def _table_bytes(self, variables: dict[str, xr.Variable]) -> int:
+        """Or a little more. HDF5 gives the length of a text only with the text, so this is what nothing else takes."""
+        size = os.fstat(self.stream.fileno()).st_size
+        for name, variable in variables.items():
+            size -= self.file[name].id.get_storage_size()
+            if variable.dtype == object:
+                size -= sum(map(len, variable.values.flat)) + TEXT_OVERHEAD_BYTES * variable.size
+        return size
 
-    def __init__(self, source: _Source, stored: Any, status: NDArray[Any]) -> None:
-        self.source, self.stored, self.status = source, stored, status
+
+class _Lazy(BackendArray):
+    """A variable over conditions and experiments, which is read when it is used."""
+
+    def __init__(self, source: _Source, statuses: Statuses, stored: Rows) -> None:
+        self.source, self.statuses, self.stored = source, statuses, stored
         self.shape, self.dtype = stored.shape, stored.dtype
 
     def __getitem__(self, key: indexing.ExplicitIndexer) -> Any:
-        return indexing.explicit_indexing_adapter(key, self.shape, indexing.IndexingSupport.OUTER, self._read)
+        return indexing.explicit_indexing_adapter(key, self.shape, indexing.IndexingSupport.OUTER, self._select)
 
-    def __deepcopy__(self, memo: object) -> "_Rows":
+    def __deepcopy__(self, memo: object) -> "_Lazy":
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return indexing.NumpyIndexingAdapter, (self._read((slice(None),) * len(self.shape)),)
+        return indexing.NumpyIndexingAdapter, (self._select((slice(None),) * len(self.shape)),)
 
-    def _read(self, key: tuple[Any, ...]) -> NDArray[Any]:
-        if not self.source.file:
-            raise ValueError(f"{self.source.path} has been closed; call load() before closing it, or open it again")
+    def _select(self, key: tuple[Any, ...]) -> NDArray[Any]:
         chosen = [np.arange(*k.indices(n)) if isinstance(k, slice) else k for k, n in zip(key, self.shape, strict=True)]
         conditions, experiments, *within = map(np.atleast_1d, chosen)
-        blank = np.nan if self.dtype.kind == "f" else self.stored.fillvalue
-        values = np.full([np.size(indices) for indices in chosen], blank, self.dtype)
-        rows_per_block = max(1, BLOCK_VALUES // max(1, math.prod(self.shape[2:])))
-        for plane, condition in zip(values, conditions, strict=True):
-            wanted = np.flatnonzero(self.status[condition, experiments] != PENDING)
-            block_starts = np.flatnonzero(np.diff(experiments[wanted] // rows_per_block, prepend=-1))
-            for places in np.split(wanted, block_starts)[1:]:
-                plane[places] = self._read_block(condition, experiments[places], within)
-        return values.reshape([np.size(indices) for indices in chosen if np.ndim(indices)])
+        rows = np.add.outer(conditions * self.shape[1], experiments).ravel()
+        return self._read(rows, within).reshape([np.size(indices) for indices in chosen if np.ndim(indices)])
 
-    def _read_block(self, condition: int, rows: NDArray[Any], within: list[NDArray[Any]]) -> NDArray[Any]:
+    def _read(self, rows: NDArray[Any], within: list[NDArray[Any]]) -> NDArray[Any]:
+        raise NotImplementedError
+
+
+class _Status(_Lazy):
+    def _read(self, rows: NDArray[Any], within: list[NDArray[Any]]) -> NDArray[Any]:
+        # It outlasts the file: any values that were loaded before that closed have been checked.
+        return self.statuses.values[rows] if self.source.stream.closed else self.statuses.of(rows)
+
+
+class _Values(_Lazy):
+    """Blank wherever the snapshot says pending or damaged."""
+
+    def _read(self, rows: NDArray[Any], within: list[NDArray[Any]]) -> NDArray[Any]:
+        if self.source.stream.closed:
+            raise ValueError(f"{self.source.path} has been closed; call load() before closing it, or open it again")
+        blank = np.array(np.nan if self.dtype.kind == "f" else -1).astype(self.dtype)
+        values = np.full([len(rows), *map(len, within)], blank)
+        status = self.statuses.of(rows)
+        wanted = np.flatnonzero((status != PENDING) & (status != DAMAGED))
+        rows_per_block = max(1, BLOCK_VALUES // max(1, self.stored.length))
+        block_starts = np.flatnonzero(np.diff(rows[wanted] // rows_per_block, prepend=-1))
+        for places in np.split(wanted, block_starts)[1:]:
+            values[places] = self._read_block(rows[places], within)
+        return values
+
+    def _read_block(self, rows: NDArray[Any], within: list[NDArray[Any]]) -> NDArray[Any]:
         # One read of whole rows is much faster than a read for each scattered value.
-        first = rows.min()
-        block: NDArray[Any] = self.stored[condition, first : rows.max() + 1]
+        first = int(rows.min())
+        block = self.stored.read(first, int(rows.max()) + 1)
         for axis, indices in reversed(list(enumerate([rows - first, *within]))):
             if not np.array_equal(indices, np.arange(block.shape[axis])):
                 block = block.take(indices, axis)
@@ -133,12 +191,20 @@ def _close(file: Any, stream: io.FileIO) -> None:
     stream.close()
 
 
-def _attributes(stored: Any) -> dict[str, Any]:
+def _attributes(stored: Any, leave_out: str = "") -> dict[str, Any]:
     names = [name for name in stored.attrs if name not in BOOKKEEPING and not name.startswith("_Netcdf4")]
-    return {name: _plain(stored.attrs[name]) for name in names}
+    return {name: _plain(stored.attrs[name]) for name in names if not re.fullmatch(leave_out, name)}
 
 
 def _plain(value: Any) -> Any:
     if isinstance(value, np.ndarray) and value.size == 1:
         value = value.flat[0]
-    return value.decode(errors="replace") if isinstance(value, bytes) else value
+    if isinstance(value, str):
+        value = value.encode(errors="surrogateescape")
+    if not isinstance(value, bytes):
+        return value
+    try:
+        return value.decode()
+    except UnicodeDecodeError:
+        # A table as an older spreadsheet saves it.
+        return value.decode("cp1252", errors="replace")

@@ -1,4 +1,4 @@
-#include "cli/rounding.h"
+#include "cli/summary/rounding.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* Means and standard errors for people to read: all of a column's have the same decimals, so that they line up. */
 #pragma once
 
-#include "cli/tally.h"
+#include "cli/summary/tally.h"
 
 /* For one measure over all conditions: enough to show two digits of the largest standard error and one of the least. */
 int shared_decimals(const Tally *tallies, size_t count, size_t measure);

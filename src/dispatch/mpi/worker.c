@@ -5,7 +5,7 @@
 
 #include "base/signals.h"
 #include "dispatch/engine.h"
-#include "dispatch/messages.h"
+#include "dispatch/mpi/messages.h"
 #include "study/load.h"
 
 enum { MAX_SENDS = 4 };
@@ -19,6 +19,10 @@ typedef struct {
     bool signalled, dismissed;
     double last_event;
 } Worker;
+
+static void tell_master(Tag tag) {
+    MPI_Send(NULL, 0, MPI_BYTE, MASTER, (int)tag, MPI_COMM_WORLD);
+}
 
 static void receive_orders(Worker *worker) {
     MPI_Message message;
@@ -63,7 +67,7 @@ static bool tend(Worker *worker) {
     if (stop_requested() && !worker->signalled) {
         worker->signalled = true;
         engine_stop(worker->engine);
-        send_word(MASTER, TAG_SIGNALLED);
+        tell_master(TAG_SIGNALLED);
     }
     retire_sends(worker);
     if (worker->send_count == report_allowance(MAX_SENDS, worker->record_length)) {
@@ -92,7 +96,7 @@ void worker_serve(Team *team) {
     }
     while (tend(&worker))
         continue;
-    send_word(MASTER, TAG_FAREWELL);
+    tell_master(TAG_FAREWELL);
     if (!engine_free(worker.engine))
         team_exit(team, 0);
     free(worker.requests);

@@ -4,13 +4,35 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "dispatch/messages.h"
+#include "dispatch/mpi/messages.h"
 #include "study/load.h"
 
 enum { LONGEST_MESSAGE = 1 << 30 };
 
+static bool is_one(const char *count) {
+    return count && strcmp(count, "1") == 0;
+}
+
+/* A single task of srun does without MPI, which would abort under --mpi=pmi2, and in the second command of a shell
+ * that srun started. */
 static bool has_launcher(void) {
-    return getenv("OMPI_COMM_WORLD_SIZE") || getenv("PMIX_RANK") || getenv("PMI_RANK");
+    if (getenv("OMPI_COMM_WORLD_SIZE"))
+        return true;
+    return (getenv("PMIX_RANK") || getenv("PMI_RANK")) && !is_one(getenv("SLURM_STEP_NUM_TASKS"));
+}
+
+static void find_tightest_machine(Team *team) {
+    MPI_Comm neighbours;
+    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &neighbours);
+    MPI_Comm_size(neighbours, &team->machine_ranks);
+    MPI_Comm_free(&neighbours);
+    struct {
+        double bytes_a_rank;
+        int ranks;
+    } machine = {team->machine_bytes / team->machine_ranks, team->machine_ranks};
+    MPI_Allreduce(MPI_IN_PLACE, &machine, 1, MPI_DOUBLE_INT, MPI_MINLOC, MPI_COMM_WORLD);
+    team->machine_ranks = machine.ranks;
+    team->machine_bytes = machine.bytes_a_rank * machine.ranks;
 }
 
 static void await(MPI_Request *request) {
@@ -20,7 +42,8 @@ static void await(MPI_Request *request) {
 }
 
 bool team_join(Team *team, Error *error) {
-    *team = (Team){.size = 1, .launched = has_launcher()};
+    *team = team_of_one();
+    team->launched = has_launcher();
     bool chosen = kernel_level_available(&team->kernel, error);
     if (!team->launched)
         return chosen;
@@ -35,6 +58,7 @@ bool team_join(Team *team, Error *error) {
     MPI_Request request;
     MPI_Iallreduce(&own, &least, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD, &request);
     await(&request);
+    find_tightest_machine(team);
     if (least < 0)
         return chosen && fail(error, ERROR_INPUT, "ALBATROSS_KERNEL: another rank has a value that names no kernel");
     team->kernel = (KernelLevel)least;
@@ -75,6 +99,7 @@ void team_brief(Team *team, const Study *study, const StudyOptions *options) {
         send_text(study->files[i].name, strlen(study->files[i].name));
         send_text(study->files[i].text, study->files[i].size);
     }
+    broadcast_number(options->stress);
     broadcast_number(options->assignment_count);
     for (size_t i = 0; i < options->assignment_count; i++)
         send_text(options->assignments[i], strlen(options->assignments[i]));
@@ -92,13 +117,15 @@ Study *team_receive_study(Team *team) {
         files[i].name = receive_text(&arena, &ignored);
         files[i].text = receive_text(&arena, &files[i].size);
     }
+    bool stress = broadcast_number(0);
     size_t count = broadcast_number(0);
     const char **assignments = ARENA_NEW(&arena, const char *, count);
     for (size_t i = 0; i < count; i++)
         assignments[i] = receive_text(&arena, &ignored);
 
     Error error = {0};
-    Study *study = study_from_files(files, file_count, &(StudyOptions){count, .assignments = assignments}, &error);
+    StudyOptions options = {.assignment_count = count, .assignments = assignments, .stress = stress};
+    Study *study = study_from_files(files, file_count, &options, &error);
     arena_free(&arena);
     if (!study) {
         fprintf(stderr, "albatross: rank %d cannot read what the master could; is it another version?\n%s\n",
@@ -125,6 +152,7 @@ _Noreturn void team_exit(Team *team, int exit_status) {
 }
 
 _Noreturn void team_abort(const Team *team, int exit_status) {
+    fflush(stdout);
     if (team->launched)
         MPI_Abort(MPI_COMM_WORLD, exit_status);
     exit(exit_status);

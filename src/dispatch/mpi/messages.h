@@ -1,10 +1,9 @@
 /* What the master and the workers must agree on. */
 #pragma once
 
-#include <math.h>
 #include <mpi.h>
 
-#include "base/monitor.h"
+#include "dispatch/pause.h"
 
 enum { MASTER = 0 };
 
@@ -15,12 +14,6 @@ typedef enum {
     TAG_SIGNALLED, /* to the master: this worker was asked to stop */
     TAG_FAREWELL,  /* to the master: the last from this worker */
 } Tag;
-
-/* MPI's blocking calls spin, so ranks look and sleep in turn: briefly just after something happened, when more is
- * likely, and for longer as things stay quiet. */
-static inline double pause_after(double last_event) {
-    return fmin(0.005, fmax(0.0001, (seconds_now() - last_event) / 8));
-}
 
 /* Open MPI's probe looks first and makes progress after, so one alone misses what came during the sleep. */
 static inline bool probe_message(int source, MPI_Message *message, MPI_Status *envelope) {
@@ -34,8 +27,4 @@ static inline bool completed(MPI_Request *request) {
     int done = 0;
     MPI_Test(request, &done, MPI_STATUS_IGNORE);
     return done;
-}
-
-static inline void send_word(int rank, Tag tag) {
-    MPI_Send(NULL, 0, MPI_BYTE, rank, (int)tag, MPI_COMM_WORLD);
 }

@@ -1,0 +1,7 @@
+sources += files(
+  'rounding.c',
+  'rows.c',
+  'summary.c',
+  'tables.c',
+  'tally.c',
+)

@@ -1,0 +1,14 @@
+/* The summary of a results file, which `run` and `merge` print too. */
+#pragma once
+
+#include "base/error.h"
+
+typedef enum {
+    SUMMARY_TABLE,
+    SUMMARY_CSV,
+    SUMMARY_JSON,
+    SUMMARY_FINISHED, /* one number, from `status` alone */
+} SummaryFormat;
+
+/* To standard output. Checking for damage reads the whole file, so one that was just checked or made can do without. */
+bool summary_print(const char *path, SummaryFormat format, bool check_for_damage, Error *error);

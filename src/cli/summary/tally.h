@@ -1,0 +1,43 @@
+/* Each condition's counts, and the means of its final values. */
+#pragma once
+
+#include "store/reader.h"
+
+typedef enum {
+    MEASURE_VALUE,
+    MEASURE_EXCESS,  /* less the best risk */
+    MEASURE_ERROR,   /* less the true value of the condition's focus */
+    MEASURE_RMSE,    /* the root of the mean square of that */
+    MEASURE_MISSING, /* 1 if it is NaN, else 0 */
+} MeasureKind;
+
+/* Something of a variable at the last step. */
+typedef struct {
+    const char *name;
+    Variable variable;
+    MeasureKind kind;
+} Measure;
+
+enum { MAX_MEASURES = VARIABLE_COUNT + MEASURE_MISSING };
+
+typedef struct {
+    size_t count;
+    Measure items[MAX_MEASURES];
+} Measures;
+
+/* All that this file gives. */
+Measures measures_available(const Catalog *catalog);
+
+/* Over the experiments that are done and have a finite value. NaN where there are too few. */
+typedef struct {
+    uint64_t count;
+    double mean, standard_error;
+} Mean;
+
+typedef struct {
+    uint64_t counts[FILE_STATUS_COUNT], failed;
+    Mean means[MAX_MEASURES];
+} Tally;
+
+/* One for each condition. Release with free. */
+Tally *tally_conditions(Reader *reader, const Measures *measures, Error *error);

@@ -1,0 +1,5 @@
+sources += files(
+  'team.c',
+  'worker.c',
+  'workers.c',
+)
