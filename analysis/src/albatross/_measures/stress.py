@@ -38,6 +38,13 @@ def size_of(condition: Condition) -> float:
     return size
 
 
+def share_short(condition: Condition) -> float:
+    """The share of the finished experiments whose misfit could not reach its size."""
+    if not has(condition.results, "misfit_reached") or not condition.counts["done"]:
+        return 0.0
+    return float(np.mean(condition.values("misfit_reached")[condition.done] < REACHED * nominal_size(condition)))
+
+
 def observations_to_notice(size: float) -> float:
     """For 80% power at the 5% level, by a test that knows the misfit's shape, on inputs drawn from the target."""
     return NONCENTRALITY / (2 * size)

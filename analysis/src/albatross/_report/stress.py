@@ -16,6 +16,7 @@ from .._measures.stress import (
     moves_the_mean,
     nominal_size,
     observations_to_notice,
+    share_short,
     size_of,
     worst_case_row,
     worst_cases,
@@ -23,7 +24,7 @@ from .._measures.stress import (
 from .._measures.verdicts import measure_of, shown_measure
 from .._problems import group
 from .._variables import has
-from .._wording import baseline_name, capitalized, listed, number, quantity, rounded
+from .._wording import baseline_name, capitalized, listed, number, percent, quantity, rounded
 from .gallery import Panel, Section
 from .markup import Row, element, folded, note, side_by_side, small_table, table
 
@@ -112,10 +113,13 @@ def _safest_sentence(designs: Sequence[Sequence[Series]]) -> str:
 
 def _unreached_sentences(own: Sequence[Series]) -> Iterator[str]:
     for series, *_ in group(own, lambda series: series.kind):
-        if short := [condition for condition in series.bent if size_of(condition) < nominal_size(condition)]:
-            sizes = listed([f"{nominal_size(condition):g}" for condition in short])
-            reached = listed([number(size_of(condition)) for condition in short])
-            yield f"{capitalized(PHRASES[series.kind])} cannot reach {sizes} nats, and came to {reached} on average."
+        if short := list(filter(share_short, series.bent)):
+            first, last = short[0], short[-1]
+            sentence = f"{capitalized(PHRASES[series.kind])} cannot reach {nominal_size(first):g} nats"
+            sentence += f" in {percent(share_short(first))} of experiments"
+            if last is not first:
+                sentence += f", nor {nominal_size(last):g} in {percent(share_short(last))}"
+            yield f"{sentence}; there the mean size is {rounded(size_of(last))}."
 
 
 def _table(own: Sequence[Series]) -> str:
