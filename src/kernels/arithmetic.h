@@ -1,4 +1,4 @@
-/* The loops that a compiler vectorises unaided. Each instruction set's file includes them, and so compiles its own. */
+/* The loops that a compiler vectorises unaided. Each level includes them, and so compiles its own. */
 #pragma once
 
 #include <math.h>
@@ -88,4 +88,21 @@ static void chance_single(size_t count, const double *p, bool complement, double
         float chance = (float)(scale * (slope * p[i] + start));
         out[i] = chance > (float)TABLE_FLOOR ? chance : 0;
     }
+}
+
+static void fill_arithmetic(Kernels *kernels) {
+    kernels->add = add;
+    kernels->subtract = subtract;
+    kernels->multiply = multiply;
+    kernels->divide = divide;
+    kernels->sqrt = square_root;
+    kernels->multiply_add = multiply_add;
+    kernels->scale_shift = scale_shift;
+    kernels->scale_add = scale_add;
+    kernels->accumulate = accumulate;
+    kernels->parabola = parabola;
+    kernels->add_parabola = add_parabola;
+    kernels->narrow = narrow;
+    kernels->widen = widen;
+    kernels->chance_single = chance_single;
 }

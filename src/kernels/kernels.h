@@ -5,9 +5,11 @@
 #include <stdint.h>
 
 #include "base/error.h"
+#include "kernels/operations.h"
 
-/* Ordered: a processor that has one level has all below it. */
-typedef enum { KERNEL_SCALAR, KERNEL_AVX2, KERNEL_LEVEL_COUNT } KernelLevel;
+/* Plain C, and then the instruction sets of this architecture. A processor that has one level has all below it. */
+typedef unsigned KernelLevel;
+enum { KERNEL_SCALAR };
 
 /* Any length and alignment will do. `out` may be one of the inputs. */
 typedef void Unary(size_t count, const double *a, double *out);
@@ -67,11 +69,27 @@ typedef struct {
     Range exponents;   /* in single precision */
 } Weighing;
 
+/* One pass that multiplies each weight by scale × its factor. Those that fall under TABLE_FLOOR become 0. */
+typedef struct {
+    size_t count;
+    const float *factors;
+    float scale, cutoff, heavy;
+
+    float *weights;
+    Chunks live, core; /* those that hold a weight of at least `cutoff`, and of at least `heavy` */
+    Sums sums;         /* Σw and Σw² */
+    float greatest;
+} Reweighing;
+
+enum { MOST_TRIALS = 63 };
+
 typedef struct {
     const char *name;
 
-    Unary *exp, *log, *log1p, *sqrt, *sin, *cos, *logistic;
-    Binary *add, *subtract, *multiply, *divide, *power;
+    Operator *doubles[EACH_COUNT], *singles[EACH_COUNT];
+
+    Unary *exp, *log, *log1p, *sqrt, *cos, *logistic, *log_phi;
+    Binary *add, *subtract, *multiply, *divide;
     /* out = a × b + c */
     void (*multiply_add)(size_t count, const double *a, const double *b, const double *c, double *out);
     /* out = scale × a + shift */
@@ -86,8 +104,14 @@ typedef struct {
     void (*add_parabola)(size_t count, const double *a, double centre, double scale, double shift, double *sums);
     /* sums += yes × log σ(z) + no × log σ(-z), to 2e-7 × (yes + no) */
     void (*add_log_logistic)(size_t count, const double *z, double yes, double no, double *sums);
+    /* The same to single precision, for finite z. */
+    void (*add_logit_likelihood)(size_t count, const float *z, float yes, float no, double *sums);
+    /* sums += yes × log p + no × log(1 - p), to single precision, where each chance that counts is above 0 */
+    void (*add_chance_likelihood)(size_t count, const float *p, float yes, float no, double *sums);
+    void (*add_parabola_single)(size_t count, const float *a, double centre, double scale, double shift, double *sums);
 
     Range (*range)(size_t count, const double *a);
+    Range (*range_single)(size_t count, const float *a);
     double (*dot)(size_t count, const double *a, const double *b);
     /* Σ weight × (a - a_centre) × (b - b_centre) */
     double (*co_deviation)(size_t count, const double *weights, const double *a, double a_centre, const double *b,
@@ -101,6 +125,7 @@ typedef struct {
 
     /* For exponents up to about 0, and no NaN. */
     void (*weigh)(Weighing *weighing);
+    void (*reweigh)(Reweighing *reweighing);
     /* The chunks that hold a normal number above 0. */
     void (*find_chunks)(size_t count, const float *a, Chunks *found);
     /* Σ weight × a */
@@ -112,6 +137,11 @@ typedef struct {
     double (*weighted_single)(Masses masses, const float *a);
     /* Σ weight × a and Σ weight × a² */
     Sums (*moments_single)(Masses masses, const float *a);
+    /* Σ weight × exp(scale × (a - centre)² - shift), where scale < 0 and an exponent is held from TABLE_LOG_FLOOR to 0
+     */
+    double (*weighted_bell)(Masses masses, const float *a, double centre, double scale, double shift);
+    /* out[k] = Σ weight × p^k q^(n - k), for k from 0 to n, where p + q = 1 and n is at most MOST_TRIALS */
+    void (*weighted_powers)(Masses masses, const float *p, const float *q, size_t n, double *out);
     /* levels = floor(scale × weight), at most MOST_WEIGHT_LEVEL; 0 to the end of a short last chunk. Returns the sum.
      */
     double (*weight_levels)(Masses masses, float scale, int16_t *levels);
@@ -131,8 +161,9 @@ typedef struct {
     void (*bell_single)(size_t count, const double *a, double centre, double scale, double shift, float *out);
     /* out = scale × p, or scale × (1 - p) */
     void (*chance_single)(size_t count, const double *p, bool complement, double scale, float *out);
-    /* out = σ(sign × z) / exp(shift), where shift is the lesser of 0 and the greatest sign × z */
-    void (*logistic_single)(size_t count, const double *z, double sign, double shift, float *out);
+    /* out = odds / (1 + scale × odds), where odds = exp(sign × z - shift). If scale = exp(shift), that is σ(sign × z) /
+     * scale. */
+    void (*logistic_single)(size_t count, const float *z, float sign, float shift, float scale, float *out);
     /* sums -= p log p */
     void (*add_entropy_single)(size_t count, const float *p, float *sums);
     /* out = the entropy of a binary response with chance scale × p */

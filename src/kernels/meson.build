@@ -1,21 +1,34 @@
 sources += files(
   'choose.c',
-  'scalar.c',
+  'plain/loops.c',
+  'plain/operations.c',
 )
 
-# Only this one file may use AVX2, so that the same build runs on a node without it.
+# Only these files may use a set's instructions, so that the same build runs on a node without them.
+vector_sets = {
+  'x86_64': {'avx2': ['-mavx2', '-mfma'], 'avx512': ['-mavx512f', '-mavx512dq', '-mfma', '-mprefer-vector-width=512']},
+  'aarch64': {'neon': []},
+}.get(host_machine.cpu_family(), {})
+
+# Scheduling before registers are allocated interleaves the chains of several vectors.
+vector_options = ['-ffp-contract=fast'] + cc.get_supported_arguments('-fschedule-insns', '-fsched-pressure')
 vector_maths = cc.find_library('mvec', required: false)
-if host_machine.cpu_family() == 'x86_64' and vector_maths.found()
-  add_project_arguments('-DHAVE_AVX2_KERNELS', language: 'c')
+if 'avx2' in vector_sets and vector_maths.found()
   core_dependencies += vector_maths
+  vector_options += '-DHAVE_LIBMVEC'
+endif
+
+foreach name, options : vector_sets
   kernel_libraries += static_library(
-    'avx2',
-    'avx2/avx2.c',
-    c_args: ['-mavx2', '-mfma', '-ffp-contract=fast'],
+    name,
+    ['vector/doubles.c', 'vector/singles.c'] + (name == 'avx2' ? ['sets/avx2.c'] : []),
+    c_args: options + vector_options + [
+      '-DVECTOR_SET="kernels/sets/@0@.h"'.format(name),
+      '-DFILL_DOUBLES=fill_@0@_doubles'.format(name),
+      '-DFILL_SINGLES=fill_@0@_singles'.format(name),
+    ],
     include_directories: includes,
     gnu_symbol_visibility: 'hidden',
     pic: true,
   )
-elif host_machine.cpu_family() == 'x86_64'
-  warning('libmvec (glibc 2.22 or later) was not found: only the plain kernels will be built')
-endif
+endforeach

@@ -4,6 +4,7 @@ foreach name : [
   'distribution',
   'formula',
   'kernels',
+  'program',
   'study',
   'table',
   'weights',

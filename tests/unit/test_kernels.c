@@ -1,5 +1,6 @@
 /* Every vector kernel against the plain one, at lengths around each vector width and each change of loop. */
 #include <float.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
@@ -9,8 +10,8 @@
 #include "language.h"
 
 enum { ROOM = 5200 };
-static const size_t lengths[] = {0,  1,  3,  4,  5,   7,   8,   9,    15,   16,   17,
-                                 31, 32, 33, 47, 511, 512, 513, 2047, 2049, 2081, 5003};
+static const size_t lengths[] = {0,  1,  2,  3,  4,  5,   7,   8,   9,   15,   16,   17,   31,  32,
+                                 33, 47, 63, 64, 65, 257, 511, 512, 513, 2047, 2049, 2081, 5003};
 #define UNTOUCHED 12345.0F
 
 typedef struct {
@@ -18,6 +19,7 @@ typedef struct {
     size_t count;
     const double *a, *b, *c; /* either sign and up to 30; positive; from 0 to 1 */
     const float *p, *q;      /* from 0 to 1, with stretches of 0 */
+    const float *z;          /* a, rounded */
     const uint32_t *words;
     Masses masses;
     double out[ROOM];
@@ -33,7 +35,8 @@ static void fill(Call *call, Arena *arena) {
     size_t count = call->count, chunk_count = 0;
     double *a = ARENA_NEW(arena, double, count + 1) + 1, *b = ARENA_NEW(arena, double, count),
            *c = ARENA_NEW(arena, double, count);
-    float *p = ARENA_NEW(arena, float, count + 1) + 1, *q = ARENA_NEW(arena, float, count);
+    float *p = ARENA_NEW(arena, float, count + 1) + 1, *q = ARENA_NEW(arena, float, count),
+          *z = ARENA_NEW(arena, float, count);
     uint32_t *words = ARENA_NEW(arena, uint32_t, count), *starts = ARENA_NEW(arena, uint32_t, count / CHUNK + 1);
     for (size_t i = 0; i < count; i++) {
         a[i] = 60 * pow(stream_uniform(&stream) - 0.5, 3) * 4;
@@ -41,11 +44,12 @@ static void fill(Call *call, Arena *arena) {
         c[i] = i % 13 == 12 ? (double)(i % 2) : stream_uniform(&stream);
         p[i] = i / 40 % 3 == 2 ? 0 : (float)pow(stream_uniform(&stream), 6);
         q[i] = (float)stream_uniform(&stream);
+        z[i] = (float)a[i];
         words[i] = i == 2 ? 0 : i == 3 ? UINT32_MAX : (uint32_t)(stream_uniform(&stream) * 0x1p32);
         if (i % CHUNK == 0 && i / CHUNK % 7 != 3)
             starts[chunk_count++] = (uint32_t)i;
     }
-    *call = (Call){call->kernels, count, a, b, c, p, q, words, {count, q, {starts, chunk_count}}, {0}, {0}};
+    *call = (Call){call->kernels, count, a, b, c, p, q, z, words, {count, q, {starts, chunk_count}}, {0}, {0}};
     for (size_t i = 0; i < ROOM; i++)
         call->out[i] = call->single[i] = i < count ? 0.25F : UNTOUCHED;
 }
@@ -99,6 +103,20 @@ static void find_range(Call *call, bool with_nan) {
     keep(call, range.least, range.greatest, 0);
 }
 
+static void find_single_range(Call *call, bool with_nan) {
+    memcpy(call->single, call->z, call->count * sizeof(float));
+    if (with_nan && call->count > 0)
+        call->single[call->count / 2] = NAN;
+    Range range = call->kernels->range_single(call->count, call->single);
+    keep(call, range.least, range.greatest, 0);
+}
+
+static void sum_powers(Call *call, size_t trials) {
+    for (size_t i = 0; i < call->count; i++)
+        call->single[i] = 1 - call->q[i];
+    call->kernels->weighted_powers(call->masses, call->q, call->single, trials, call->out);
+}
+
 static void keep_chunks(Chunks chunks, double *out) {
     out[0] = (double)chunks.count;
     for (size_t g = 0; g < chunks.count; g++)
@@ -117,6 +135,16 @@ static void weigh(Call *call, bool keep_logs) {
         return;
     memcpy(call->out, (double[]){job.sums.first, job.sums.second, job.exponents.least, job.exponents.greatest},
            4 * sizeof(double));
+    keep_chunks(job.live, call->out + 4);
+    keep_chunks(job.core, call->out + ROOM / 2);
+}
+
+static void reweigh(Call *call) {
+    uint32_t live[ROOM / CHUNK], core[ROOM / CHUNK];
+    memcpy(call->single, call->q, call->count * sizeof(float));
+    Reweighing job = {call->count, call->p, 2, 1e-9F, 0.5F, call->single, {live, 0}, {core, 0}, {0, 0}, 0};
+    call->kernels->reweigh(&job);
+    keep(call, job.sums.first, job.sums.second, job.greatest);
     keep_chunks(job.live, call->out + 4);
     keep_chunks(job.core, call->out + ROOM / 2);
 }
@@ -158,6 +186,66 @@ static void map_extremes(Call *call, Unary *kernel) {
     kernel(call->count, call->out, call->out);
 }
 
+static double operand_value(const Call *call, int operand, size_t i) {
+    static const double extremes[] = {NAN, INFINITY, -INFINITY, 0,    -1,     1,     2,    1e-30, -1e-17,
+                                      80,  -80,      100,       -100, 1e-310, 709.5, -750, 1e30};
+    size_t count = LENGTH(extremes);
+    if (call->count > 2000 && i < count * count)
+        return extremes[operand == 1 ? i / count : i % count];
+    return (const double *[]){call->a, call->b, call->c}[(i / 3 + (size_t)operand) % 3][i];
+}
+
+static Elementwise operation_in_test;
+
+/* The scales and shifts round nothing, so both levels see the same numbers. */
+static void operate(Call *call, bool single) {
+    static double doubles[3][ROOM];
+    static float singles[3][ROOM];
+    Operand operands[3];
+    for (int k = 0; k < 3; k++) {
+        bool exponent = operation_in_test == EACH_WHOLE_POWER && k == 1;
+        for (size_t i = 0; i < call->count; i++) {
+            double value = exponent ? 2 : operand_value(call, k, i);
+            bool far_angle =
+                single && (operation_in_test == EACH_SIN || operation_in_test == EACH_COS) && fabs(value) > 100;
+            singles[k][i] = (float)(doubles[k][i] = far_angle ? 1 : value);
+        }
+        operands[k] = (Operand){single ? (void *)singles[k] : doubles[k], exponent ? 2 : 1, exponent ? 1 : -0.0};
+    }
+    if (single)
+        call->kernels->singles[operation_in_test](call->count, operands, call->single);
+    else
+        call->kernels->doubles[operation_in_test](call->count, operands, call->out);
+}
+
+static void operate_on_doubles(Call *call) {
+    operate(call, false);
+}
+
+static void operate_on_singles(Call *call) {
+    operate(call, true);
+}
+
+/* The error allowed, in units of the last place. Where it is great, the rounding of an argument does as much. */
+static double units_lost(Elementwise operation) {
+    if (operation == EACH_PHI || operation == EACH_LOG_PHI)
+        return 1000;
+    return operation == EACH_POWER ? 200 : 4;
+}
+
+static void test_every_operation(void **state) {
+    (void)state;
+    for (operation_in_test = 0; operation_in_test < EACH_COUNT; operation_in_test++) {
+        char name[32];
+        (void)snprintf(name, sizeof name, "operation %d", operation_in_test);
+        bool cancels =
+            operation_in_test == EACH_MULTIPLY_ADD || operation_in_test == EACH_SIN || operation_in_test == EACH_COS;
+        double units = units_lost(operation_in_test);
+        compare(name, operate_on_doubles, units * DBL_EPSILON, cancels ? 100 * DBL_EPSILON : 2 * DBL_MIN);
+        compare(name, operate_on_singles, units * FLT_EPSILON, cancels ? 100 * FLT_EPSILON : 2 * FLT_MIN);
+    }
+}
+
 #define DOUBLE 2e-15
 #define SINGLE 1e-6
 /* Name, relative and absolute tolerance, and a call. The absolute one covers terms that cancel. */
@@ -167,9 +255,9 @@ static void map_extremes(Call *call, Unary *kernel) {
     X(log, DOUBLE, 0, k->log(n, c->b, c->out)) \
     X(log1p, DOUBLE, 0, k->log1p(n, c->b, c->out)) \
     X(sqrt, 0, 0, k->sqrt(n, c->b, c->out)) \
-    X(sin, DOUBLE, 0, k->sin(n, c->a, c->out)) \
     X(cos, DOUBLE, 0, k->cos(n, c->a, c->out)) \
     X(logistic, DOUBLE, 0, k->logistic(n, c->a, c->out)) \
+    X(log_phi, 1e-12, 1e-15, k->log_phi(n, c->a, c->out)) \
     X(extreme_exp, DOUBLE, 0, map_extremes(c, k->exp)) \
     X(extreme_log, DOUBLE, 0, map_extremes(c, k->log)) \
     X(extreme_log1p, DOUBLE, 0, map_extremes(c, k->log1p)) \
@@ -178,7 +266,6 @@ static void map_extremes(Call *call, Unary *kernel) {
     X(subtract, 0, 0, k->subtract(n, c->a, c->b, c->out)) \
     X(multiply, 0, 0, k->multiply(n, c->a, c->b, c->out)) \
     X(divide, 0, 0, k->divide(n, c->a, c->b, c->out)) \
-    X(power, DOUBLE, 0, k->power(n, c->b, c->a, c->out)) \
     X(multiply_add, DOUBLE, DOUBLE, k->multiply_add(n, c->a, c->b, c->c, c->out)) \
     X(scale_shift, DOUBLE, DOUBLE, k->scale_shift(n, c->a, 0.3, 1, c->out)) \
     X(scale_add, DOUBLE, DOUBLE, k->scale_add(n, c->a, 0.3, c->c, c->out)) \
@@ -209,8 +296,21 @@ static void map_extremes(Call *call, Unary *kernel) {
     X(exp_single, SINGLE, 0, k->exp_single(n, c->a, 45, c->single)) \
     X(bell_single, 8 * SINGLE, 0, k->bell_single(n, c->a, 1, -0.5, 0, c->single)) \
     X(chance_single, SINGLE, 0, k->chance_single(n, c->c, true, 0.9, c->single)) \
-    X(logistic_single, SINGLE, 0, k->logistic_single(n, c->a, -1, 0, c->single)) \
-    X(far_logistic_single, SINGLE, 0, k->logistic_single(n, c->b, -1, -0.04, c->single)) \
+    X(logistic_single, SINGLE, 0, k->logistic_single(n, c->z, -1, 0, 1, c->single)) \
+    X(far_logistic_single, 4 * SINGLE, 0, k->logistic_single(n, c->z, -1, 30, 0, c->single)) \
+    X(add_logit_likelihood, SINGLE, SINGLE, k->add_logit_likelihood(n, c->z, 2, 3, c->out)) \
+    X(add_chance_likelihood, SINGLE, SINGLE, k->add_chance_likelihood(n, c->q, 2, 3, c->out)) \
+    X(add_yes_likelihood, SINGLE, SINGLE, k->add_chance_likelihood(n, c->q, 2, 0, c->out)) \
+    X(add_no_likelihood, SINGLE, SINGLE, k->add_chance_likelihood(n, c->q, 0, 3, c->out)) \
+    X(add_parabola_single, DOUBLE, DOUBLE, k->add_parabola_single(n, c->z, 2, -0.3, 1, c->out)) \
+    X(range_single, 0, 0, find_single_range(c, false)) \
+    X(range_single_with_nan, 0, 0, find_single_range(c, true)) \
+    X(reweighing, SINGLE, 0, reweigh(c)) \
+    X(weighted_bell, 4 * SINGLE, 0, keep(c, k->weighted_bell(c->masses, c->z, 1, -0.02, 0), 0, 0)) \
+    X(weighted_powers_0, SINGLE, 0, sum_powers(c, 0)) \
+    X(weighted_powers_5, SINGLE, 0, sum_powers(c, 5)) \
+    X(weighted_powers_10, 2 * SINGLE, 0, sum_powers(c, 10)) \
+    X(weighted_powers_most, 8 * SINGLE, 1e-45, sum_powers(c, MOST_TRIALS)) \
     X(add_entropy_single, SINGLE, 0, k->add_entropy_single(n, c->p, c->single)) \
     X(binary_entropy_single, SINGLE, 0, k->binary_entropy_single(n, c->p, 0.5F, c->single)) \
     X(dot_single, SINGLE, 0, keep(c, k->dot_single(n, c->p, c->q), 0, 0)) \
@@ -233,6 +333,6 @@ CASES(DEFINE_TEST)
 #define LIST_TEST(name, relative, absolute, statement) cmocka_unit_test(test_##name),
 
 int main(void) {
-    const struct CMUnitTest tests[] = {CASES(LIST_TEST)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(test_every_operation), CASES(LIST_TEST)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

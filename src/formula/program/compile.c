@@ -1,3 +1,4 @@
+/* From the nodes of a graph to the steps of a pass. */
 #include <math.h>
 #include <stdlib.h>
 
@@ -6,193 +7,222 @@
 /* What compiling needs to know of each node. */
 typedef struct {
     int readers, last_step;
-    bool needed, fused, term, spread;
+    bool computed, wanted, fused;
 } Usage;
 
-static bool can_fuse(const Program *program, const Usage *usage, int product, int sum) {
-    const Node *nodes = program->graph->nodes;
-    return nodes[product].operation == OP_MULTIPLY && usage[product].readers == 1 &&
-           nodes[product].uses == nodes[sum].uses;
+typedef struct {
+    Program *program;
+    Pass *pass;
+    const Node *nodes;
+    Usage *usage;
+} Compiler;
+
+/* An operation that is not here has no kernel. */
+static const Elementwise kernel_of[OP_COUNT] = {
+    [OP_ADD] = EACH_ADD,
+    [OP_SUBTRACT] = EACH_ADD,
+    [OP_MULTIPLY] = EACH_MULTIPLY,
+    [OP_DIVIDE] = EACH_DIVIDE,
+    [OP_POWER] = EACH_POWER,
+    [OP_LESS] = EACH_LESS,
+    [OP_LESS_EQUAL] = EACH_LESS_EQUAL,
+    [OP_EQUAL] = EACH_EQUAL,
+    [OP_NOT_EQUAL] = EACH_NOT_EQUAL,
+    [OP_IF] = EACH_IF,
+    [OP_EXP] = EACH_EXP,
+    [OP_LOG] = EACH_LOG,
+    [OP_LOG1P] = EACH_LOG1P,
+    [OP_LOG10] = EACH_LOG10,
+    [OP_SQRT] = EACH_SQRT,
+    [OP_ABS] = EACH_ABS,
+    [OP_SIGN] = EACH_SIGN,
+    [OP_MIN] = EACH_MIN,
+    [OP_MAX] = EACH_MAX,
+    [OP_SIN] = EACH_SIN,
+    [OP_COS] = EACH_COS,
+    [OP_TANH] = EACH_TANH,
+    [OP_LOGISTIC] = EACH_LOGISTIC,
+    [OP_PHI] = EACH_PHI,
+    [OP_EXPM1] = EACH_EXPM1,
+    [OP_LOG_PHI] = EACH_LOG_PHI,
+};
+
+static void count_readers(const Compiler *compiler) {
+    const Program *program = compiler->program;
+    for (int node = program->graph->count - 1; node >= 0; node--) {
+        Usage *usage = &compiler->usage[node];
+        const Node *at = &compiler->nodes[node];
+        usage->computed = usage->readers > 0 && !is_leaf(at) && !is_fixed(program, node) &&
+                          is_hoisted(program, node) == (compiler->pass == &program->hoist);
+        for (int k = 0; usage->computed && k < 3 && at->operands[k] != NONE; k++)
+            compiler->usage[at->operands[k]].readers++;
+    }
 }
 
-static Step sum_step(const Program *program, Usage *usage, int node, Step step) {
-    const Node *nodes = program->graph->nodes;
-    for (int side = 0; side < 2; side++) {
-        int product = nodes[node].operands[side], other = nodes[node].operands[1 - side];
-        if (!can_fuse(program, usage, product, node))
+static bool is_sum(const Node *node) {
+    return node->operation == OP_ADD || node->operation == OP_SUBTRACT;
+}
+
+/* Is it a sum or product with a fixed number? Only single precision divides by way of the reciprocal. */
+static bool is_linear(const Compiler *compiler, int node) {
+    const Node *at = &compiler->nodes[node];
+    if (!compiler->usage[node].computed || at->operands[1] == NONE)
+        return compiler->usage[node].computed && at->operation == OP_NEGATE;
+    if (at->operation == OP_DIVIDE)
+        return compiler->pass->single && is_fixed(compiler->program, at->operands[1]);
+    return (is_sum(at) || at->operation == OP_MULTIPLY) &&
+           (is_fixed(compiler->program, at->operands[0]) || is_fixed(compiler->program, at->operands[1]));
+}
+
+static bool has_fixed_base(const Compiler *compiler, int node) {
+    const Node *at = &compiler->nodes[node];
+    return compiler->usage[node].computed && at->operation == OP_POWER && is_fixed(compiler->program, at->operands[0]);
+}
+
+/* Double precision keeps the order of a formula's roundings, so that 3 × (a - 0.1) is 0 where a is 0.1: it joins a
+ * product to the sum that follows, and a change of sign to anything. Single precision joins whole chains. */
+static void fold_linear_nodes(const Compiler *compiler) {
+    Pass *pass = compiler->pass;
+    for (int node = 0; node < compiler->program->graph->count; node++) {
+        bool linear = is_linear(compiler, node);
+        if (linear) {
+            pass->linear_nodes[pass->linear_count++] = node;
+            pass->folded[node] = !compiler->usage[node].wanted;
+        }
+        if (pass->single || !(linear || has_fixed_base(compiler, node)))
             continue;
-        usage[product].fused = true;
-        int a = nodes[product].operands[0], b = nodes[product].operands[1];
-        if (!is_fixed(program, a) && !is_fixed(program, b))
-            return (Step){STEP_MULTIPLY_ADD, node, {a, b, other}, NONE, NONE, 1, 1};
-        int scale = is_fixed(program, a) ? a : b, vector = is_fixed(program, a) ? b : a;
-        if (is_fixed(program, other))
-            return (Step){STEP_SCALE_SHIFT, node, {vector, NONE, NONE}, scale, other, 1, 1};
-        return (Step){STEP_SCALE_ADD, node, {vector, other, NONE}, scale, NONE, 1, 1};
+        int inner = varying_operand(compiler->program, node);
+        if (!pass->folded[inner])
+            continue;
+        Operation operation = compiler->nodes[inner].operation;
+        bool bare = !pass->folded[varying_operand(compiler->program, inner)];
+        bool joins = operation == OP_NEGATE || (operation == OP_MULTIPLY && is_sum(&compiler->nodes[node]));
+        pass->folded[inner] = joins && (bare || operation == OP_MULTIPLY);
+    }
+}
+
+static int whole_exponent(const Compiler *compiler, int node) {
+    const Node *at = &compiler->nodes[node];
+    if (at->operation != OP_POWER || compiler->nodes[at->operands[1]].operation != OP_CONSTANT)
+        return 0;
+    double exponent = compiler->nodes[at->operands[1]].constant;
+    return exponent == floor(exponent) && exponent >= 2 && exponent <= LARGEST_WHOLE_POWER ? (int)exponent : 0;
+}
+
+/* Finds the two factors of a product of blocks, or of a square. */
+static bool find_factors(const Compiler *compiler, int node, int *factors) {
+    const Node *at = &compiler->nodes[node];
+    factors[0] = at->operands[0];
+    factors[1] = at->operation == OP_POWER ? at->operands[0] : at->operands[1];
+    return (at->operation == OP_MULTIPLY && !is_linear(compiler, node)) || whole_exponent(compiler, node) == 2;
+}
+
+/* A product that only the sum reads joins it. */
+static Step sum_step(const Compiler *compiler, Step step) {
+    step.negated[1] = compiler->nodes[step.result].operation == OP_SUBTRACT;
+    for (int side = 0, factors[2]; side < 2; side++) {
+        Usage *usage = &compiler->usage[step.reads[side]];
+        if (!usage->computed || usage->readers > 1 || !find_factors(compiler, step.reads[side], factors))
+            continue;
+        usage->fused = true;
+        return (Step){.operation = EACH_MULTIPLY_ADD,
+                      .result = step.result,
+                      .reads = {factors[0], factors[1], step.reads[1 - side]},
+                      .negated = {step.negated[side], false, step.negated[1 - side]}};
     }
     return step;
 }
 
-static bool is_whole_power(const Node *exponent) {
-    return exponent->operation == OP_CONSTANT && exponent->constant == floor(exponent->constant) &&
-           exponent->constant >= 2 && exponent->constant <= LARGEST_WHOLE_POWER;
-}
-
-/* The cheapest step for a node. A fixed operand of +, - or × is read as a number, which saves spreading it. */
-static Step choose_step(const Program *program, Usage *usage, int node) {
-    const Node *at = &program->graph->nodes[node];
-    int a = at->operands[0], b = at->operands[1];
-    Step step = {(int)at->operation, node, {a, b, at->operands[2]}, NONE, NONE, 1, 1};
-    int fixed = is_fixed(program, a) ? a : b != NONE && is_fixed(program, b) ? b : NONE;
-    Step scaled = {STEP_SCALE_SHIFT, node, {fixed == a ? b : a, NONE, NONE}, NONE, NONE, 1, 1};
-    switch (at->operation) {
-    case OP_ADD:
-        scaled.shift = fixed;
-        return sum_step(program, usage, node, fixed == NONE ? step : scaled);
-    case OP_SUBTRACT:
-        scaled.shift = fixed;
-        *(fixed == a ? &scaled.scale_sign : &scaled.shift_sign) = -1;
-        return fixed == NONE ? step : scaled;
-    case OP_MULTIPLY:
-        scaled.scale = fixed;
-        return fixed == NONE ? step : scaled;
-    case OP_NEGATE:
-        scaled.scale_sign = -1;
-        return scaled;
-    case OP_POWER:
-        if (is_whole_power(&program->graph->nodes[b]))
-            return (Step){STEP_WHOLE_POWER, node, {a, NONE, NONE}, b, NONE, 1, 1};
-        return fixed == a ? (Step){STEP_EXP_OF_PRODUCT, node, {b, NONE, NONE}, a, NONE, 1, 1} : step;
-    default:
-        return step;
-    }
-}
-
-static void count_readers(const Program *program, Usage *usage) {
-    for (int r = 0; r < program->root_count; r++) {
-        usage[program->roots[r]].needed = true;
-        usage[program->roots[r]].readers++;
-    }
-    for (int node = program->graph->count - 1; node >= 0; node--) {
-        const int *operands = program->graph->nodes[node].operands;
-        for (int k = 0; usage[node].needed && !is_leaf(&program->graph->nodes[node]) && k < 3 && operands[k] != NONE;
-             k++) {
-            usage[operands[k]].needed = true;
-            usage[operands[k]].readers++;
-        }
-    }
+static Step choose_step(const Compiler *compiler, int node) {
+    const Node *at = &compiler->nodes[node];
+    if (is_linear(compiler, node))
+        return (Step){.operation = EACH_COPY, .result = node, .reads = {node, NONE, NONE}};
+    Step step = {.operation = kernel_of[at->operation],
+                 .result = node,
+                 .reads = {at->operands[0], at->operands[1], at->operands[2]}};
+    if (is_sum(at))
+        return sum_step(compiler, step);
+    if (whole_exponent(compiler, node) == 2)
+        return (Step){.operation = EACH_MULTIPLY, .result = node, .reads = {at->operands[0], at->operands[0], NONE}};
+    if (whole_exponent(compiler, node) > 2)
+        step.operation = EACH_WHOLE_POWER;
+    else if (has_fixed_base(compiler, node))
+        step.kind = STEP_FIXED_BASE;
+    else if (step.operation == EACH_COPY)
+        step.kind = STEP_SCALAR;
+    return step;
 }
 
 /* Works back from the roots, so that a product is known to be fused before its turn comes. */
-static Pass plan_pass(Program *program, Usage *usage, bool hoisted) {
-    int count = program->graph->count, first = count;
-    Step *steps = ARENA_NEW(&program->arena, Step, (size_t)count);
+static void choose_steps(const Compiler *compiler) {
+    Pass *pass = compiler->pass;
+    int count = compiler->program->graph->count;
+    for (int node = 0; node < count; node++)
+        pass->step_count += compiler->usage[node].computed;
+    Step *end = ARENA_NEW(&compiler->program->arena, Step, (size_t)pass->step_count) + pass->step_count;
+    pass->steps = end;
     for (int node = count - 1; node >= 0; node--)
-        if (usage[node].needed && !usage[node].fused && !is_fixed(program, node) &&
-            !is_leaf(&program->graph->nodes[node]) && is_hoisted(program, node) == hoisted)
-            steps[--first] = choose_step(program, usage, node);
-    return (Pass){steps + first, count - first};
+        if (compiler->usage[node].computed && !compiler->usage[node].fused && !pass->folded[node])
+            *--pass->steps = choose_step(compiler, node);
+    pass->step_count = (int)(end - pass->steps);
 }
 
-static void note_block_read(Program *program, Usage *usage, int node, bool from_inner) {
-    if (is_fixed(program, node) && !usage[node].spread) {
-        usage[node].spread = true;
-        program->spread_nodes[program->spread_count++] = node;
-    } else if (from_inner && is_hoisted(program, node) && !usage[node].term) {
-        usage[node].term = true;
-        program->term_nodes[program->term_count++] = node;
-    }
-}
-
-static void note_pass_reads(Program *program, Usage *usage, const Pass *pass) {
-    for (int s = 0; s < pass->count; s++) {
-        for (int k = 0; k < 3 && pass->steps[s].vectors[k] != NONE; k++) {
-            int node = pass->steps[s].vectors[k];
-            note_block_read(program, usage, node, pass == &program->inner);
-            usage[node].last_step = s;
-        }
-    }
-}
-
-static void give_buffer(Program *program, int node, double *buffer) {
-    program->blocks[node] = program->buffers[node] = buffer ? buffer : ARENA_NEW(&program->arena, double, BLOCK);
+/* The node whose block an operand reads, or NONE. */
+static int block_read(const Compiler *compiler, const Step *step, int operand) {
+    int node = step->reads[operand];
+    while (node != NONE && (compiler->pass->folded[node] || node == step->result))
+        node = varying_operand(compiler->program, node);
+    return node;
 }
 
 /* A buffer is used again once its last reader has run, which keeps a long formula within the cache. */
-static void assign_buffers(Program *program, Usage *usage, const Pass *pass) {
-    double **idle = NEW(double *, (size_t)pass->count);
+static void assign_buffers(const Compiler *compiler) {
+    Pass *pass = compiler->pass;
+    for (int s = 0; s < pass->step_count; s++)
+        for (int k = 0; k < 3 && pass->steps[s].reads[k] != NONE; k++)
+            compiler->usage[block_read(compiler, &pass->steps[s], k)].last_step = s;
+    void **idle = NEW(void *, (size_t)pass->step_count);
     int idle_count = 0;
-    for (int s = 0; s < pass->count; s++) {
+    for (int s = 0; s < pass->step_count; s++) {
         const Step *step = &pass->steps[s];
-        give_buffer(program, step->result, idle_count > 0 ? idle[--idle_count] : NULL);
-        for (int k = 0; k < 3 && step->vectors[k] != NONE; k++) {
-            int node = step->vectors[k];
-            bool own = !is_fixed(program, node) && !usage[node].term && !is_leaf(&program->graph->nodes[node]);
-            if (own && usage[node].last_step == s) {
-                idle[idle_count++] = program->buffers[node];
-                usage[node].last_step = NONE;
+        for (int k = 0; k < 3 && step->reads[k] != NONE; k++) {
+            int node = block_read(compiler, step, k);
+            Usage *usage = &compiler->usage[node];
+            if (usage->computed && !usage->wanted && usage->last_step == s) {
+                idle[idle_count++] = pass->buffers[node];
+                usage->last_step = NONE;
             }
         }
+        void *buffer = idle_count > 0 ? idle[--idle_count] : ARENA_NEW(&compiler->program->arena, double, BLOCK);
+        pass->blocks[step->result] = pass->buffers[step->result] = buffer;
     }
     free(idle);
 }
 
-static void compile(Program *program) {
-    const Graph *graph = program->graph;
-    Usage *usage = NEW(Usage, (size_t)graph->count);
-    count_readers(program, usage);
-    program->inner = plan_pass(program, usage, false);
-    program->hoist = plan_pass(program, usage, true);
-    note_pass_reads(program, usage, &program->hoist);
-    note_pass_reads(program, usage, &program->inner);
-    for (int r = 0; r < program->root_count; r++) {
-        note_block_read(program, usage, program->roots[r], true);
-        usage[program->roots[r]].last_step = NONE;
-    }
-    assign_buffers(program, usage, &program->hoist);
-    assign_buffers(program, usage, &program->inner);
-    for (int node = 0; node < graph->count; node++) {
-        if (usage[node].spread || (usage[node].needed && is_hoisted(program, node) && is_leaf(&graph->nodes[node])))
-            give_buffer(program, node, NULL);
-        if (graph->nodes[node].operation == OP_CONSTANT) {
-            program->numbers[node] = graph->nodes[node].constant;
-            for (size_t i = 0; usage[node].spread && i < BLOCK; i++)
-                program->buffers[node][i] = graph->nodes[node].constant;
-        } else if (usage[node].needed && is_fixed(program, node)) {
-            program->fixed_nodes[program->fixed_count++] = node;
-        }
-    }
-    free(usage);
+static const void *block_of_ones(bool single, Arena *arena) {
+    void *ones = ARENA_NEW(arena, double, BLOCK);
+    for (size_t i = 0; single && i < SINGLE_BLOCK; i++)
+        ((float *)ones)[i] = 1;
+    for (size_t i = 0; !single && i < BLOCK; i++)
+        ((double *)ones)[i] = 1;
+    return ones;
 }
 
-Program *program_new(const Graph *graph, const int *roots, int root_count, unsigned varying, const Kernels *kernels) {
-    Program *program = NEW(Program, 1);
-    *program = (Program){.graph = graph, .kernels = kernels, .varying = varying, .root_count = root_count};
+void pass_compile(Program *program, Pass *pass, const int *wanted, int wanted_count) {
+    size_t count = (size_t)program->graph->count;
     Arena *arena = &program->arena;
-    size_t count = (size_t)graph->count;
-    program->roots = arena_copy(arena, roots, (size_t)root_count, sizeof *roots);
-    program->columns = ARENA_NEW(arena, Column, (size_t)root_count);
-    program->term_nodes = ARENA_NEW(arena, int, count);
-    program->fixed_nodes = ARENA_NEW(arena, int, count);
-    program->spread_nodes = ARENA_NEW(arena, int, count);
-    program->numbers = ARENA_NEW(arena, double, count);
-    program->buffers = ARENA_NEW(arena, double *, count);
-    program->blocks = ARENA_NEW(arena, const double *, count);
-    compile(program);
-    return program;
-}
-
-void program_free(Program *program) {
-    if (program)
-        arena_free(&program->arena);
-    free(program);
-}
-
-int program_term_count(const Program *program) {
-    return program->term_count;
-}
-
-Terms program_new_terms(const Program *program, size_t count) {
-    size_t stride = (count + 7) / 8 * 8;
-    return (Terms){NEW(double, stride *(size_t)program->term_count), count, stride};
+    pass->linear_nodes = ARENA_NEW(arena, int, count);
+    pass->folded = ARENA_NEW(arena, bool, count);
+    pass->linear = ARENA_NEW(arena, Linear, count);
+    pass->buffers = ARENA_NEW(arena, void *, count);
+    pass->blocks = ARENA_NEW(arena, const void *, count);
+    pass->ones = block_of_ones(pass->single, arena);
+    Compiler compiler = {program, pass, program->graph->nodes, NEW(Usage, count)};
+    for (int w = 0; w < wanted_count; w++)
+        compiler.usage[wanted[w]] = (Usage){.readers = 1, .wanted = true};
+    count_readers(&compiler);
+    fold_linear_nodes(&compiler);
+    choose_steps(&compiler);
+    assign_buffers(&compiler);
+    free(compiler.usage);
 }

@@ -1,4 +1,5 @@
 sources += files(
   'compile.c',
+  'program.c',
   'run.c',
 )

@@ -6,7 +6,7 @@
 #include "formula/graph.h"
 #include "kernels/kernels.h"
 
-enum { BLOCK = 512 };
+enum { BLOCK = 512, SINGLE_BLOCK = 2 * BLOCK };
 
 typedef struct Program Program;
 
@@ -24,6 +24,8 @@ typedef struct {
 
 /* `varying` is USES_PARAMETERS or USES_INPUTS. The graph must outlive the program. */
 Program *program_new(const Graph *graph, const int *roots, int root_count, unsigned varying, const Kernels *kernels);
+/* Lets one of the roots, which must vary, be run in single precision too. Call it before making any terms. */
+void program_add_single(Program *program, int root);
 void program_free(Program *program);
 
 int program_term_count(const Program *program);
@@ -36,3 +38,5 @@ void program_hoist(Program *program, const double *values, size_t variable_strid
 void program_fix(Program *program, const double *values);
 /* A column for each root, over at most BLOCK items from `start`. They last until the program is next used. */
 const Column *program_run(Program *program, const Terms *terms, size_t start, size_t count);
+/* That one root, over any number of items. Its roundings may come in any order, so the caller must judge the result. */
+void program_run_single(Program *program, const Terms *terms, size_t start, size_t count, float *out);

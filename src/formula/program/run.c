@@ -1,196 +1,92 @@
+/* Running the steps of a pass. */
 #include <math.h>
-#include <string.h>
 
 #include "formula/program/steps.h"
 
-static void whole_power(const Kernels *kernels, size_t count, const double *base, int exponent, double *out) {
-    const double *so_far = base;
-    for (int bit = 30 - __builtin_clz((unsigned)exponent); bit >= 0; bit--) {
-        kernels->multiply(count, so_far, so_far, out);
-        if (exponent >> bit & 1)
-            kernels->multiply(count, out, base, out);
-        so_far = out;
+static Linear scaled(Linear linear, double factor) {
+    return (Linear){linear.source, factor * linear.scale, linear.shift == 0 ? linear.shift : factor * linear.shift};
+}
+
+static Linear linear_of(const Program *program, const Pass *pass, int node) {
+    if (node == NONE || is_fixed(program, node))
+        return (Linear){NONE, node == NONE ? 1 : program->numbers[node], -0.0};
+    return pass->folded[node] ? pass->linear[node] : (Linear){node, 1, -0.0};
+}
+
+static Linear find_linear(const Program *program, const Pass *pass, int node) {
+    const Node *at = &program->graph->nodes[node];
+    int varying = varying_operand(program, node);
+    Linear linear = linear_of(program, pass, varying);
+    if (at->operation == OP_NEGATE)
+        return scaled(linear, -1);
+    bool varying_first = varying == at->operands[0];
+    double number = program->numbers[at->operands[varying_first ? 1 : 0]];
+    if (at->operation == OP_MULTIPLY || at->operation == OP_DIVIDE)
+        return scaled(linear, at->operation == OP_MULTIPLY ? number : 1 / number);
+    if (at->operation == OP_SUBTRACT && varying_first)
+        number = -number;
+    else if (at->operation == OP_SUBTRACT)
+        linear = scaled(linear, -1);
+    linear.shift += number;
+    return linear;
+}
+
+static void prepare_step(const Program *program, const Pass *pass, Step *step) {
+    Linear reads[3];
+    for (int k = 0; k < 3; k++) {
+        reads[k] =
+            step->reads[k] == step->result ? pass->linear[step->result] : linear_of(program, pass, step->reads[k]);
+        if (step->negated[k])
+            reads[k] = scaled(reads[k], -1);
+    }
+    Elementwise operation = step->operation;
+    double base = reads[0].scale;
+    if (step->kind == STEP_FIXED_BASE && base > 0 && isfinite(base) && base != 1) {
+        reads[0] = scaled(reads[1], log(base));
+        operation = EACH_EXP;
+    }
+    step->kernel = pass->single ? program->kernels->singles[operation] : program->kernels->doubles[operation];
+    for (int k = 0; k < 3; k++) {
+        step->sources[k] = reads[k].source;
+        step->operands[k] = (Operand){pass->ones, reads[k].scale, reads[k].shift};
     }
 }
 
-static void fixed_base_power(const Program *program, size_t count, double base, const double *exponents, double *out) {
-    if (base > 0 && isfinite(base) && base != 1) {
-        program->kernels->scale_shift(count, exponents, log(base), 0, out);
-        program->kernels->exp(count, out, out);
-        return;
-    }
-    for (size_t i = 0; i < count; i++)
-        out[i] = operation_apply(OP_POWER, base, exponents[i], 0);
+static void prepare(const Program *program, Pass *pass) {
+    for (int l = 0; l < pass->linear_count; l++)
+        pass->linear[pass->linear_nodes[l]] = find_linear(program, pass, pass->linear_nodes[l]);
+    for (int s = 0; s < pass->step_count; s++)
+        prepare_step(program, pass, &pass->steps[s]);
+    pass->prepared = true;
 }
 
-static inline void apply_each(Operation operation, size_t count, const double *a, const double *b, const double *c,
-                              double *out) {
-    for (size_t i = 0; i < count; i++)
-        out[i] = operation_apply(operation, a[i], b[i], c[i]);
-}
-
-/* The operations that have no kernel, but are too common to pay for a call on each value. */
-static void run_selection(Operation operation, size_t count, const double *a, const double *b, const double *c,
-                          double *out) {
-    switch (operation) {
-    case OP_ABS:
-        for (size_t i = 0; i < count; i++)
-            out[i] = fabs(a[i]);
-        break;
-    case OP_MIN:
-        for (size_t i = 0; i < count; i++)
-            out[i] = (a[i] < b[i]) | isnan(a[i]) ? a[i] : b[i];
-        break;
-    case OP_MAX:
-        for (size_t i = 0; i < count; i++)
-            out[i] = (a[i] > b[i]) | isnan(a[i]) ? a[i] : b[i];
-        break;
-    case OP_IF:
-        for (size_t i = 0; i < count; i++)
-            out[i] = isnan(a[i]) ? a[i] : a[i] != 0 ? b[i] : c[i];
-        break;
-    default:
-        apply_each(operation, count, a, b, c, out);
-    }
-}
-
-static void run_operation(const Kernels *kernels, Operation operation, size_t count, const double *a, const double *b,
-                          const double *c, double *out) {
-    Unary *unary = NULL;
-    Binary *binary = NULL;
-    switch (operation) {
-    case OP_ADD:
-        binary = kernels->add;
-        break;
-    case OP_SUBTRACT:
-        binary = kernels->subtract;
-        break;
-    case OP_MULTIPLY:
-        binary = kernels->multiply;
-        break;
-    case OP_DIVIDE:
-        binary = kernels->divide;
-        break;
-    case OP_POWER:
-        binary = kernels->power;
-        break;
-    case OP_EXP:
-        unary = kernels->exp;
-        break;
-    case OP_LOG:
-        unary = kernels->log;
-        break;
-    case OP_LOG1P:
-        unary = kernels->log1p;
-        break;
-    case OP_SQRT:
-        unary = kernels->sqrt;
-        break;
-    case OP_SIN:
-        unary = kernels->sin;
-        break;
-    case OP_COS:
-        unary = kernels->cos;
-        break;
-    case OP_LOGISTIC:
-        unary = kernels->logistic;
-        break;
-    default:
-        run_selection(operation, count, a, b, c, out);
-    }
-    if (binary)
-        binary(count, a, b, out);
-    if (unary)
-        unary(count, a, out);
-}
-
-static void run_step(const Program *program, const Step *step, size_t count) {
-    const Kernels *kernels = program->kernels;
-    const double *a = program->blocks[step->vectors[0]];
-    const double *b = step->vectors[1] == NONE ? a : program->blocks[step->vectors[1]];
-    const double *c = step->vectors[2] == NONE ? a : program->blocks[step->vectors[2]];
-    double *out = program->buffers[step->result];
-    double scale = step->scale_sign * (step->scale == NONE ? 1 : program->numbers[step->scale]);
-    /* Adding -0 changes nothing, not even the sign of a zero. */
-    double shift = step->shift == NONE ? -0.0 : step->shift_sign * program->numbers[step->shift];
-    switch (step->kind) {
-    case STEP_MULTIPLY_ADD:
-        kernels->multiply_add(count, a, b, c, out);
-        break;
-    case STEP_SCALE_ADD:
-        kernels->scale_add(count, a, scale, b, out);
-        break;
-    case STEP_SCALE_SHIFT:
-        kernels->scale_shift(count, a, scale, shift, out);
-        break;
-    case STEP_EXP_OF_PRODUCT:
-        fixed_base_power(program, count, scale, a, out);
-        break;
-    case STEP_WHOLE_POWER:
-        whole_power(kernels, count, a, (int)scale, out);
-        break;
-    default:
-        run_operation(kernels, (Operation)step->kind, count, a, b, c, out);
-    }
-}
-
-static void run_pass(const Program *program, const Pass *pass, size_t count) {
-    for (int s = 0; s < pass->count; s++)
-        run_step(program, &pass->steps[s], count);
-}
-
-void program_hoist(Program *program, const double *values, size_t variable_stride, size_t item_stride, Terms *terms) {
-    const Graph *graph = program->graph;
-    for (int t = 0; t < program->term_count; t++)
-        program->blocks[program->term_nodes[t]] = program->buffers[program->term_nodes[t]];
-    for (size_t start = 0; start < terms->count; start += BLOCK) {
-        size_t count = smaller(BLOCK, terms->count - start);
-        for (int node = 0; node < graph->count; node++) {
-            if (!program->buffers[node] || !is_leaf(&graph->nodes[node]) || !is_hoisted(program, node))
-                continue;
-            const double *from = values + (size_t)graph->nodes[node].index * variable_stride + start * item_stride;
-            program->blocks[node] = item_stride == 1 ? from : program->buffers[node];
-            for (size_t i = 0; item_stride != 1 && i < count; i++)
-                program->buffers[node][i] = from[i * item_stride];
+static void run_scalar(Operation operation, bool single, size_t count, const Operand *operands, void *out) {
+    for (size_t i = 0; i < count; i++) {
+        double values[3];
+        for (int k = 0; k < 3; k++) {
+            const void *block = operands[k].values;
+            double value = single ? ((const float *)block)[i] : ((const double *)block)[i];
+            values[k] = operands[k].scale * value + operands[k].shift;
         }
-        run_pass(program, &program->hoist, count);
-        for (int t = 0; t < program->term_count; t++)
-            memcpy(terms->values + (size_t)t * terms->stride + start, program->blocks[program->term_nodes[t]],
-                   count * sizeof(double));
+        double result = operation_apply(operation, values[0], values[1], values[2]);
+        if (single)
+            ((float *)out)[i] = (float)result;
+        else
+            ((double *)out)[i] = result;
     }
 }
 
-void program_fix(Program *program, const double *values) {
-    double *numbers = program->numbers;
-    for (int f = 0; f < program->fixed_count; f++) {
-        int node = program->fixed_nodes[f];
-        const Node *at = &program->graph->nodes[node];
-        double operands[3] = {0};
-        for (int k = 0; !is_leaf(at) && k < 3 && at->operands[k] != NONE; k++)
-            operands[k] = numbers[at->operands[k]];
-        numbers[node] =
-            is_leaf(at) ? values[at->index] : operation_apply(at->operation, operands[0], operands[1], operands[2]);
+void pass_run(const Program *program, Pass *pass, size_t count) {
+    if (!pass->prepared)
+        prepare(program, pass);
+    for (Step *step = pass->steps; step < pass->steps + pass->step_count; step++) {
+        for (int k = 0; k < 3; k++)
+            if (step->sources[k] != NONE)
+                step->operands[k].values = pass->blocks[step->sources[k]];
+        void *out = pass->buffers[step->result];
+        if (step->kind == STEP_SCALAR)
+            run_scalar(program->graph->nodes[step->result].operation, pass->single, count, step->operands, out);
+        else
+            step->kernel(count, step->operands, out);
     }
-    program->spread_length = 0;
-}
-
-static void spread_fixed(Program *program, size_t count) {
-    for (int s = 0; s < program->spread_count; s++) {
-        int node = program->spread_nodes[s];
-        double value = program->numbers[node], *buffer = program->buffers[node];
-        for (size_t i = 0; program->graph->nodes[node].uses && i < count; i++)
-            buffer[i] = value;
-    }
-    program->spread_length = count;
-}
-
-const Column *program_run(Program *program, const Terms *terms, size_t start, size_t count) {
-    if (program->spread_length < count)
-        spread_fixed(program, count);
-    for (int t = 0; t < program->term_count; t++)
-        program->blocks[program->term_nodes[t]] = terms->values + (size_t)t * terms->stride + start;
-    run_pass(program, &program->inner, count);
-    for (int r = 0; r < program->root_count; r++)
-        program->columns[r] = (Column){program->blocks[program->roots[r]], is_fixed(program, program->roots[r])};
-    return program->columns;
 }

@@ -4,36 +4,57 @@
 #include "base/memory.h"
 #include "formula/program/program.h"
 
-/* Steps beyond the graph's own operations. The first two fuse a product into the sum that alone uses it. */
-enum { STEP_MULTIPLY_ADD = OP_COUNT, STEP_SCALE_ADD, STEP_SCALE_SHIFT, STEP_EXP_OF_PRODUCT, STEP_WHOLE_POWER };
 enum { NONE = -1, LARGEST_WHOLE_POWER = 16 };
 
-typedef struct {
-    int kind, result;
-    int vectors[3];   /* nodes that are read as blocks */
-    int scale, shift; /* fixed nodes that are read as numbers */
-    double scale_sign, shift_sign;
-} Step;
+typedef enum {
+    STEP_KERNEL,
+    STEP_FIXED_BASE, /* a power, which is an exponential for most values of its base */
+    STEP_SCALAR,     /* an operation that has no kernel, one value at a time */
+} StepKind;
 
 typedef struct {
+    StepKind kind;
+    Elementwise operation;
+    int result;
+    int reads[3];    /* nodes, or NONE */
+    bool negated[3]; /* the node is read with its sign changed */
+
+    /* As the fixed side stands. */
+    Operator *kernel;
+    Operand operands[3];
+    int sources[3]; /* the node whose block each operand scales and shifts; NONE for a block of ones */
+} Step;
+
+/* A node as scale × source + shift. A fixed node has the source NONE, which stands for ones. */
+typedef struct {
+    int source;
+    double scale, shift;
+} Linear;
+
+/* The steps that find some nodes over a block. A sum or product with a fixed number is mostly no step of its own, but
+ * is folded into the operands of its readers. */
+typedef struct {
+    bool single, prepared;
     Step *steps;
-    int count;
+    int *linear_nodes; /* those sums and products, in order */
+    int step_count, linear_count;
+    bool *folded;        /* by node */
+    Linear *linear;      /* by node, for the linear ones */
+    void **buffers;      /* by node: where its block is written */
+    const void **blocks; /* by node: where its block is read */
+    const void *ones;
 } Pass;
 
 struct Program {
     const Graph *graph;
     const Kernels *kernels;
     unsigned varying;
-    int root_count, term_count, fixed_count, spread_count;
-    int *roots;
-    int *term_nodes, *fixed_nodes;
-    int *spread_nodes; /* fixed nodes that some step or root reads as a block */
-    size_t spread_length;
-    Pass hoist, inner;
+    int root_count, term_count, fixed_count, leaf_count, single_root;
+    int *roots, *term_nodes, *fixed_nodes, *leaf_nodes;
+    Pass hoist, inner, single;
 
-    double *numbers;       /* by node: the value of a fixed one */
-    double **buffers;      /* by node: where its block is written */
-    const double **blocks; /* by node: where its block is read */
+    double *numbers;      /* by node: the value of a fixed one */
+    size_t spread_length; /* how far the blocks of the fixed roots are filled */
     Column *columns;
     Arena arena;
 };
@@ -49,3 +70,14 @@ static inline bool is_hoisted(const Program *program, int node) {
 static inline bool is_leaf(const Node *node) {
     return node->operation <= OP_PARAMETER;
 }
+
+/* Of a sum or product with a fixed number: the operand that varies. */
+static inline int varying_operand(const Program *program, int node) {
+    const int *operands = program->graph->nodes[node].operands;
+    return is_fixed(program, operands[0]) ? operands[1] : operands[0];
+}
+
+/* Plans the pass that finds the `wanted` nodes from the leaves if it is the hoisting one, and else from the terms. */
+void pass_compile(Program *program, Pass *pass, const int *wanted, int wanted_count);
+/* Runs the steps, over at most BLOCK doubles or SINGLE_BLOCK singles. */
+void pass_run(const Program *program, Pass *pass, size_t count);

@@ -70,6 +70,10 @@ int table_rare_side(WeightedSample *sample, Table *table) {
     return rare_side_of(located(sample, table));
 }
 
+static float table_scale(double reference) {
+    return reference < TABLE_LOG_FLOOR ? 0 : (float)exp(reference);
+}
+
 static void build_binary_row(WeightedSample *sample, Table *table, int side) {
     const Kernels *kernels = kernels_of(sample);
     const double *locations = table_locations(sample, table);
@@ -78,12 +82,13 @@ static void build_binary_row(WeightedSample *sample, Table *table, int side) {
     begin_row(sample, row, fmax(side_reference(table, side), chances ? -700 : -1e300));
     Runs span = span_of(sample, table);
     for (const Run *run = span.runs; run < span.runs + span.count; run++) {
-        if (chances)
-            kernels->chance_single(run->count, locations + run->start, side == 0, exp(-row->reference),
-                                   row->values + run->start);
-        else
-            kernels->logistic_single(run->count, locations + run->start, side == 1 ? 1 : -1, row->reference,
-                                     row->values + run->start);
+        float *out = row->values + run->start, sign = side == 1 ? 1 : -1;
+        if (chances) {
+            kernels->chance_single(run->count, locations + run->start, side == 0, exp(-row->reference), out);
+            continue;
+        }
+        kernels->narrow(run->count, locations + run->start, sign * row->reference, out);
+        kernels->logistic_single(run->count, out, sign, 0, table_scale(row->reference), out);
     }
     find_support(sample, table, row);
     row->stamp = stamp_unless_failed(sample);

@@ -2,44 +2,7 @@
 #include <float.h>
 
 #include "kernels/arithmetic.h"
-#include "kernels/tables.h"
-
-static inline void map(size_t count, const double *a, double *out, double function(double)) {
-    for (size_t i = 0; i < count; i++)
-        out[i] = function(a[i]);
-}
-
-static void exponential(size_t count, const double *a, double *out) {
-    map(count, a, out, exp);
-}
-
-static void logarithm(size_t count, const double *a, double *out) {
-    map(count, a, out, log);
-}
-
-static void logarithm_1p(size_t count, const double *a, double *out) {
-    map(count, a, out, log1p);
-}
-
-static void sine(size_t count, const double *a, double *out) {
-    map(count, a, out, sin);
-}
-
-static void cosine(size_t count, const double *a, double *out) {
-    map(count, a, out, cos);
-}
-
-static void logistic(size_t count, const double *a, double *out) {
-    for (size_t i = 0; i < count; i++) {
-        double tail = exp(-fabs(a[i]));
-        out[i] = (a[i] < 0 ? tail : 1) / (1 + tail);
-    }
-}
-
-static void power(size_t count, const double *a, const double *b, double *out) {
-    for (size_t i = 0; i < count; i++)
-        out[i] = pow(a[i], b[i]);
-}
+#include "kernels/levels.h"
 
 static void add_log_logistic(size_t count, const double *z, double yes, double no, double *sums) {
     for (size_t i = 0; i < count; i++) {
@@ -47,6 +10,32 @@ static void add_log_logistic(size_t count, const double *z, double yes, double n
         double rounding = size > 40 ? 0 : log1p(exp(-size));
         sums[i] -= (z[i] < 0 ? yes : no) * size + (yes + no) * rounding;
     }
+}
+
+static void add_logit_likelihood(size_t count, const float *z, float yes, float no, double *sums) {
+    for (size_t i = 0; i < count; i++)
+        add_log_logistic(1, &(double){z[i]}, yes, no, &sums[i]);
+}
+
+static void add_chance_likelihood(size_t count, const float *p, float yes, float no, double *sums) {
+    for (size_t i = 0; i < count; i++)
+        sums[i] += (yes == 0 ? 0 : yes * logf(p[i])) + (no == 0 ? 0 : no * logf(1 - p[i]));
+}
+
+static void add_parabola_single(size_t count, const float *a, double centre, double scale, double shift, double *sums) {
+    for (size_t i = 0; i < count; i++)
+        sums[i] += scale * (a[i] - centre) * (a[i] - centre) + shift;
+}
+
+static Range range_single(size_t count, const float *a) {
+    Range found = {INFINITY, -INFINITY};
+    for (size_t i = 0; i < count; i++) {
+        if (isnan(a[i]))
+            return (Range){NAN, NAN};
+        found.least = a[i] < found.least ? a[i] : found.least;
+        found.greatest = a[i] > found.greatest ? a[i] : found.greatest;
+    }
+    return found;
 }
 
 static Range range(size_t count, const double *a) {
@@ -117,6 +106,26 @@ static void weigh(Weighing *job) {
     }
 }
 
+static void reweigh(Reweighing *job) {
+    job->sums = (Sums){0, 0};
+    job->greatest = 0;
+    job->live.count = job->core.count = 0;
+    for (size_t start = 0; start < job->count; start += CHUNK) {
+        float top = 0;
+        for (size_t i = start; i < chunk_end(start, job->count); i++) {
+            double exact = (double)job->weights[i] * job->scale * job->factors[i];
+            float weight = job->weights[i] = exact > TABLE_FLOOR ? (float)exact : 0;
+            job->sums = (Sums){job->sums.first + weight, job->sums.second + (double)weight * weight};
+            top = weight > top ? weight : top;
+        }
+        job->greatest = top > job->greatest ? top : job->greatest;
+        if (top >= job->cutoff)
+            job->live.starts[job->live.count++] = (uint32_t)start;
+        if (top >= job->heavy)
+            job->core.starts[job->core.count++] = (uint32_t)start;
+    }
+}
+
 static void find_chunks(size_t count, const float *a, Chunks *found) {
     found->count = 0;
     for (size_t start = 0; start < count; start += CHUNK) {
@@ -169,6 +178,28 @@ static Sums moments_single(Masses masses, const float *a) {
     return sums;
 }
 
+static double weighted_bell(Masses masses, const float *a, double centre, double scale, double shift) {
+    double sum = 0;
+    FOR_EACH_MASS (i, masses) {
+        float exponent = (float)(scale * (a[i] - centre) * (a[i] - centre) - shift);
+        sum += masses.values[i] * expf(exponent > TABLE_LOG_FLOOR ? exponent : TABLE_LOG_FLOOR);
+    }
+    return sum;
+}
+
+static void weighted_powers(Masses masses, const float *p, const float *q, size_t n, double *out) {
+    for (size_t k = 0; k <= n; k++)
+        out[k] = 0;
+    FOR_EACH_MASS (i, masses) {
+        double falling[MOST_TRIALS + 1], rising = masses.values[i];
+        falling[n] = 1;
+        for (size_t k = n; k > 0; k--)
+            falling[k - 1] = falling[k] * q[i];
+        for (size_t k = 0; k <= n; k++, rising *= p[i])
+            out[k] += rising * falling[k];
+    }
+}
+
 static double weight_levels(Masses masses, float scale, int16_t *levels) {
     int64_t sum = 0;
     for (size_t g = 0; g < masses.chunks.count; g++)
@@ -212,10 +243,9 @@ static void bell_single(size_t count, const double *a, double centre, double sca
         out[i] = floored_exp((float)(scale * (a[i] - centre) * (a[i] - centre) - shift));
 }
 
-static void logistic_single(size_t count, const double *z, double sign, double shift, float *out) {
-    float scale = floored_exp((float)shift);
+static void logistic_single(size_t count, const float *z, float sign, float shift, float scale, float *out) {
     for (size_t i = 0; i < count; i++) {
-        float exponent = (float)(sign * z[i] - shift);
+        float exponent = sign * z[i] - shift;
         float odds = floored_exp(exponent < -TABLE_LOG_FLOOR ? exponent : -TABLE_LOG_FLOOR);
         out[i] = odds / (1 + odds * scale);
     }
@@ -248,15 +278,13 @@ static float uniform_of(uint32_t word) {
     return ((float)(word >> 1) + 0.5F) * 0x1p-31F;
 }
 
-/* Box and Muller's method, pairing words 8 apart as a vector would. */
+/* Box and Muller's method, pairing the first half of the words with the second. */
 static void normals(size_t count, const uint32_t *words, double *out) {
-    for (size_t group = 0; group < count; group += 16) {
-        for (size_t i = group; i < group + 8; i++) {
-            float radius = sqrtf(-2 * logf(uniform_of(words[i])));
-            float angle = (float)(2 * M_PI) * (uniform_of(words[i + 8]) - 0.5F);
-            out[i] = radius * cosf(angle);
-            out[i + 8] = radius * sinf(angle);
-        }
+    for (size_t i = 0, half = count / 2; i < half; i++) {
+        float radius = sqrtf(-2 * logf(uniform_of(words[i])));
+        float angle = (float)(2 * M_PI) * (uniform_of(words[half + i]) - 0.5F);
+        out[i] = radius * cosf(angle);
+        out[half + i] = radius * sinf(angle);
     }
 }
 
@@ -265,4 +293,37 @@ static void log_uniforms(size_t count, const uint32_t *words, double *out) {
         out[i] = logf(uniform_of(words[i]));
 }
 
-const Kernels scalar_kernels = KERNEL_TABLE("scalar");
+void fill_plain_loops(Kernels *kernels) {
+    fill_arithmetic(kernels);
+    kernels->add_log_logistic = add_log_logistic;
+    kernels->add_logit_likelihood = add_logit_likelihood;
+    kernels->add_chance_likelihood = add_chance_likelihood;
+    kernels->add_parabola_single = add_parabola_single;
+    kernels->range = range;
+    kernels->range_single = range_single;
+    kernels->dot = dot;
+    kernels->co_deviation = co_deviation;
+    kernels->product = product;
+    kernels->column_dots = column_dots;
+    kernels->weigh = weigh;
+    kernels->reweigh = reweigh;
+    kernels->find_chunks = find_chunks;
+    kernels->weighted_sum = weighted_sum;
+    kernels->weighted_product = weighted_product;
+    kernels->mass_below = mass_below;
+    kernels->weighted_single = weighted_single;
+    kernels->moments_single = moments_single;
+    kernels->weighted_bell = weighted_bell;
+    kernels->weighted_powers = weighted_powers;
+    kernels->weight_levels = weight_levels;
+    kernels->weighted_pairs = weighted_pairs;
+    kernels->band_moments = band_moments;
+    kernels->exp_single = exp_single;
+    kernels->bell_single = bell_single;
+    kernels->logistic_single = logistic_single;
+    kernels->add_entropy_single = add_entropy_single;
+    kernels->binary_entropy_single = binary_entropy_single;
+    kernels->dot_single = dot_single;
+    kernels->normals = normals;
+    kernels->log_uniforms = log_uniforms;
+}

@@ -1,0 +1,152 @@
+/* A program's passes, and the values that go between them. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "formula/program/steps.h"
+
+/* Sorts the nodes that the roots need. A term is a hoisted node that a root is, or that the inner loop reads. */
+static void sort_nodes(Program *program) {
+    const Graph *graph = program->graph;
+    bool *needed = NEW(bool, (size_t)graph->count), *inner = NEW(bool, (size_t)graph->count);
+    for (int r = 0; r < program->root_count; r++)
+        needed[program->roots[r]] = inner[program->roots[r]] = true;
+    for (int node = graph->count - 1; node >= 0; node--) {
+        const Node *at = &graph->nodes[node];
+        for (int k = 0; needed[node] && !is_leaf(at) && k < 3 && at->operands[k] != NONE; k++) {
+            needed[at->operands[k]] = true;
+            inner[at->operands[k]] |= !is_hoisted(program, node);
+        }
+    }
+    for (int node = 0; node < graph->count; node++) {
+        if (graph->nodes[node].operation == OP_CONSTANT)
+            program->numbers[node] = graph->nodes[node].constant;
+        else if (needed[node] && is_fixed(program, node))
+            program->fixed_nodes[program->fixed_count++] = node;
+        if (inner[node] && is_hoisted(program, node))
+            program->term_nodes[program->term_count++] = node;
+        if (needed[node] && is_hoisted(program, node) && is_leaf(&graph->nodes[node]))
+            program->leaf_nodes[program->leaf_count++] = node;
+    }
+    free(needed);
+    free(inner);
+}
+
+Program *program_new(const Graph *graph, const int *roots, int root_count, unsigned varying, const Kernels *kernels) {
+    Program *program = NEW(Program, 1);
+    *program = (Program){.graph = graph, .kernels = kernels, .varying = varying, .root_count = root_count};
+    Arena *arena = &program->arena;
+    size_t count = (size_t)graph->count;
+    program->roots = arena_copy(arena, roots, (size_t)root_count, sizeof *roots);
+    program->columns = ARENA_NEW(arena, Column, (size_t)root_count);
+    program->term_nodes = ARENA_NEW(arena, int, count);
+    program->fixed_nodes = ARENA_NEW(arena, int, count);
+    program->leaf_nodes = ARENA_NEW(arena, int, count);
+    program->numbers = ARENA_NEW(arena, double, count);
+    sort_nodes(program);
+    pass_compile(program, &program->hoist, program->term_nodes, program->term_count);
+    pass_compile(program, &program->inner, roots, root_count);
+    for (int l = 0; l < program->leaf_count; l++)
+        program->hoist.buffers[program->leaf_nodes[l]] = ARENA_NEW(arena, double, BLOCK);
+    for (int r = 0; r < root_count; r++)
+        if (is_fixed(program, roots[r]) && !program->inner.buffers[roots[r]])
+            program->inner.blocks[roots[r]] = program->inner.buffers[roots[r]] = ARENA_NEW(arena, double, BLOCK);
+    return program;
+}
+
+void program_add_single(Program *program, int root) {
+    program->single.single = true;
+    program->single_root = program->roots[root];
+    pass_compile(program, &program->single, &program->single_root, 1);
+}
+
+void program_free(Program *program) {
+    if (program)
+        arena_free(&program->arena);
+    free(program);
+}
+
+int program_term_count(const Program *program) {
+    return program->term_count;
+}
+
+Terms program_new_terms(const Program *program, size_t count) {
+    size_t stride = (count + 15) / 16 * 16, size = stride * (size_t)program->term_count;
+    return (Terms){NEW(double, program->single.single ? size + size / 2 : size), count, stride};
+}
+
+static float *single_terms(const Program *program, const Terms *terms, int term) {
+    return (float *)(terms->values + (size_t)program->term_count * terms->stride) + (size_t)term * terms->stride;
+}
+
+void program_hoist(Program *program, const double *values, size_t variable_stride, size_t item_stride, Terms *terms) {
+    Pass *pass = &program->hoist;
+    for (size_t start = 0; start < terms->count; start += BLOCK) {
+        size_t count = smaller(BLOCK, terms->count - start);
+        for (int l = 0; l < program->leaf_count; l++) {
+            int node = program->leaf_nodes[l];
+            const double *from =
+                values + (size_t)program->graph->nodes[node].index * variable_stride + start * item_stride;
+            double *gathered = pass->buffers[node];
+            pass->blocks[node] = item_stride == 1 ? from : gathered;
+            for (size_t i = 0; item_stride != 1 && i < count; i++)
+                gathered[i] = from[i * item_stride];
+        }
+        pass_run(program, pass, count);
+        for (int t = 0; t < program->term_count; t++) {
+            const double *block = pass->blocks[program->term_nodes[t]];
+            memcpy(terms->values + (size_t)t * terms->stride + start, block, count * sizeof *block);
+            if (program->single.single)
+                program->kernels->narrow(count, block, 0, single_terms(program, terms, t) + start);
+        }
+    }
+}
+
+void program_fix(Program *program, const double *values) {
+    double *numbers = program->numbers;
+    for (int f = 0; f < program->fixed_count; f++) {
+        int node = program->fixed_nodes[f];
+        const Node *at = &program->graph->nodes[node];
+        double operands[3] = {0};
+        for (int k = 0; !is_leaf(at) && k < 3 && at->operands[k] != NONE; k++)
+            operands[k] = numbers[at->operands[k]];
+        numbers[node] =
+            is_leaf(at) ? values[at->index] : operation_apply(at->operation, operands[0], operands[1], operands[2]);
+    }
+    program->spread_length = 0;
+    program->inner.prepared = program->single.prepared = false;
+}
+
+static void spread_fixed_roots(Program *program, size_t count) {
+    for (int r = 0; r < program->root_count; r++) {
+        int node = program->roots[r];
+        if (is_fixed(program, node))
+            program->kernels->scale_shift(count, program->inner.ones, program->numbers[node], -0.0,
+                                          program->inner.buffers[node]);
+    }
+    program->spread_length = count;
+}
+
+const Column *program_run(Program *program, const Terms *terms, size_t start, size_t count) {
+    Pass *pass = &program->inner;
+    if (program->spread_length < count)
+        spread_fixed_roots(program, count);
+    for (int t = 0; t < program->term_count; t++)
+        pass->blocks[program->term_nodes[t]] = terms->values + (size_t)t * terms->stride + start;
+    pass_run(program, pass, count);
+    for (int r = 0; r < program->root_count; r++)
+        program->columns[r] = (Column){pass->blocks[program->roots[r]], is_fixed(program, program->roots[r])};
+    return program->columns;
+}
+
+void program_run_single(Program *program, const Terms *terms, size_t start, size_t count, float *out) {
+    Pass *pass = &program->single;
+    for (size_t done = 0; done < count; done += SINGLE_BLOCK) {
+        size_t length = smaller(SINGLE_BLOCK, count - done);
+        for (int t = 0; t < program->term_count; t++)
+            pass->blocks[program->term_nodes[t]] = single_terms(program, terms, t) + start + done;
+        pass->buffers[program->single_root] = out + done;
+        pass_run(program, pass, length);
+        if (pass->step_count == 0)
+            memcpy(out + done, pass->blocks[program->single_root], length * sizeof *out);
+    }
+}

@@ -1,0 +1,221 @@
+/* Weighted sums over chunks. As in weights.h, a last chunk that is cut short has a loop of its own. */
+#pragma once
+
+#include "kernels/vector/functions.h"
+
+#define PER_CHUNK (CHUNK / SINGLES)
+
+INLINE size_t whole_chunks(Masses masses) {
+    size_t count = masses.chunks.count;
+    return count - (count > 0 && masses.count - masses.chunks.starts[count - 1] < CHUNK);
+}
+
+/* Where the chunk that is cut short starts, or else the end. */
+INLINE size_t rest_of(Masses masses) {
+    size_t whole = whole_chunks(masses);
+    return whole < masses.chunks.count ? masses.chunks.starts[whole] : masses.count;
+}
+
+/* What a weighted sum in double precision adds up. */
+typedef struct {
+    enum { TERM_VALUE, TERM_PRODUCT, TERM_BELOW } kind;
+    const double *a, *b;
+    double a_mark, b_mark;
+} Term;
+
+INLINE Doubles add_term(Doubles sum, Doubles weight, Term term, Doubles a, Doubles b) {
+    if (term.kind == TERM_VALUE)
+        return sum + weight * a;
+    if (term.kind == TERM_PRODUCT)
+        return sum + weight * (a - term.a_mark) * (b - term.b_mark);
+    return sum + (keep_doubles(a < term.a_mark, weight) + keep_doubles(a < term.b_mark, weight));
+}
+
+INLINE void add_terms(Wide *sum, const float *weights, Term term, size_t at, size_t left) {
+    Wide weight = widened(load(weights + at, left, 0));
+    Wide a = load_wide(term.a + at, left, 0), b = load_wide(term.b + at, left, 0);
+    *sum = (Wide){add_term(sum->low, weight.low, term, a.low, b.low),
+                  add_term(sum->high, weight.high, term, a.high, b.high)};
+}
+
+INLINE double sum_terms(Masses masses, Term term) {
+    Wide sums[2] = {0};
+    for (size_t g = 0, whole = whole_chunks(masses); g < whole; g++)
+        for (size_t k = 0; k < PER_CHUNK; k++)
+            add_terms(&sums[k % 2], masses.values, term, masses.chunks.starts[g] + SINGLES * k, SINGLES);
+    for (size_t at = rest_of(masses); at < masses.count; at += SINGLES)
+        add_terms(&sums[0], masses.values, term, at, masses.count - at);
+    return total_doubles((sums[0].low + sums[0].high) + (sums[1].low + sums[1].high));
+}
+
+static double weighted_sum(Masses masses, const double *a) {
+    return sum_terms(masses, (Term){TERM_VALUE, a, a, 0, 0});
+}
+
+static double weighted_product(Masses masses, const double *a, double a_centre, const double *b, double b_centre) {
+    return sum_terms(masses, (Term){TERM_PRODUCT, a, b, a_centre, b_centre});
+}
+
+static double mass_below(Masses masses, const double *a, double low, double high) {
+    return sum_terms(masses, (Term){TERM_BELOW, a, a, low, high});
+}
+
+/* What a weighted sum in single precision adds up: a value and its square, or 2 ^ (height - (slope × a - centre)²). */
+typedef struct {
+    bool bell;
+    const float *a;
+    float slope, centre, height;
+} SingleTerm;
+
+INLINE Singles single_term(SingleTerm term, size_t at, size_t left) {
+    static const float series[] = {1.00000008F,   0.693147188F,   0.240221075F,
+                                   0.0555035711F, 0.00967603192F, 0.00133908634F};
+    Singles a = load(term.a + at, left, 0);
+    if (!term.bell)
+        return a;
+    Singles distance = term.slope * a - term.centre;
+    Singles exponent = greater(term.height - distance * distance, all(TABLE_LOG_FLOOR * (float)M_LOG2E));
+    Singles marked = exponent + ROUNDER, rest = exponent - (marked - ROUNDER), power = all(series[5]);
+    for (int k = 4; k >= 0; k--)
+        power = power * rest + series[k];
+    return (Singles)((SingleBits)power + ((SingleBits)marked << FRACTION_BITS));
+}
+
+INLINE void add_moments(const float *weights, SingleTerm term, size_t at, size_t left, Singles *first,
+                        Singles *second) {
+    Singles weight = load(weights + at, left, 0), value = single_term(term, at, left);
+    *first += weight * value;
+    *second += weight * value * value;
+}
+
+/* The second sum costs nothing where the caller drops it. */
+INLINE Sums sum_moments(Masses masses, SingleTerm term) {
+    const size_t together = 4 / PER_CHUNK;
+    const uint32_t *starts = masses.chunks.starts;
+    Sums totals = {0, 0};
+    for (size_t g = 0, whole = whole_chunks(masses); g < masses.chunks.count;) {
+        size_t end = whole - g > SINGLE_RUN / CHUNK ? g + SINGLE_RUN / CHUNK : whole;
+        Singles first[4] = {0}, second[4] = {0};
+        for (; g + together <= end; g += together) {
+#pragma GCC unroll 4
+            for (size_t k = 0; k < 4; k++)
+                add_moments(masses.values, term, starts[g + k / PER_CHUNK] + SINGLES * (k % PER_CHUNK), SINGLES,
+                            &first[k], &second[k]);
+        }
+        for (; end == whole && g < masses.chunks.count; g++)
+            for (size_t at = starts[g]; at < starts[g] + CHUNK && at < masses.count; at += SINGLES)
+                add_moments(masses.values, term, at, masses.count - at, &first[0], &second[0]);
+        totals.first += total_singles((first[0] + first[1]) + (first[2] + first[3]));
+        totals.second += total_singles((second[0] + second[1]) + (second[2] + second[3]));
+    }
+    return totals;
+}
+
+static double weighted_single(Masses masses, const float *a) {
+    return sum_moments(masses, (SingleTerm){.a = a}).first;
+}
+
+static Sums moments_single(Masses masses, const float *a) {
+    return sum_moments(masses, (SingleTerm){.a = a});
+}
+
+static double weighted_bell(Masses masses, const float *a, double centre, double scale, double shift) {
+    float slope = (float)sqrt(-scale * M_LOG2E);
+    return sum_moments(masses, (SingleTerm){true, a, slope, (float)(slope * centre), (float)(-shift * M_LOG2E)}).first;
+}
+
+/* sums[k] += weight × (2p)^k (2q)^(4 fours + 3 - k), as products of a power of p⁴ and q⁴ with one of four cubics. The
+ * doubling keeps every term that matters within single precision. */
+INLINE void add_powers(size_t fours, Singles weight, Singles p, Singles q, Singles *restrict sums) {
+    p += p;
+    q += q;
+    Singles pp = p * p, qq = q * q, cubics[4] = {qq * q, qq * p, pp * q, pp * p}, falling[MOST_TRIALS / 4 + 1];
+    falling[fours] = all(1);
+    for (size_t j = fours; j > 0; j--)
+        falling[j - 1] = falling[j] * (qq * qq);
+    for (size_t j = 0; j <= fours; j++, weight *= pp * pp)
+        for (size_t k = 0; k < 4; k++)
+            sums[4 * j + k] += weight * falling[j] * cubics[k];
+}
+
+INLINE void sum_powers(size_t fours, Masses masses, const float *p, const float *q, double *totals) {
+    for (size_t g = 0, whole = whole_chunks(masses); g < masses.chunks.count;) {
+        size_t end = whole - g > SINGLE_RUN / CHUNK / 2 ? g + SINGLE_RUN / CHUNK / 2 : whole;
+        Singles sums[MOST_TRIALS + 1];
+        for (size_t k = 0; k < 4 * fours + 4; k++)
+            sums[k] = all(0);
+        for (; g < end; g++)
+            for (size_t k = 0, at = masses.chunks.starts[g]; k < PER_CHUNK; k++, at += SINGLES)
+                add_powers(fours, load(masses.values + at, SINGLES, 0), load(p + at, SINGLES, 0),
+                           load(q + at, SINGLES, 0), sums);
+        if (end == whole) {
+            for (size_t at = rest_of(masses), left = masses.count - at; at < masses.count;
+                 at += SINGLES, left -= SINGLES)
+                add_powers(fours, load(masses.values + at, left, 0), load(p + at, left, 0), load(q + at, left, 0),
+                           sums);
+            g = masses.chunks.count;
+        }
+        for (size_t k = 0; k < 4 * fours + 4; k++)
+            totals[k] += total_singles(sums[k]);
+    }
+}
+
+static void weighted_powers(Masses masses, const float *p, const float *q, size_t n, double *out) {
+    unsigned mode = flush_subnormals();
+    double totals[MOST_TRIALS + 1] = {0};
+    /* With a constant, the sums stay in registers. */
+    if (n / 4 == 1)
+        sum_powers(1, masses, p, q, totals);
+    else if (n / 4 == 2)
+        sum_powers(2, masses, p, q, totals);
+    else
+        sum_powers(n / 4, masses, p, q, totals);
+    restore_subnormals(mode);
+    /* Since p + q = 1, each sum of one degree less is that of two neighbours. */
+    size_t degree = n | 3;
+    double unit = ldexp(1, -(int)degree);
+    for (; degree > n; degree--)
+        for (size_t k = 0; k < degree; k++)
+            totals[k] += totals[k + 1];
+    for (size_t k = 0; k <= n; k++)
+        out[k] = unit * totals[k];
+}
+
+static double dot_single(size_t count, const float *a, const float *b) {
+    double total = 0;
+    for (size_t i = 0; i < count;) {
+        size_t end = count - i > SINGLE_RUN ? i + SINGLE_RUN : count;
+        Singles sums[4] = {0};
+        for (; i + 4 * SINGLES <= end; i += 4 * SINGLES)
+            for (size_t k = 0, at = i; k < 4; k++, at += SINGLES)
+                sums[k] += load(a + at, SINGLES, 0) * load(b + at, SINGLES, 0);
+        for (; i < end; i += SINGLES)
+            sums[0] += load(a + i, end - i, 0) * load(b + i, end - i, 0);
+        total += total_singles((sums[0] + sums[1]) + (sums[2] + sums[3]));
+    }
+    return total;
+}
+
+static Moments band_moments(size_t count, const float *weights, const float *a, float low, float high, float centre) {
+    Singles zeroth = all(0), first = all(0), second = all(0);
+    FOR_EACH_VECTOR(SINGLES, count, {
+        Singles value = load(a + at, left, 0), offset = value - centre;
+        Singles weight = keep((value >= low) & (value < high), load(weights + at, left, 0));
+        zeroth += weight;
+        first += weight * offset;
+        second += weight * offset * offset;
+    });
+    return (Moments){total_singles(zeroth), total_singles(first), total_singles(second)};
+}
+
+static void fill_weighted_sums(Kernels *kernels) {
+    kernels->weighted_sum = weighted_sum;
+    kernels->weighted_product = weighted_product;
+    kernels->mass_below = mass_below;
+    kernels->weighted_single = weighted_single;
+    kernels->moments_single = moments_single;
+    kernels->weighted_bell = weighted_bell;
+    kernels->weighted_powers = weighted_powers;
+    kernels->dot_single = dot_single;
+    kernels->band_moments = band_moments;
+}
