@@ -11,6 +11,7 @@ from collections import defaultdict
 from html.parser import HTMLParser
 
 import albatross
+import h5py
 import harness
 import numpy as np
 import pandas as pd
@@ -297,3 +298,19 @@ def test_a_table_as_the_truth_makes_one_experiment_and_the_verdict_says_so(tmp_p
     page = report_on(study, tmp_path)
     assert "All 5 experiments of adaptive are identical" in page.verdicts and "better in" not in page.verdicts
     assert "of random are identical" not in page.verdicts
+
+
+def test_a_damaged_experiment_is_named_and_left_out(tmp_path, capsys):
+    harness.simulate(RIVAL_DESIGNS, tmp_path, "--set", "record=[risk]").close()
+    intact = albatross.open(tmp_path / "out.h5").load()
+    with h5py.File(tmp_path / "out.h5", "r+") as file:
+        file["risk"][0, 2, -1] = 1e9
+    page = report(tmp_path / "out.h5")
+    assert "7 done, 0 pending, 0 failed, 1 damaged" in page.text["top"] and "damaged" in capsys.readouterr().err
+    assert page.rows["Experiments"][-1] == ["adaptive", "1", "2"]
+    assert page.rows[QUESTION][2][:2] == ["adaptive", f"{float(intact.risk[0, [0, 1, 3], -1].mean()):#.3g}"]
+
+
+def test_the_true_number_of_candidates_is_given(tmp_path):
+    page = report_on(RIVAL_DESIGNS.replace("uniform(0, 1)", "grid(0, 1, 41)"), tmp_path, "--set", "record=[y]")
+    assert "candidates = 41," in page.text["Experiments"]

@@ -6,8 +6,11 @@ import os
 import shutil
 import sys
 import tempfile
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
+
+import xarray as xr
 
 from .. import _file
 from .page import is_report, page
@@ -32,17 +35,28 @@ def main(arguments: Sequence[str] | None = None) -> int:
             output = options.output or options.results.with_suffix(".html")
             _check_output(output)
             with Progress(parser.prog) as progress:
+                damage = _find_damage(results)
                 text = page(results, options.results.name, progress.announce)
     except OSError as error:
         return _fail(f"{error.filename or options.results}: {error.strerror or error}", BAD_INPUT)
     except ValueError as error:
         return _fail(str(error), BAD_INPUT)
+    for message in damage:
+        print(f"{parser.prog}: warning: {message}", file=sys.stderr)
     try:
         _write(output, text.encode(errors="replace"))
     except OSError as error:
         return _fail(f"{output}: {error.strerror}", MACHINE_FAILED)
     print(output)
     return 0
+
+
+def _find_damage(results: xr.Dataset) -> list[str]:
+    """The first reading of the status checks every experiment, and warns of the damaged ones."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", UserWarning)
+        results["status"].load()
+    return [str(warning.message) for warning in caught]
 
 
 def _check_output(output: Path) -> None:
