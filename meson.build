@@ -1,7 +1,7 @@
 project(
   'albatross',
   'c',
-  version: '0.1.0',
+  version: '0.2.0',
   meson_version: '>= 1.0',
   default_options: ['c_std=c11', 'buildtype=release', 'debug=true', 'warning_level=2'],
 )
@@ -46,16 +46,37 @@ core = static_library(
   pic: true,
 )
 core_dependency = declare_dependency(link_with: core, include_directories: includes, dependencies: core_dependencies)
+
+# As a Python package, everything is installed inside the package's own folder.
+as_package = get_option('python_package')
+if as_package
+  package_dir = import('python').find_installation(pure: false).get_install_dir() / 'albatross'
+  install_subdir(
+    'analysis/src/albatross',
+    install_dir: package_dir,
+    strip_directory: true,
+    exclude_directories: [
+      '__pycache__', '_measures/__pycache__', '_report/__pycache__', 'live/__pycache__', 'plots/__pycache__',
+    ],
+  )
+endif
+
 library = shared_library(
   'albatross',
+  library_sources,
+  include_directories: includes,
   link_whole: core,
+  link_args: '-Wl,--wrap=free',
+  gnu_symbol_visibility: 'hidden',
   dependencies: core_dependencies,
-  version: meson.project_version(),
   install: true,
+  kwargs: as_package ? {'install_dir': package_dir / 'live'} : {'version': meson.project_version()},
 )
-import('pkgconfig').generate(library, description: 'Bayesian adaptive design under a model that may be wrong')
-install_subdir('include/albatross', install_dir: get_option('includedir'))
-install_subdir('jobs/studies', install_dir: get_option('datadir') / 'albatross')
+install_subdir('jobs/studies', install_dir: as_package ? package_dir : get_option('datadir') / 'albatross')
+if not as_package
+  import('pkgconfig').generate(library, description: 'Bayesian adaptive design under a model that may be wrong')
+  install_subdir('include/albatross', install_dir: get_option('includedir'))
+endif
 
 # The program adds the only folders that know HDF5 and MPI.
 mpi = dependency('mpi', language: 'c', include_type: 'system', required: get_option('mpi'))
@@ -77,9 +98,10 @@ executable(
   c_args: mpi.found() ? ['-DHAVE_MPI'] : [],
   dependencies: program_dependencies,
   install: true,
+  install_dir: as_package ? package_dir / 'live' : get_option('bindir'),
 )
 
 cmocka = dependency('cmocka', required: false, include_type: 'system')
-if cmocka.found()
+if cmocka.found() and not as_package
   subdir('tests/unit')
 endif

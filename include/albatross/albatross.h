@@ -7,7 +7,8 @@
  *   learners and experiments. Names and arrays belong to the handle that they came from.
  * - Threads may share a study, but not a learner.
  * - Loading a study turns off GSL's error handler for the process, since it would abort on a mere underflow.
- * - If memory runs out, the process says so and exits with status 1. */
+ * - If memory runs out, the call returns ALB_MACHINE_ERROR and gives back what it held. A learner is then lost: later
+ *   calls on it fail too, and it must still be freed. */
 #ifndef ALBATROSS_ALBATROSS_H
 #define ALBATROSS_ALBATROSS_H
 
@@ -29,7 +30,8 @@ typedef enum {
     ALB_MACHINE_ERROR = 1,
     ALB_INPUT_ERROR = 2,       /* a bad study, name or observation */
     ALB_EXPERIMENT_FAILED = 3, /* a simulated experiment could not be finished */
-    ALB_NO_CANDIDATE_LEFT = 4, /* repeats are off, and every candidate has been used */
+    ALB_STOPPED = 4,           /* the protocol has stopped, or repeats are off and every candidate has been used */
+    ALB_NO_CANDIDATE_LEFT = ALB_STOPPED,
 } alb_status;
 
 /* Filled whenever a call returns anything but ALB_OK. Pass NULL to do without. */
@@ -47,6 +49,8 @@ void alb_study_free(alb_study *study);
 const char *alb_study_condition(const alb_study *study, size_t index);
 const char *alb_study_input(const alb_study *study, size_t index);
 const char *alb_study_parameter(const alb_study *study, size_t index);
+/* What the study allows but seldom means, to show to the user. NULL past the last. */
+const char *alb_study_warning(const alb_study *study, size_t index);
 
 /* `condition` may be NULL if the study has only one. `experiment` picks the random streams: one for each participant.
  */
@@ -58,12 +62,17 @@ void alb_learner_free(alb_learner *learner);
 const char *alb_learner_input(const alb_learner *learner, size_t index);
 const char *alb_learner_parameter(const alb_learner *learner, size_t index);
 
-/* Fills x with the design's choice. Asking again gives the same answer. `candidate` gets its number, or -1 for a draw
- * from the target, and `information_gain` its mutual information in nats; either may be NULL. */
+/* Sets an input that the study lists under `given`. Each needs a value before alb_learner_next, at every trial. */
+alb_status alb_learner_given(alb_learner *learner, const char *input, double value, alb_error *error);
+
+/* Fills x with the design's choice, with NaN for a hidden input. Asking again gives the same answer. `candidate` gets
+ * its number, or -1 for a draw from the target, and `information_gain` its mutual information in nats; either may be
+ * NULL. */
 alb_status alb_learner_next(alb_learner *learner, double *x, int64_t *candidate, double *information_gain,
                             alb_error *error);
 
-/* Takes in the response y to any input x. If the observation is refused, the learner stays as it was. */
+/* Takes in the response y to any input x, which may be NaN where only the truth would know it. If the observation is
+ * refused, the learner stays as it was. */
 alb_status alb_learner_observe(alb_learner *learner, const double *x, double y, alb_error *error);
 
 typedef struct {
@@ -71,6 +80,15 @@ typedef struct {
 } alb_summary;
 
 alb_status alb_learner_posterior(alb_learner *learner, const char *parameter, alb_summary *summary, alb_error *error);
+
+/* The design's answer to the study's question; NaN if it has none. */
+alb_status alb_learner_estimate(alb_learner *learner, double *estimate, alb_error *error);
+
+/* Fills `count` equally likely posterior draws, by rows, with a column for each alb_learner_parameter. */
+alb_status alb_learner_draws(alb_learner *learner, size_t count, double *values, alb_error *error);
+
+/* 1 if there have been signs that the particles cannot be trusted, else 0. */
+int alb_learner_unreliable(const alb_learner *learner);
 
 /* Simulates one experiment. After ALB_EXPERIMENT_FAILED there is still a result, with the steps before the failure. */
 alb_status alb_experiment_run(const alb_study *study, const char *condition, uint64_t index,

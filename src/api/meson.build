@@ -1,4 +1,6 @@
 sources += files(
-  'albatross.c',
+  'draws.c',
   'participant.c',
+  'response.c',
 )
+library_sources = files('experiment.c', 'free.c', 'learner.c', 'study.c')

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "api/response.h"
+#include "base/nearest.h"
 #include "experiment/plan.h"
 #include "study/load.h"
 
@@ -31,27 +33,41 @@ const Condition *condition_prepare(const Study *study, const char *name, const K
     return ready ? condition : NULL;
 }
 
-static size_t history_width(const Participant *participant) {
-    return (size_t)participant->condition->target->dimension + 1;
+static void start_trial(Participant *participant) {
+    participant->proposal.exists = false;
+    for (int i = 0; i < MAX_INPUTS; i++)
+        participant->given[i] = NAN;
 }
 
-static void replay(Participant *participant) {
-    size_t width = history_width(participant);
+void participant_restart(Participant *participant) {
     learner_reset(participant->learner, participant->key);
-    for (size_t i = 0; i < participant->count; i++) {
-        const double *row = participant->history + i * width;
-        learner_observe(participant->learner, (Site){row, NO_CANDIDATE}, row[width - 1]);
-    }
+    participant->log_loss = 0;
+    start_trial(participant);
 }
 
-/* A failure leaves the learner unusable, so it is rebuilt from the observations that went well. */
-static bool went_well(Participant *participant, Error *error) {
+static void replay(Participant *participant, size_t count) {
+    const TrialLog *log = learner_log(participant->learner);
+    TrialLog kept = {.dimension = log->dimension};
+    for (size_t t = 0; t < count; t++)
+        trial_log_add(&kept, trial_log_input(log, t), log->candidates[t], log->responses[t]);
+    learner_reset(participant->learner, participant->key);
+    for (size_t t = 0; t < count; t++)
+        learner_observe(participant->learner, (Site){trial_log_input(&kept, t), kept.candidates[t]}, kept.responses[t]);
+    trial_log_free(&kept);
+}
+
+/* A failure leaves the learner unusable, so it is rebuilt from the first `count` observations, which went well. */
+static bool went_well_after(Participant *participant, size_t count, Error *error) {
     const Failure *failure = learner_setup(participant->learner)->failure;
     if (!failed(failure))
         return true;
     fail(error, ERROR_INPUT, "%s", failure->error.message);
-    replay(participant);
+    replay(participant, count);
     return false;
+}
+
+static bool went_well(Participant *participant, Error *error) {
+    return went_well_after(participant, learner_log(participant->learner)->count, error);
 }
 
 bool participant_open(Participant *participant, const Study *study, const char *condition, uint64_t experiment,
@@ -64,82 +80,103 @@ bool participant_open(Participant *participant, const Study *study, const char *
     if (!participant->condition)
         return false;
     participant->learner = learner_new(participant->condition, kernels);
-    replay(participant);
+    participant_restart(participant);
     return went_well(participant, error);
 }
 
 void participant_close(Participant *participant) {
     if (participant->learner)
         learner_free(participant->learner);
-    free(participant->history);
     *participant = (Participant){0};
 }
 
-/* The greatest y that a discrete response can give at x, whatever its parameters. */
-static double greatest_outcome(const Process *process, const double *x) {
-    double unknown[MAX_PARAMETERS], arguments[MAX_ARGUMENTS], *values = NEW(double, process->graph.count);
-    for (int p = 0; p < process->parameter_count; p++)
-        unknown[p] = NAN;
-    graph_evaluate(&process->graph, x, unknown, values);
-    for (int a = 0; a < process->argument_count; a++)
-        arguments[a] = values[process->arguments[a]];
-    free(values);
-    return response_range((Response){process->family, process->argument_count, arguments}).greatest;
-}
-
-static bool check_response(const Model *model, const double *x, double y, Error *error) {
-    if (!isfinite(y))
-        return fail(error, ERROR_INPUT, "y must be a finite number");
-    if (model->kind == MODEL_NESTED)
+bool participant_give(Participant *participant, const char *input, double value, Error *error) {
+    const Condition *condition = participant->condition;
+    Nearest nearest = nearest_to(input, strlen(input));
+    for (int i = 0; i < condition->target->dimension; i++) {
+        if (condition->roles[i] != INPUT_GIVEN)
+            continue;
+        nearest_consider(&nearest, condition->target->names[i]);
+        if (!equal(condition->target->names[i], input))
+            continue;
+        if (!isfinite(value))
+            return fail(error, ERROR_INPUT, "input %s must be a finite number", input);
+        participant->proposal.exists &= participant->given[i] == value;
+        participant->given[i] = value;
         return true;
-    const Model *const *members = model->kind == MODEL_ONE_OF ? model->members : &model;
-    double greatest = 0;
-    for (size_t m = 0; m < larger((size_t)model->member_count, 1); m++) {
-        if (!members[m]->process->family->discrete)
-            return true;
-        greatest = fmax(greatest, greatest_outcome(members[m]->process, x));
     }
-    if (y >= 0 && y <= greatest && y == floor(y))
-        return true;
-    fail(error, ERROR_INPUT, "y is %.15g, but model %s", y, model->name);
-    if (model->kind == MODEL_FORMULA)
-        error_append(error, " (y: %s)", model->process->response_text);
-    if (greatest == 1)
-        return error_append(error, " allows only 0 or 1");
-    error_append(error, " allows only whole numbers from 0");
-    return isfinite(greatest) ? error_append(error, " to %.15g", greatest) : false;
+    fail(error, ERROR_INPUT, "'%s' is not among the inputs that the study lists under `given`", nearest.word.text);
+    return nearest_suggest(&nearest, error);
 }
 
-bool participant_observe(Participant *participant, const double *x, double y, Error *error) {
-    const InputSpace *inputs = participant->condition->target;
-    for (int i = 0; i < inputs->dimension; i++)
-        if (!isfinite(x[i]))
-            return fail(error, ERROR_INPUT, "input %s must be a finite number", inputs->names[i]);
-    if (!check_response(participant->condition->model, x, y, error))
-        return false;
-    double log_loss = learner_observe(participant->learner, (Site){x, NO_CANDIDATE}, y);
-    if (!went_well(participant, error))
-        return false;
+/* Passes on the given inputs. Returns the name of one that has no value, or NULL. */
+static const char *pass_given(Participant *participant) {
+    const Condition *condition = participant->condition;
+    bool any = false;
+    for (int i = 0; i < condition->target->dimension; i++) {
+        if (condition->roles[i] == INPUT_GIVEN && isnan(participant->given[i]))
+            return condition->target->names[i];
+        any = any || condition->roles[i] == INPUT_GIVEN;
+    }
+    if (any)
+        learner_given(participant->learner, participant->given);
+    return NULL;
+}
 
-    size_t width = history_width(participant);
-    participant->history =
-        reserve(participant->history, &participant->capacity, participant->count + 1, width * sizeof(double));
-    double *row = participant->history + participant->count++ * width;
-    memcpy(row, x, (width - 1) * sizeof *row);
-    row[width - 1] = y;
-    participant->log_loss += log_loss;
-    return true;
+static Proposal propose(Participant *participant) {
+    const Condition *condition = participant->condition;
+    Proposal proposal = {0};
+    if (learner_stopped(participant->learner) || (proposal.lacking = pass_given(participant)))
+        return proposal;
+    Site site = learner_next(participant->learner);
+    proposal = (Proposal){.exists = site.x != NULL, .candidate = site.candidate};
+    for (int i = 0; site.x && i < condition->target->dimension; i++)
+        proposal.x[i] = condition->roles[i] == INPUT_HIDDEN ? NAN : site.x[i];
+    return proposal;
 }
 
 bool participant_next(Participant *participant, Proposal *proposal, Error *error) {
-    Site site = learner_next(participant->learner);
-    *proposal = (Proposal){.exists = site.x != NULL, .candidate = -1, .information_gain = NAN};
-    if (site.x) {
-        memcpy(proposal->x, site.x, (history_width(participant) - 1) * sizeof(double));
-        proposal->candidate = site.candidate == NO_CANDIDATE ? -1 : (int64_t)site.candidate;
-        Posterior *posterior = learner_belief(participant->learner)->in_force;
-        proposal->information_gain = posterior->information->at(posterior, proposal->x);
-    }
+    if (!participant->proposal.exists)
+        participant->proposal = propose(participant);
+    *proposal = participant->proposal;
+    return went_well(participant, error);
+}
+
+bool participant_information(Participant *participant, const Proposal *proposal, double *gain, Error *error) {
+    Posterior *posterior = learner_belief(participant->learner)->in_force;
+    *gain = proposal->exists ? posterior->information->at(posterior, proposal->x) : NAN;
+    return went_well(participant, error);
+}
+
+bool inputs_agree(const Condition *condition, const double *a, const double *b) {
+    for (int i = 0; i < condition->target->dimension; i++)
+        if (input_is_seen(condition->roles[i]) && !(fabs(a[i] - b[i]) <= 1e-8 * fabs(a[i])))
+            return false;
+    return true;
+}
+
+bool participant_observe(Participant *participant, Site site, double y, Error *error) {
+    const Condition *condition = participant->condition;
+    for (int i = 0; i < condition->target->dimension; i++)
+        if (input_is_seen(condition->roles[i]) && !isfinite(site.x[i]))
+            return fail(error, ERROR_INPUT, "input %s %s", condition->target->names[i],
+                        isnan(site.x[i]) ? "has no value; it must be a finite number" : "must be a finite number");
+    if (!response_check(condition, site.x, y, error))
+        return false;
+    const Proposal *proposal = &participant->proposal;
+    if (site.candidate == NO_CANDIDATE && proposal->exists && inputs_agree(condition, proposal->x, site.x))
+        site.candidate = proposal->candidate;
+    size_t count = learner_log(participant->learner)->count;
+    double log_loss = learner_observe(participant->learner, site, y);
+    if (!went_well_after(participant, count, error))
+        return false;
+    participant->log_loss += log_loss;
+    start_trial(participant);
+    return true;
+}
+
+bool participant_estimate(Participant *participant, double *estimate, Error *error) {
+    *estimate = participant->condition->has_estimate ? learner_estimate(participant->learner) : NAN;
     return went_well(participant, error);
 }
 

@@ -2,15 +2,23 @@
 #pragma once
 
 #include "albatross/albatross.h"
+#include "api/no_protocol.h"
 #include "experiment/learner.h"
+
+typedef struct {
+    bool exists;         /* false once the experiment has stopped, or while a given input lacks its value */
+    const char *lacking; /* that input, or NULL */
+    double x[MAX_INPUTS];
+    size_t candidate;
+} Proposal;
 
 typedef struct {
     const Condition *condition;
     Learner *learner;
     StreamKey key;
-    double log_loss; /* of all the observations */
-    size_t count, capacity;
-    double *history; /* for each observation, x and then y */
+    double log_loss;          /* of all the observations */
+    double given[MAX_INPUTS]; /* for the coming trial; NaN where there is no value */
+    Proposal proposal;        /* for the coming trial, if it exists */
 } Participant;
 
 /* The named condition, or with no name the only one, once it is known to be fit to run. */
@@ -20,18 +28,31 @@ const Condition *condition_prepare(const Study *study, const char *name, const K
 bool participant_open(Participant *participant, const Study *study, const char *condition, uint64_t experiment,
                       Error *error);
 void participant_close(Participant *participant);
+/* Forgets every observation. */
+void participant_restart(Participant *participant);
 
-/* After a refusal the participant is as it was. */
-bool participant_observe(Participant *participant, const double *x, double y, Error *error);
+/* After a refusal by any of these, the participant is as it was. */
 
-typedef struct {
-    bool exists; /* false if repeats are off and every candidate is spent */
-    double x[MAX_INPUTS];
-    int64_t candidate; /* -1 for none */
-    double information_gain;
-} Proposal;
-
+/* The value of a given input, until the next observation. */
+bool participant_give(Participant *participant, const char *input, double value, Error *error);
 bool participant_next(Participant *participant, Proposal *proposal, Error *error);
+/* NaN if the proposal does not exist. */
+bool participant_information(Participant *participant, const Proposal *proposal, double *gain, Error *error);
+/* Inputs that the learner does not see may be NaN. Of candidates that it cannot tell apart, x is the one proposed. */
+bool participant_observe(Participant *participant, Site site, double y, Error *error);
+/* NaN for none. */
+bool participant_estimate(Participant *participant, double *estimate, Error *error);
 
 /* Of one of the model's quantities. */
 alb_summary participant_summary(Participant *participant, int quantity);
+
+/* Are they the same to the learner, if one was written to nine digits? */
+bool inputs_agree(const Condition *condition, const double *a, const double *b);
+
+static inline int64_t proposal_candidate(const Proposal *proposal) {
+    return proposal->exists && proposal->candidate != NO_CANDIDATE ? (int64_t)proposal->candidate : -1;
+}
+
+static inline const char *stop_reason(const Condition *condition) {
+    return condition->may_stop ? "the protocol has stopped" : "every candidate has been used";
+}

@@ -7,9 +7,12 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "base/guard.h"
+
 enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
 
 static _Noreturn void out_of_memory(double bytes) {
+    guard_escape();
     (void)fprintf(stderr, "albatross: out of memory (asked for %.0f MB more)\n", bytes / 1e6);
     exit(ERROR_MACHINE);
 }
@@ -21,6 +24,7 @@ void *allocate(size_t count, size_t size) {
     void *block = overflow ? NULL : aligned_alloc(unit, (bytes / unit + 1) * unit);
     if (!block)
         out_of_memory((double)count * (double)size);
+    guard_note_allocated(block);
     /* Only a hint: reading a large table through small pages is slowed by address translation. */
     if (unit == HUGE_PAGE)
         (void)madvise(block, bytes, MADV_HUGEPAGE);
@@ -31,7 +35,9 @@ void *reserve(void *items, size_t *capacity, size_t needed, size_t size) {
     if (needed <= *capacity)
         return items;
     *capacity = larger(needed, 2 * *capacity);
+    guard_note_freed(items);
     void *grown = reallocarray(items, *capacity, size);
+    guard_note_allocated(grown ? grown : items);
     if (!grown)
         out_of_memory((double)*capacity * (double)size);
     return grown;
@@ -60,6 +66,7 @@ char *arena_format(Arena *arena, const char *format, ...) {
     va_end(arguments);
     if (length < 0)
         out_of_memory(0);
+    guard_note_allocated(text);
     return arena_adopt(arena, text);
 }
 

@@ -1,4 +1,5 @@
-/* Checked allocation. None of these returns NULL: without memory the process says so and exits with status 1. */
+/* Checked allocation. None of these returns NULL: without memory the process says so and exits with status 1, unless
+ * the thread is under a guard (guard.h). */
 #pragma once
 
 #include <stddef.h>

@@ -2,6 +2,7 @@ sources += files(
   'cache.c',
   'child.c',
   'error.c',
+  'guard.c',
   'index.c',
   'memory.c',
   'monitor.c',

@@ -1,34 +1,12 @@
 """albatross fit: its numbers, its agreement with simulated experiments, and its refusals."""
 
-import json
 import math
 
 import numpy as np
 import pytest
+from fitting import one_model, refusal, report_of, run_fit
 from harness import albatross, simulate, write_study
 from scipy import stats
-
-
-def run_fit(folder, study, data, *options, status=0):
-    path = folder / "data.csv"
-    path.write_bytes(data if isinstance(data, bytes) else data.encode())
-    return albatross("fit", write_study(folder, study), path, *options, status=status)
-
-
-def report_of(folder, study, data, *options):
-    return json.loads(run_fit(folder, study, data, "--json", *options).stdout)
-
-
-def refusal(folder, study, data, *options):
-    result = run_fit(folder, study, data, *options, status=2)
-    assert result.stdout == ""
-    return result.stderr
-
-
-def one_model(*definitions, settings="inference: grid", x="grid(0, 4, 5)"):
-    lines = "".join(f"    {line}\n" for line in definitions)
-    return f"{settings}\ninputs:\n  x: {x}\nmodels:\n  model:\n{lines}"
-
 
 SLOPE = one_model("b: normal(0, 2)", "k: 10^b", "y: normal(b*x, 3)", settings="inference: exact")
 COIN = one_model("t: uniform(0, 1)", "y: bernoulli(t)")
@@ -51,6 +29,9 @@ def test_the_report_of_a_conjugate_model(tmp_path):
         "log_evidence": pytest.approx(stats.multivariate_normal(cov=4 * np.outer(x, x) + 9 * np.identity(3)).logpdf(y)),
         "learning_rate": 1,
         "posterior": {"b": summary(slope, 1e-9), "k": summary(power, 2e-3)},
+        "unreliable": False,
+        "estimate": None,
+        "stop": False,
         "next": {"x": 4},
         "candidate": 4,
         "information_gain": pytest.approx(0.5 * math.log1p(16 * variance / 9)),

@@ -1,5 +1,4 @@
 foreach name : [
-  'api',
   'conjugate',
   'distribution',
   'formula',
@@ -11,3 +10,4 @@ foreach name : [
 ]
   test(name, executable('test_' + name, 'test_' + name + '.c', dependencies: [core_dependency, cmocka]))
 endforeach
+test('api', executable('test_api', 'test_api.c', link_with: library, dependencies: [core_dependency, cmocka]))

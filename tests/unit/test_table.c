@@ -5,7 +5,8 @@
 static bool parse(const char *text, size_t size, Arena *arena, Observations *read, Error *error) {
     static const char *const names[] = {"x"};
     InputSpace inputs = {.dimension = 1, .names = names};
-    return observations_parse(&(SourceFile){"data.csv", text, size}, &inputs, arena, read, error);
+    return observations_parse(&(SourceFile){"data.csv", text, size}, &(DataRequest){.inputs = &inputs}, arena, read,
+                              error);
 }
 
 static void saved_files_read_like_the_clean_one(void **state) {

@@ -1,15 +1,29 @@
 /* What `fit` prints, as tables or as JSON. */
 #pragma once
 
+#include <jansson.h>
+#include <stdio.h>
+
 #include "api/participant.h"
+#include "study/csv/table.h"
+
+/* A column of the table that `next` is a row of. */
+typedef struct {
+    const char *header, *text;
+    double value; /* NaN unless the text is plainly a number */
+} Cell;
 
 typedef struct {
+    const char *group; /* or NULL */
     const Condition *condition;
     const Belief *belief;
     size_t observations;
-    double log_evidence;
+    double log_evidence, estimate;
     alb_summary *summaries;
     Proposal next;
+    double information_gain;
+    size_t cell_count;
+    Cell *cells; /* the columns that are not inputs */
     int selected;
     double *probabilities;
     const char **member_names;
@@ -17,5 +31,12 @@ typedef struct {
 
 /* The report lasts until the participant is next used. */
 bool fit_report_make(Participant *participant, Arena *arena, FitReport *report, Error *error);
-void fit_report_print_json(const FitReport *report);
-void fit_report_print_text(const FitReport *report);
+/* Makes `next` show the whole of this row. */
+void fit_report_add_row(FitReport *report, const Table *table, size_t row, Arena *arena);
+
+static inline bool fit_report_stops(const FitReport *report) {
+    return !report->next.exists && !report->next.lacking;
+}
+
+json_t *fit_report_json(const FitReport *report);
+void fit_report_print(const FitReport *report, FILE *stream);

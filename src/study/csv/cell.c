@@ -48,3 +48,18 @@ bool cell_is_number(const char *cell) {
     double value = 0;
     return cell_read(cell, '.', &value) != CELL_BAD || cell_read(cell, ',', &value) != CELL_BAD;
 }
+
+bool cell_read_alone(const char *cell, char delimiter, double *value) {
+    CellKind kind = cell_read(cell, usual_mark(delimiter), value);
+    if (kind == CELL_BAD)
+        kind = cell_read(cell, other_mark(usual_mark(delimiter)), value);
+    return kind == CELL_NUMBER;
+}
+
+bool cell_is_missing(const char *cell) {
+    static const char *const words[] = {"", "NA", "NaN", "None", "null", "N/A", "#N/A", "<NA>"};
+    for (size_t i = 0; i < LENGTH(words); i++)
+        if (same_but_for_case(cell, words[i]))
+            return true;
+    return false;
+}

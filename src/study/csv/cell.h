@@ -16,5 +16,16 @@ static inline char other_mark(char decimal_mark) {
     return decimal_mark == '.' ? ',' : '.';
 }
 
+/* The likelier mark in a file with this delimiter. */
+static inline char usual_mark(char delimiter) {
+    return delimiter == ';' ? ',' : '.';
+}
+
+/* Reads a cell that may as well be text, and so has no column of numbers to settle its decimal mark. */
+bool cell_read_alone(const char *cell, char delimiter, double *value);
+
+/* Is it empty, or what R, pandas, JavaScript or a spreadsheet writes for no value? */
+bool cell_is_missing(const char *cell);
+
 /* Is it a number with either decimal mark? */
 bool cell_is_number(const char *cell);

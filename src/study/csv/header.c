@@ -3,7 +3,9 @@
 
 #include "base/nearest.h"
 #include "study/csv/cell.h"
+#include "study/csv/row_names.h"
 #include "study/csv/table.h"
+#include "study/source.h"
 
 enum { MAX_TITLE_ROWS = 100 };
 
@@ -42,11 +44,11 @@ static bool is_better(Header header, Header best) {
     return header.line != best.line ? header.line < best.line : header.cells > best.cells;
 }
 
-static Header find_header(const char *text, const Index *wanted, CsvRecord *record) {
+static Header find_header(CsvCursor top, int rows_to_try, const Index *wanted, CsvRecord *record) {
     Header best = {0};
     for (const char *delimiter = ",;\t"; *delimiter; delimiter++) {
-        CsvCursor cursor = {text, 1, *delimiter};
-        for (int i = 0; i < MAX_TITLE_ROWS; i++) {
+        CsvCursor cursor = {top.at, top.line, *delimiter};
+        for (int i = 0; i < rows_to_try; i++) {
             CsvCursor start = cursor;
             if (csv_next(&cursor, record) != CSV_RECORD)
                 break;
@@ -68,9 +70,33 @@ static bool has_other_delimiter(const char *cell, const Index *wanted) {
     return false;
 }
 
-static bool read_header(const char *text, const Index *wanted, CsvRecord *record, Arena *arena, Table *table,
-                        Error *error) {
-    Header header = find_header(text, wanted, record);
+static bool has_line_range(const Table *table) {
+    return table->rules && table->rules->first_line > 0;
+}
+
+static const char *skip_lines(const char *at, int count) {
+    for (; count > 0 && *at; at++)
+        count -= ends_line(at);
+    return at;
+}
+
+/* The lines that are to be read. */
+static CsvCursor find_top(const Table *table, Arena *arena) {
+    if (!has_line_range(table))
+        return (CsvCursor){.at = table->text, .line = 1};
+    int first = table->rules->first_line, last = table->rules->last_line;
+    const char *start = skip_lines(table->text, first - 1);
+    if (last > 0)
+        start = arena_format(arena, "%.*s", (int)(skip_lines(start, last - first + 1) - start), start);
+    return (CsvCursor){.at = start, .line = first};
+}
+
+static bool read_header(const Index *wanted, CsvRecord *record, Arena *arena, Table *table, Error *error) {
+    CsvCursor top = find_top(table, arena);
+    const char *text = top.at;
+    Header header = find_header(top, has_line_range(table) ? 1 : MAX_TITLE_ROWS, wanted, record);
+    if (header.line == 0 && has_line_range(table) && !strchr(text, '"'))
+        return fail_at(error, (Place){table->place.file, top.line}, "there is nothing in the lines that --lines names");
     if (header.line == 0)
         return fail_at(error, table->place, "%s; a table needs a header that names its columns",
                        strchr(text, '"') ? "a quote is not closed" : "the file is empty");
@@ -125,29 +151,43 @@ static bool looks_like_data(const CsvRecord *record, const size_t *columns, size
 }
 
 /* Sorting a sheet can put its header below its rows, which would then be lost. */
-static bool check_title(const char *text, const Table *table, const size_t *columns, size_t count, CsvRecord *record,
-                        Error *error) {
-    CsvCursor cursor = {text, 1, table->body.delimiter};
-    while (csv_next(&cursor, record) == CSV_RECORD && record->line < table->place.line)
-        if (looks_like_data(record, columns, count))
-            return fail_at(error, (Place){table->place.file, record->line},
-                           "a row of numbers stands above the header, which is on line %d", table->place.line);
+static bool check_title(const Table *table, const size_t *columns, size_t count, CsvRecord *record, Error *error) {
+    CsvCursor cursor = {table->text, 1, table->body.delimiter};
+    while (!has_line_range(table) && csv_next(&cursor, record) == CSV_RECORD && record->line < table->place.line) {
+        if (!looks_like_data(record, columns, count))
+            continue;
+        fail_at(error, (Place){table->place.file, record->line},
+                "a row of numbers stands above the header, which is on line %d", table->place.line);
+        return table->rules && error_append(error, "; if it is not data, use --lines %d-", table->place.line);
+    }
     return true;
 }
 
-bool table_open(const char *text, const char *path, Names wanted, Arena *arena, Table *table, size_t *columns,
-                Error *error) {
+bool table_open_data(const char *text, const char *path, const DataRules *rules, Names wanted, Arena *arena,
+                     Table *table, size_t *columns, Error *error) {
     Index index = {.ignore_case = true};
     for (size_t i = 0; i < wanted.count; i++)
         index_add_new(&index, wanted.names[i]);
     CsvRecord record = {0};
-    *table = (Table){.text = text, .place = {path, 1}};
-    bool opened = read_header(text, &index, &record, arena, table, error) &&
+    *table = (Table){.text = text, .place = {path, 1}, .rules = rules};
+    bool opened = read_header(&index, &record, arena, table, error) && row_names_allow(table, &index, arena, error) &&
                   match_columns(table, wanted, &index, columns, error) &&
-                  check_title(text, table, columns, wanted.count, &record, error);
+                  check_title(table, columns, wanted.count, &record, error);
     csv_record_free(&record);
     index_free(&index);
     return opened;
+}
+
+bool table_open(const char *text, const char *path, Names wanted, Arena *arena, Table *table, size_t *columns,
+                Error *error) {
+    return table_open_data(text, path, NULL, wanted, arena, table, columns, error);
+}
+
+size_t table_column(const Table *table, const char *name) {
+    for (size_t column = 0; column < table->header.count; column++)
+        if (same_but_for_case(table->header.names[column], name))
+            return column;
+    return NOT_FOUND;
 }
 
 bool table_require(const Table *table, Names wanted, const size_t *columns, Error *error) {

@@ -33,7 +33,13 @@ static void read_plain(CsvCursor *cursor, const char *start, Text *bytes) {
     add_trimmed(bytes, start, cursor->at);
 }
 
-/* Doubled quotes are left doubled: no name or number holds one. */
+static void undouble_quotes(Text *bytes, size_t start) {
+    size_t kept = start;
+    for (size_t i = start; i < bytes->length; i += bytes->bytes[i] == '"' ? 2 : 1)
+        bytes->bytes[kept++] = bytes->bytes[i];
+    bytes->length = kept;
+}
+
 static bool read_quoted(CsvCursor *cursor, Text *bytes) {
     const char *open = cursor->at, *close = open + 1;
     int lines = 0;
@@ -45,7 +51,9 @@ static bool read_quoted(CsvCursor *cursor, Text *bytes) {
     cursor->line += lines;
     skip_spaces(cursor);
     if (at_cell_end(cursor)) {
+        size_t start = bytes->length;
         add_trimmed(bytes, open + 1, close);
+        undouble_quotes(bytes, start);
         return true;
     }
     /* The quotes were a part of the text. If they lie on different lines, rows would be lost between them. */
@@ -55,13 +63,17 @@ static bool read_quoted(CsvCursor *cursor, Text *bytes) {
 
 static bool read_record(CsvCursor *cursor, CsvRecord *record) {
     record->line = cursor->line;
-    record->count = record->bytes.length = 0;
+    record->count = record->quoted_count = record->bytes.length = 0;
     do {
         cursor->at += record->count > 0;
         record->starts = reserve(record->starts, &record->capacity, record->count + 1, sizeof *record->starts);
         record->starts[record->count++] = record->bytes.length;
         skip_spaces(cursor);
-        if (*cursor->at != '"')
+        bool quoted = *cursor->at == '"';
+        record->quoted_count += quoted;
+        if (record->count == 1)
+            record->starts_quoted = quoted;
+        if (!quoted)
             read_plain(cursor, cursor->at, &record->bytes);
         else if (!read_quoted(cursor, &record->bytes))
             return false;

@@ -15,7 +15,8 @@ typedef struct {
 /* Starts zeroed, and can be reused. */
 typedef struct {
     int line; /* where it starts */
-    size_t count;
+    size_t count, quoted_count;
+    bool starts_quoted;
     size_t *starts, capacity;
     Text bytes;
 } CsvRecord;

@@ -19,17 +19,39 @@ static inline bool names_have(Names names, const char *name, bool (*same)(const 
     return false;
 }
 
+/* A number that a text stands for. */
+typedef struct {
+    const char *text;
+    double value;
+} Code;
+
+/* What the options of `fit` say of a file of observations. Messages about such a file name the option that helps. */
+typedef struct {
+    int first_line, last_line; /* 0 if not given; the first is the header */
+    size_t code_count;
+    const Code *codes;
+    size_t response_column;
+    const bool *left_out; /* for each row, or NULL */
+} DataRules;
+
 typedef struct {
     const char *text; /* of the whole file */
     Place place;      /* of the header */
     Names header;
     CsvCursor body;
+    const DataRules *rules; /* NULL for a study's table */
 } Table;
 
 /* Finds the delimiter, and the header: the line near the top that has most of the wanted names. Sets columns[i] to the
  * column of wanted name i, or to NOT_FOUND. The text and path must outlive the table. */
 bool table_open(const char *text, const char *path, Names wanted, Arena *arena, Table *table, size_t *columns,
                 Error *error);
+/* The same for observations. The rules must outlive the table. */
+bool table_open_data(const char *text, const char *path, const DataRules *rules, Names wanted, Arena *arena,
+                     Table *table, size_t *columns, Error *error);
+
+/* The first column with this name, or NOT_FOUND. */
+size_t table_column(const Table *table, const char *name);
 
 /* Refuses a table that lacks one of the wanted names. */
 bool table_require(const Table *table, Names wanted, const size_t *columns, Error *error);
@@ -39,5 +61,26 @@ typedef struct {
     const int *lines;
 } Rows;
 
-/* Reads some columns of every row. */
+/* Counts the rows, left out or not, and refuses a table whose cells may not stand under their names. */
+bool table_count(const Table *table, size_t *count, Error *error);
+
+/* Steps through the rows that are not left out. Starts as {.table = ...}; release it with csv_record_free(&record). */
+typedef struct {
+    const Table *table;
+    CsvRecord record;
+    size_t number;       /* from 1, among all the rows */
+    int line_before_gap; /* the last line of the rows above the latest empty one, or 0 */
+    CsvCursor cursor;
+    CsvStatus status;
+} RowCursor;
+
+bool table_next(RowCursor *row);
+
+/* Starts a message with the row's place, and the column's name. Returns false. */
+bool fail_at_cell(Error *error, const RowCursor *row, size_t column);
+
+/* The code of a cell in this column, or NULL. One for a number or a missing value holds for the response alone. */
+const Code *table_code(const Table *table, size_t column, const char *cell);
+
+/* Reads some columns of every row that is not left out. */
 bool table_read(const Table *table, const size_t *columns, int column_count, Arena *arena, Rows *rows, Error *error);

@@ -1,0 +1,88 @@
+#include "api/draws.h"
+
+#include <gsl/gsl_randist.h>
+#include <math.h>
+#include <stdlib.h>
+
+bool model_can_be_drawn(const Model *model, Error *error) {
+    return model->kind != MODEL_NESTED ||
+           fail_at(error, model->place, "the model '%s' is nested, so it has no parameters to draw", model->name);
+}
+
+static void evaluate(const ParameterSample *sample, size_t item, double *nodes, double *quantities) {
+    const Process *process = sample->process;
+    /* A quantity reads no input and no state, but the graph that it is part of does. */
+    double inputs[MAX_INPUTS] = {0}, parameters[MAX_PARAMETERS] = {0};
+    for (int p = 0; p < process->parameter_count; p++)
+        parameters[p] = sample->values[(size_t)p * sample->count + item];
+    graph_evaluate(&process->graph, inputs, parameters, nodes);
+    for (int q = 0; q < process->quantity_count; q++)
+        quantities[q] = nodes[process->quantity_nodes[q]];
+}
+
+/* Systematic resampling: draw k lies where the members' samples, end to end, have a share (k + offset) / count. */
+typedef struct {
+    size_t count, drawn;
+    double offset, mass;
+} Comb;
+
+static bool comb_reaches(const Comb *comb) {
+    return comb->drawn < comb->count && (double)comb->drawn + comb->offset < comb->mass * (double)comb->count;
+}
+
+static double total_mass(const ParameterSample *sample) {
+    double total = 0;
+    for (size_t item = 0; item < sample->count; item++)
+        total += sample->probability * sample->weights[item];
+    return total;
+}
+
+static void start_row(const Model *model, int member, double *row) {
+    for (int m = 0; model->kind == MODEL_ONE_OF && m < model->member_count; m++) {
+        *row++ = m == member;
+        for (int q = 0; q < model->members[m]->quantity_count; q++)
+            *row++ = NAN;
+    }
+}
+
+static void draw_in_order(Posterior *posterior, Comb comb, double *values) {
+    const Model *model = posterior->model;
+    size_t width = (size_t)model->quantity_count, first = 0;
+    double total = 0;
+    for (int m = 0; m < model_process_count(model); m++) {
+        ParameterSample sample = posterior->belief->parameter_sample(posterior, m);
+        total += total_mass(&sample);
+    }
+    /* So that rounding cannot leave the last draw beyond the end. */
+    total *= 1 - 1e-9;
+    for (int m = 0; m < model_process_count(model); m++) {
+        const Process *process = model_process(model, m);
+        ParameterSample sample = posterior->belief->parameter_sample(posterior, m);
+        double *nodes = NEW(double, process->graph.count);
+        first += model->kind == MODEL_ONE_OF;
+        for (size_t item = 0; item < sample.count; item++) {
+            for (comb.mass += sample.probability * sample.weights[item] / total; comb_reaches(&comb); comb.drawn++) {
+                start_row(model, m, values + comb.drawn * width);
+                evaluate(&sample, item, nodes, values + comb.drawn * width + first);
+            }
+        }
+        first += (size_t)process->quantity_count;
+        free(nodes);
+    }
+}
+
+bool participant_draws(Participant *participant, size_t count, double *values, Error *error) {
+    const Model *model = participant->condition->model;
+    if (!model_can_be_drawn(model, error))
+        return false;
+    if (count == 0 || model->quantity_count == 0)
+        return true;
+    Stream stream;
+    stream_open(&stream, participant->key, "posterior draws", NULL);
+    stream_seek(&stream, learner_log(participant->learner)->count);
+    draw_in_order(learner_belief(participant->learner)->in_force, (Comb){count, .offset = stream_uniform(&stream)},
+                  values);
+    gsl_rng generator = stream_generator(&stream);
+    gsl_ran_shuffle(&generator, values, count, (size_t)model->quantity_count * sizeof *values);
+    return true;
+}

@@ -1,0 +1,58 @@
+#include <gsl/gsl_errno.h>
+#include <stdlib.h>
+
+#include "api/handles.h"
+#include "study/load.h"
+
+const char *alb_version(void) {
+    return ALBATROSS_VERSION;
+}
+
+static alb_status load(alb_study *study, const char *path, const StudyOptions *options, alb_error *error) {
+    Error cause;
+    if (setjmp(study->guard.resume)) {
+        guard_free_blocks(&study->guard);
+        return refuse_for_memory(error);
+    }
+    guard_enter(&study->guard);
+    study->study = study_load(path, options, &cause);
+    guard_leave();
+    guard_forget_blocks(&study->guard);
+    return study->study ? ALB_OK : refuse(&cause, error);
+}
+
+alb_status alb_study_load(const char *path, const char *const *settings, alb_study **study, alb_error *error) {
+    gsl_set_error_handler_off();
+    StudyOptions options = {.assignments = settings, .truth_optional = true};
+    while (settings && settings[options.assignment_count])
+        options.assignment_count++;
+    *study = calloc(1, sizeof **study);
+    alb_status status = *study ? load(*study, path, &options, error) : refuse_for_memory(error);
+    if (status != ALB_OK) {
+        free(*study);
+        *study = NULL;
+    }
+    return status;
+}
+
+void alb_study_free(alb_study *study) {
+    if (study)
+        study_free(study->study);
+    free(study);
+}
+
+const char *alb_study_condition(const alb_study *study, size_t index) {
+    return index < study->study->condition_count ? study->study->conditions[index].name : NULL;
+}
+
+const char *alb_study_input(const alb_study *study, size_t index) {
+    return name_at(study->study->input_names, study->study->input_count, index);
+}
+
+const char *alb_study_parameter(const alb_study *study, size_t index) {
+    return name_at(study->study->parameter_names, study->study->parameter_count, index);
+}
+
+const char *alb_study_warning(const alb_study *study, size_t index) {
+    return name_at(study->study->warnings, study->study->warning_count, index);
+}

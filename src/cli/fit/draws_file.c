@@ -1,0 +1,98 @@
+#include "cli/fit/draws_file.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "api/draws.h"
+#include "base/number.h"
+#include "study/csv/table.h"
+
+enum { DRAWS = 1000 };
+
+/* The first column, by which the file is known. No parameter can have a name with a space. */
+static const char FIRST_HEADER[] = "draw number";
+
+static bool check_replaceable(const char *path, Error *error) {
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return true;
+    char start[sizeof FIRST_HEADER] = "";
+    FILE *stream = S_ISREG(status.st_mode) ? fopen(path, "rbe") : NULL;
+    bool ours = stream && (!fgets(start, sizeof start, stream) || equal(start, FIRST_HEADER));
+    if (stream)
+        fclose(stream);
+    return ours || fail_at(error, (Place){path, 0}, "it exists, and --draws did not write it; choose another name");
+}
+
+static bool refuse_write(const DrawsFile *file, ErrorKind kind, Error *error) {
+    return fail(error, kind, "%s: cannot write it: %s", file->path, strerror(errno));
+}
+
+bool draws_file_open(DrawsFile *file, const char *path, const Model *model, bool has_groups, Arena *arena,
+                     Error *error) {
+    *file = (DrawsFile){.path = path};
+    if (!model_can_be_drawn(model, error) || !check_replaceable(path, error))
+        return false;
+    char *partial_path = arena_format(arena, "%s.%ld.partial", path, (long)getpid());
+    if (!(file->stream = fopen(partial_path, "wxe")))
+        return refuse_write(file, ERROR_INPUT, error);
+    file->partial_path = partial_path;
+    Names quantities = {(size_t)model->quantity_count, model->quantity_names};
+    fputs(FIRST_HEADER, file->stream);
+    if (has_groups)
+        fputs(names_have(quantities, "group", same_but_for_case) ? ",group name" : ",group", file->stream);
+    for (size_t q = 0; q < quantities.count; q++)
+        fprintf(file->stream, ",%s", quantities.names[q]);
+    fputc('\n', file->stream);
+    return true;
+}
+
+/* A spreadsheet would run a cell that starts like a formula. */
+static void write_text(const char *text, FILE *stream) {
+    double number = 0;
+    fputs(strchr("=+-@", *text) && !number_parse(text, &number) ? ",\"'" : ",\"", stream);
+    for (; *text; text++) {
+        if (*text == '"')
+            fputc('"', stream);
+        fputc(*text, stream);
+    }
+    fputc('"', stream);
+}
+
+bool draws_file_add(DrawsFile *file, Participant *participant, const char *group, Error *error) {
+    size_t width = (size_t)participant->condition->model->quantity_count;
+    double *values = NEW(double, DRAWS *width);
+    bool drawn = participant_draws(participant, DRAWS, values, error);
+    for (size_t row = 0; drawn && row < DRAWS; row++) {
+        fprintf(file->stream, "%zu", row + 1);
+        if (group)
+            write_text(group, file->stream);
+        for (const double *value = values + row * width; value < values + (row + 1) * width; value++)
+            fprintf(file->stream, ",%s", isnan(*value) ? "" : number_text(*value).text);
+        fputc('\n', file->stream);
+    }
+    free(values);
+    return drawn;
+}
+
+bool draws_file_finish(DrawsFile *file, Error *error) {
+    FILE *stream = file->stream;
+    if (fflush(stream) != 0 || ferror(stream) || fsync(fileno(stream)) != 0)
+        return refuse_write(file, ERROR_MACHINE, error);
+    file->stream = NULL;
+    if (fclose(stream) != 0 || rename(file->partial_path, file->path) != 0)
+        return refuse_write(file, ERROR_MACHINE, error);
+    file->partial_path = NULL;
+    return true;
+}
+
+void draws_file_discard(DrawsFile *file) {
+    if (file->stream)
+        fclose(file->stream);
+    if (file->partial_path)
+        unlink(file->partial_path);
+    *file = (DrawsFile){0};
+}

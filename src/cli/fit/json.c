@@ -1,0 +1,95 @@
+#include <math.h>
+#include <stdlib.h>
+
+#include "cli/fit/report.h"
+
+static json_t *number(double value) {
+    return isfinite(value) ? json_real(value) : json_null();
+}
+
+/* JSON holds only UTF-8, so in any other text each byte past ASCII is spelt out. */
+static json_t *text_json(const char *text) {
+    json_t *json = json_string(text);
+    if (json)
+        return json;
+    Text spelt = {0};
+    for (const unsigned char *byte = (const unsigned char *)text; *byte; byte++) {
+        char piece[sizeof "\\xFF"];
+        snprintf(piece, sizeof piece, *byte < 0x80 ? "%c" : "\\x%02X", *byte);
+        text_add(&spelt, piece);
+    }
+    json = json_string(spelt.bytes);
+    free(spelt.bytes);
+    return json;
+}
+
+static json_t *posterior_json(const FitReport *report) {
+    const Model *model = report->condition->model;
+    json_t *posterior = json_object();
+    for (int q = 0; q < model->quantity_count; q++) {
+        alb_summary summary = report->summaries[q];
+        json_object_set_new(posterior, model->quantity_names[q],
+                            json_pack("{so so so so so}", "mean", number(summary.mean), "sd", number(summary.sd),
+                                      "q025", number(summary.q025), "median", number(summary.median), "q975",
+                                      number(summary.q975)));
+    }
+    return posterior;
+}
+
+static json_t *next_json(const FitReport *report) {
+    if (!report->next.exists)
+        return json_null();
+    const InputSpace *inputs = report->condition->target;
+    json_t *next = json_object();
+    for (const Cell *cell = report->cells; cell < report->cells + report->cell_count; cell++) {
+        json_t *header = text_json(cell->header);
+        json_object_set_new(next, json_string_value(header),
+                            isnan(cell->value) ? text_json(cell->text) : number(cell->value));
+        json_decref(header);
+    }
+    for (int i = 0; i < inputs->dimension; i++)
+        if (!isnan(report->next.x[i]))
+            json_object_set_new(next, inputs->names[i], number(report->next.x[i]));
+    return next;
+}
+
+static json_t *members_json(const FitReport *report) {
+    json_t *members = json_array();
+    for (int m = 0; m < report->condition->model->member_count; m++)
+        json_array_append_new(members, json_pack("{ss so}", "name", report->member_names[m], "probability",
+                                                 number(report->probabilities[m])));
+    return members;
+}
+
+static json_t *rates_json(const Belief *belief) {
+    json_t *rates = json_array();
+    for (const RateTrial *trial = belief->trials; trial < belief->trials + belief->trial_count; trial++)
+        json_array_append_new(rates, json_pack("{so so so}", "rate", number(trial->posterior->rate), "randomized_loss",
+                                               number(trial->randomized_loss), "predictive_loss",
+                                               number(trial->predictive_loss)));
+    return rates;
+}
+
+json_t *fit_report_json(const FitReport *report) {
+    json_t *root = json_object();
+    if (report->group)
+        json_object_set_new(root, "group", text_json(report->group));
+    json_object_set_new(root, "condition", json_string(report->condition->name));
+    json_object_set_new(root, "observations", json_integer((json_int_t)report->observations));
+    json_object_set_new(root, "log_evidence", number(report->log_evidence));
+    json_object_set_new(root, "learning_rate", number(report->belief->in_force->rate));
+    json_object_set_new(root, "posterior", posterior_json(report));
+    json_object_set_new(root, "unreliable", json_boolean(belief_unreliable(report->belief)));
+    json_object_set_new(root, "estimate", number(report->estimate));
+    json_object_set_new(root, "stop", json_boolean(fit_report_stops(report)));
+    json_object_set_new(root, "next", next_json(report));
+    json_object_set_new(root, "candidate", json_integer(proposal_candidate(&report->next)));
+    json_object_set_new(root, "information_gain", number(report->information_gain));
+    if (report->condition->model->member_count > 0) {
+        json_object_set_new(root, "selected", json_integer(report->selected));
+        json_object_set_new(root, "members", members_json(report));
+    }
+    if (report->condition->safebayes)
+        json_object_set_new(root, "rates", rates_json(report->belief));
+    return root;
+}

@@ -1,0 +1,98 @@
+#include <math.h>
+#include <stdio.h>
+
+#include "cli/fit/warnings.h"
+#include "posterior/sample/grid.h"
+
+/* One of the model's parameters, under a posterior. */
+typedef struct {
+    Posterior *posterior;
+    const Parameter *parameter;
+    int quantity;
+    const char *whose;
+} Marginal;
+
+static double quantile(const Marginal *marginal, double probability) {
+    return marginal->posterior->belief->quantile(marginal->posterior, marginal->quantity, probability);
+}
+
+static const char *start_warning(const Marginal *marginal) {
+    fprintf(stderr, "warning: %s:%d: ", marginal->parameter->place.file, marginal->parameter->place.line);
+    return marginal->posterior->model->quantity_names[marginal->quantity];
+}
+
+/* A grid cannot follow a posterior past its last node, nor between two nodes. */
+static void check_grid(const Marginal *marginal, size_t nodes) {
+    const Distribution *prior = &marginal->parameter->prior;
+    double lower = 0, upper = 0;
+    distribution_support(prior, &lower, &upper);
+    if ((isinf(lower) && quantile(marginal, 0.1) <= grid_axis_value(prior, nodes, 0)) ||
+        (isinf(upper) && quantile(marginal, 0.9) >= grid_axis_value(prior, nodes, nodes - 1)))
+        fprintf(
+            stderr,
+            "the grid cuts off the posterior of %s, a tenth or more of which lies on an outermost node%s; widen the "
+            "prior, or use particles\n",
+            start_warning(marginal), marginal->whose);
+    else if (quantile(marginal, 0.25) == quantile(marginal, 0.75))
+        fprintf(stderr,
+                "the grid is too coarse for the posterior of %s, half or more of which lies on one node%s; raise "
+                "grid_points, or use particles\n",
+                start_warning(marginal), marginal->whose);
+}
+
+/* Distances are shares of the prior. The median must be near the end, and the density must not fall away towards it:
+ * the first decile is then at most a fifth as far as the median, against nearly as far for a peak clear of the end. */
+static bool is_piled(double decile_distance, double median_distance, double node_spacing) {
+    return median_distance < 0.15 && decile_distance < 0.25 * median_distance + node_spacing / 2;
+}
+
+static void check_ends(const Marginal *marginal, double node_spacing) {
+    const Distribution *prior = &marginal->parameter->prior;
+    if (prior->kind != DISTRIBUTION_UNIFORM && prior->kind != DISTRIBUTION_LOGUNIFORM)
+        return;
+    double median = distribution_below(prior, quantile(marginal, 0.5));
+    bool low = is_piled(distribution_below(prior, quantile(marginal, 0.1)), median, node_spacing);
+    if (low || is_piled(1 - distribution_below(prior, quantile(marginal, 0.9)), 1 - median, node_spacing))
+        fprintf(
+            stderr,
+            "the posterior of %s is piled against the %s end of its prior, %.15g%s; widen the prior if values beyond "
+            "it are possible\n",
+            start_warning(marginal), low ? "lower" : "upper", prior->arguments[low ? 0 : 1], marginal->whose);
+}
+
+/* Rows of draws stand in for a continuous prior only while many of them fit the data. */
+static void check_rows(const Marginal *marginal) {
+    const Distribution *column = &marginal->parameter->prior;
+    double lower = quantile(marginal, 0.025), upper = quantile(marginal, 0.975);
+    size_t within = 0;
+    for (size_t row = 0; row < column->count; row++)
+        within += column->values[row] >= lower && column->values[row] <= upper;
+    if (column->count >= 100 && within < 10)
+        fprintf(stderr, "the 95%% interval of %s holds only %zu of the prior's %zu draws%s; use a wider prior\n",
+                start_warning(marginal), within, column->count, marginal->whose);
+}
+
+void warn_of_posterior(const Belief *belief, const char *whose) {
+    Posterior *posterior = belief->in_force;
+    const Model *model = posterior->model;
+    const Condition *condition = posterior->setup->condition;
+    bool on_grid = condition->inference == INFERENCE_GRID;
+    for (int m = 0, first = 0; m < model_process_count(model); m++) {
+        const Process *process = model_process(model, m);
+        first += model->kind == MODEL_ONE_OF; /* the member's own entry */
+        for (int p = 0; p < process->parameter_count; p++) {
+            Marginal marginal = {posterior, &process->parameters[p], first + p, whose};
+            if (on_grid && marginal.parameter->prior.kind != DISTRIBUTION_DISCRETE)
+                check_grid(&marginal, condition->grid_points);
+            if (marginal.parameter->draws_column >= 0)
+                check_rows(&marginal);
+            check_ends(&marginal, on_grid ? 1 / (double)condition->grid_points : 0);
+        }
+        first += process->quantity_count;
+    }
+    if (belief_unreliable(belief))
+        fprintf(stderr,
+                "warning: there are signs that the particles cannot be trusted%s; compare with more particles, with "
+                "another --experiment, or with a grid\n",
+                whose);
+}

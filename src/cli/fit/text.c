@@ -1,0 +1,114 @@
+#include <ctype.h>
+#include <math.h>
+
+#include "cli/fit/report.h"
+#include "cli/table.h"
+
+enum { DIGITS = 6 };
+
+static TextTable start_table(const char *const *headings, size_t columns, size_t text_columns) {
+    TextTable table = {.columns = columns, .text_columns = text_columns};
+    for (size_t c = 0; c < columns; c++)
+        text_table_add(&table, headings[c]);
+    return table;
+}
+
+static void print_posterior(const FitReport *report, FILE *stream) {
+    static const char *const headings[] = {"parameter", "mean", "sd", "2.5%", "median", "97.5%"};
+    const Model *model = report->condition->model;
+    TextTable table = start_table(headings, LENGTH(headings), 1);
+    for (int q = 0; q < model->quantity_count; q++) {
+        alb_summary summary = report->summaries[q];
+        const double values[] = {summary.mean, summary.sd, summary.q025, summary.median, summary.q975};
+        text_table_add(&table, model->quantity_names[q]);
+        for (size_t v = 0; v < LENGTH(values); v++)
+            text_table_number(&table, values[v], DIGITS);
+    }
+    fputc('\n', stream);
+    text_table_print(&table, stream);
+}
+
+static void print_members(const FitReport *report, FILE *stream) {
+    const Model *model = report->condition->model;
+    const char *const headings[] = {model->kind == MODEL_NESTED ? "order" : "member", "probability", "selected"};
+    TextTable table = start_table(headings, LENGTH(headings), 1);
+    for (int m = 0; m < model->member_count; m++) {
+        text_table_add(&table, report->member_names[m]);
+        text_table_number(&table, report->probabilities[m], DIGITS);
+        text_table_add(&table, m == report->selected ? "*" : "");
+    }
+    fputc('\n', stream);
+    text_table_print(&table, stream);
+}
+
+static void print_rates(const Belief *belief, FILE *stream) {
+    static const char *const headings[] = {"rate", "randomized loss", "predictive loss", "in force"};
+    TextTable table = start_table(headings, LENGTH(headings), 1);
+    for (const RateTrial *trial = belief->trials; trial < belief->trials + belief->trial_count; trial++) {
+        text_table_add(&table, arena_format(&table.arena, "%.*g", DIGITS, trial->posterior->rate));
+        text_table_number(&table, trial->randomized_loss, DIGITS);
+        text_table_number(&table, trial->predictive_loss, DIGITS);
+        text_table_add(&table, trial->posterior == belief->in_force ? "*" : "");
+    }
+    fputc('\n', stream);
+    text_table_print(&table, stream);
+}
+
+/* A user's text must not break its line, or steer the terminal. */
+static void print_safely(const char *before, const char *text, FILE *stream) {
+    fputs(before, stream);
+    for (; *text; text++)
+        fputc(iscntrl((unsigned char)*text) ? '?' : *text, stream);
+}
+
+static void print_next(const FitReport *report, FILE *stream) {
+    const Proposal *next = &report->next;
+    if (next->lacking) {
+        fprintf(stream, "next: unknown without --given %s=VALUE\n", next->lacking);
+        return;
+    }
+    if (!next->exists) {
+        fprintf(stream, "next: none, since %s\n", stop_reason(report->condition));
+        return;
+    }
+    const char *separator = "next: ";
+    for (size_t k = 0; k < report->cell_count; k++, separator = ", ") {
+        print_safely(separator, report->cells[k].header, stream);
+        print_safely(" = ", report->cells[k].text, stream);
+    }
+    const InputSpace *inputs = report->condition->target;
+    for (int i = 0; i < inputs->dimension; i++) {
+        if (isnan(next->x[i]))
+            continue;
+        fprintf(stream, "%s%s = %.15g", separator, inputs->names[i], next->x[i]);
+        separator = ", ";
+    }
+    if (next->candidate != NO_CANDIDATE)
+        fprintf(stream, " (candidate %zu)", next->candidate);
+    fprintf(stream, "\ninformation gain: %.*g nats\n", DIGITS, report->information_gain);
+}
+
+void fit_report_print(const FitReport *report, FILE *stream) {
+    const Condition *condition = report->condition;
+    if (report->group) {
+        print_safely("group: ", report->group, stream);
+        fputc('\n', stream);
+    }
+    fprintf(stream, "condition: %s\nobservations: %zu\n", condition->name, report->observations);
+    if (isnan(report->log_evidence))
+        fprintf(stream, "learning rate: %.*g\n", DIGITS, report->belief->in_force->rate);
+    else
+        fprintf(stream, "log evidence: %.*g\n", DIGITS, report->log_evidence);
+    if (condition->model->quantity_count > 0)
+        print_posterior(report, stream);
+    if (condition->model->member_count > 0)
+        print_members(report, stream);
+    if (condition->safebayes)
+        print_rates(report->belief, stream);
+    fputc('\n', stream);
+    if (condition->has_estimate && isnan(report->estimate))
+        fputs("estimate: none\n", stream);
+    else if (condition->has_estimate)
+        fprintf(stream, "estimate: %.*g\n", DIGITS, report->estimate);
+    print_next(report, stream);
+}

@@ -1,0 +1,63 @@
+#include "study/csv/row_names.h"
+
+#include "study/csv/cell.h"
+
+/* What is true of every row. */
+typedef struct {
+    bool one_cell_more, ends_empty;
+    bool starts_quoted, starts_with_number, starts_with_count;
+    bool all_quoted;
+} Shape;
+
+static bool is_count(const char *cell, size_t count) {
+    double value = 0;
+    return cell_read(cell, '.', &value) == CELL_NUMBER && value == (double)count;
+}
+
+static Shape find_shape(const Table *table, size_t *count) {
+    Shape shape = {true, true, true, true, true, true};
+    RowCursor row = {.table = table};
+    Index names = {0};
+    while (shape.one_cell_more && table_next(&row)) {
+        const CsvRecord *record = &row.record;
+        const char *first = csv_cell(record, 0);
+        shape.one_cell_more = record->count == table->header.count + 1 && index_add_new(&names, first);
+        shape.ends_empty &= !*csv_cell(record, table->header.count);
+        shape.starts_quoted &= record->starts_quoted;
+        shape.starts_with_number &= cell_is_number(first);
+        shape.starts_with_count &= is_count(first, row.number);
+        shape.all_quoted &= record->quoted_count >= table->header.count;
+    }
+    *count = row.number;
+    index_free(&names);
+    csv_record_free(&row.record);
+    return shape;
+}
+
+static void add_empty_name(Table *table, Arena *arena) {
+    const char **names = ARENA_NEW(arena, const char *, table->header.count + 1);
+    names[0] = "";
+    memcpy(names + 1, table->header.names, table->header.count * sizeof *names);
+    table->header = (Names){table->header.count + 1, names};
+}
+
+/* Where the last cell is always empty, the rows may instead end with a delimiter that the header lacks. */
+bool row_names_allow(Table *table, const Index *wanted, Arena *arena, Error *error) {
+    size_t count = 0;
+    Shape shape = find_shape(table, &count);
+    const char *first = table->header.names[0], *last = table->header.names[table->header.count - 1];
+    if (count == 0 || !shape.one_cell_more || (shape.ends_empty && index_find_name(wanted, last) != NOT_FOUND))
+        return true;
+    if (shape.starts_quoted && (!shape.ends_empty || (shape.starts_with_number && !shape.all_quoted))) {
+        add_empty_name(table, arena);
+        return true;
+    }
+    bool counts_trials = shape.starts_with_count && strcasestr(first, "trial");
+    bool may_be_named = shape.starts_quoted || (shape.starts_with_count && count > 1);
+    if (!shape.ends_empty || !may_be_named || counts_trials)
+        return true;
+    return fail_at(error, table->place,
+                   "every row has one cell more than the header, so its first may be R's row name or the column '%s'; "
+                   "add a delimiter to the start of the header if it is a row name, and else to its end",
+                   excerpt(first).text);
+}

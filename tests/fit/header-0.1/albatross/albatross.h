@@ -1,0 +1,91 @@
+/* albatross: Bayesian adaptive design under a model that may be wrong.
+ *
+ * A study is loaded once and never changes. From it come learners, which take real observations and say what to measure
+ * next, and simulated experiments. Both give the same numbers as the albatross program.
+ *
+ * - Whatever a call makes is released by the matching alb_..._free, which accepts NULL. A study must outlive its
+ *   learners and experiments. Names and arrays belong to the handle that they came from.
+ * - Threads may share a study, but not a learner.
+ * - Loading a study turns off GSL's error handler for the process, since it would abort on a mere underflow.
+ * - If memory runs out, the process says so and exits with status 1. */
+#ifndef ALBATROSS_ALBATROSS_H
+#define ALBATROSS_ALBATROSS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#pragma GCC visibility push(default)
+
+typedef struct alb_study alb_study;
+typedef struct alb_learner alb_learner;
+typedef struct alb_experiment alb_experiment;
+
+typedef enum {
+    ALB_OK = 0,
+    ALB_MACHINE_ERROR = 1,
+    ALB_INPUT_ERROR = 2,       /* a bad study, name or observation */
+    ALB_EXPERIMENT_FAILED = 3, /* a simulated experiment could not be finished */
+    ALB_NO_CANDIDATE_LEFT = 4, /* repeats are off, and every candidate has been used */
+} alb_status;
+
+/* Filled whenever a call returns anything but ALB_OK. Pass NULL to do without. */
+typedef struct {
+    char message[1024];
+} alb_error;
+
+const char *alb_version(void);
+
+/* `settings` is NULL, or a NULL-terminated list of "KEY=VALUE", as for --set. The study needs no truth. */
+alb_status alb_study_load(const char *path, const char *const *settings, alb_study **study, alb_error *error);
+void alb_study_free(alb_study *study);
+
+/* Names, counted from 0; NULL past the last. Inputs and parameters are those of all conditions together. */
+const char *alb_study_condition(const alb_study *study, size_t index);
+const char *alb_study_input(const alb_study *study, size_t index);
+const char *alb_study_parameter(const alb_study *study, size_t index);
+
+/* `condition` may be NULL if the study has only one. `experiment` picks the random streams: one for each participant.
+ */
+alb_status alb_learner_new(const alb_study *study, const char *condition, uint64_t experiment, alb_learner **learner,
+                           alb_error *error);
+void alb_learner_free(alb_learner *learner);
+
+/* The condition's own inputs, in the order of `x` below, and what its model reports. NULL past the last. */
+const char *alb_learner_input(const alb_learner *learner, size_t index);
+const char *alb_learner_parameter(const alb_learner *learner, size_t index);
+
+/* Fills x with the design's choice. Asking again gives the same answer. `candidate` gets its number, or -1 for a draw
+ * from the target, and `information_gain` its mutual information in nats; either may be NULL. */
+alb_status alb_learner_next(alb_learner *learner, double *x, int64_t *candidate, double *information_gain,
+                            alb_error *error);
+
+/* Takes in the response y to any input x. If the observation is refused, the learner stays as it was. */
+alb_status alb_learner_observe(alb_learner *learner, const double *x, double y, alb_error *error);
+
+typedef struct {
+    double mean, sd, q025, median, q975;
+} alb_summary;
+
+alb_status alb_learner_posterior(alb_learner *learner, const char *parameter, alb_summary *summary, alb_error *error);
+
+/* Simulates one experiment. After ALB_EXPERIMENT_FAILED there is still a result, with the steps before the failure. */
+alb_status alb_experiment_run(const alb_study *study, const char *condition, uint64_t index,
+                              alb_experiment **experiment, alb_error *error);
+void alb_experiment_free(alb_experiment *experiment);
+
+/* A variable of the results file, such as "risk", by rows; NULL if the study does not record it. It has a row for each
+ * step from 0, or one row, and a column for each of the study's inputs, parameters or probes, or one column. */
+const double *alb_experiment_variable(const alb_experiment *experiment, const char *name, size_t *rows,
+                                      size_t *columns);
+
+#pragma GCC visibility pop
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
