@@ -17,4 +17,5 @@ dependencies:
   - jansson
   - cmocka
   - git
+  - patchelf
   - python=3.13

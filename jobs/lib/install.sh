@@ -23,9 +23,10 @@ has_compiler() {
     command -v ar && "${compiler[@]}" -x c -o /dev/null - <<<$'#include <stdio.h>\nint main(void) { return 0; }'
 }
 
-# HDF5 has a .pc file only where it was built with CMake or by a distribution. Meson can ask h5cc instead.
+# HDF5 has a .pc file only where it was built with CMake or by a distribution. Meson can ask h5cc instead, or a
+# parallel build's h5pcc.
 has_hdf5() {
-    pkg-config --exists hdf5 || command -v h5cc
+    pkg-config --exists hdf5 || command -v h5cc || command -v h5pcc
 }
 
 find_python() {
@@ -44,17 +45,21 @@ has_meson() {
     version=$(meson --version 2>/dev/null) && [[ $version != 0.* ]] && command -v ninja >/dev/null
 }
 
-program_needs() {
+needs_without_mpi() {
     need build-essential 'a C compiler' has_compiler
     need pkg-config 'pkg-config' command -v pkg-config
-    need openmpi-bin 'Open MPI (mpirun)' command -v mpirun
-    need libopenmpi-dev 'Open MPI (headers and mpicc)' mpicc --showme:version
-    need libhdf5-dev 'HDF5 with its high-level library (hdf5.pc or h5cc)' has_hdf5
+    need libhdf5-dev 'HDF5 with its high-level library (hdf5.pc, h5cc or h5pcc)' has_hdf5
     need libgsl-dev 'GSL (gsl.pc)' pkg-config --exists gsl
     need libsodium-dev 'libsodium (libsodium.pc)' pkg-config --exists libsodium
     need libyaml-dev 'libyaml (yaml-0.1.pc)' pkg-config --exists yaml-0.1
     need libjansson-dev 'Jansson (jansson.pc)' pkg-config --exists jansson
     need python3-venv 'Python 3.11 or later, with venv' find_python
+}
+
+program_needs() {
+    needs_without_mpi
+    need openmpi-bin 'Open MPI (mpirun)' command -v mpirun
+    need libopenmpi-dev 'Open MPI (headers and mpicc)' mpicc --showme:version
 }
 
 # survey NEEDS: runs a function made of `need` lines. Succeeds if nothing is missing.
@@ -160,7 +165,7 @@ install_meson() {
 describe_toolchain() {
     printf '%s\n' "$root" "${CC:-}"
     command -v cc mpicc || true
-    pkg-config --libs hdf5 2>/dev/null || command -v h5cc
+    pkg-config --libs hdf5 2>/dev/null || command -v h5cc || command -v h5pcc
     pkg-config --libs gsl libsodium yaml-0.1 jansson
 }
 

@@ -1,0 +1,14 @@
+"""The `albatross` command that pip installs. It becomes the compiled program, so that signals and MPI reach that."""
+
+import os
+import signal
+import sys
+
+from . import _installation
+
+
+def main() -> None:
+    # Python ignores these two, and the program would inherit that.
+    for number in (signal.SIGPIPE, signal.SIGXFSZ):
+        signal.signal(number, signal.SIG_DFL)
+    os.execv(_installation.program(), ["albatross", *sys.argv[1:]])
