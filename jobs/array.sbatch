@@ -12,20 +12,26 @@ set -euo pipefail
 
 # Not SLURM_JOB_ID: one task shares that with the array as a whole, and would requeue all the others with it.
 this_job=${SLURM_ARRAY_JOB_ID:?submit this script with sbatch --array=0-N}_${SLURM_ARRAY_TASK_ID:?}
-# SLURM runs a copy of this script, so ask it where the original is. Some versions add the arguments to the answer.
-script=$(squeue --noheader --jobs="$this_job" --format=%o)
+# SLURM runs a copy of this script, so ask it where the original is. It may time out, it may answer with a path from
+# where the job was submitted, and some versions add the arguments. A user's SQUEUE_ variables could hide the job.
+unset "${!SQUEUE_@}"
+for pause in 1 2 4 8 16 0; do
+    script=$(squeue --noheader --jobs="$this_job" --format=%o) && break
+    sleep $pause
+done
+[[ $script == /* ]] || script=$SLURM_SUBMIT_DIR/${script:?squeue gave no answer}
 # shellcheck source=jobs/lib/slurm.sh
 source "$(dirname -- "$(readlink -f -- "${script%" $*"}")")/lib/slurm.sh"
 
 # The merge goes where the shards went, and waits for all of them, however they end.
 submit_merge() {
     local name=albatross-merge-$SLURM_ARRAY_JOB_ID site=()
-    [[ -z $(squeue --noheader --user="$UID" --name="$name") ]] || return 0
+    [[ -z $(persist squeue --noheader --user="$UID" --name="$name") ]] || return 0
     [[ -z ${SLURM_JOB_ACCOUNT:-} ]] || site+=(--account="$SLURM_JOB_ACCOUNT")
     [[ -z ${SLURM_JOB_QOS:-} ]] || site+=(--qos="$SLURM_JOB_QOS")
     [[ -z ${SLURM_JOB_RESERVATION:-} ]] || site+=(--reservation="$SLURM_JOB_RESERVATION")
     sbatch --job-name="$name" --output="$name.log" --dependency="afterany:$SLURM_ARRAY_JOB_ID" \
-        --partition="$SLURM_JOB_PARTITION" --time="$(describe_job %l)" "${site[@]}" \
+        --partition="$SLURM_JOB_PARTITION" --time="$(describe_job TimeLimit)" "${site[@]}" \
         "$root/jobs/lib/merge.sbatch" "$root" "$output" "$shards" "$SLURM_ARRAY_JOB_ID" "${overwrite[@]}"
 }
 

@@ -10,9 +10,15 @@
 #SBATCH --open-mode=append
 set -euo pipefail
 
-# SLURM runs a copy of this script, so ask it where the original is. Some versions add the arguments to the answer.
 this_job=${SLURM_JOB_ID:?submit this script with sbatch}
-script=$(squeue --noheader --jobs="$this_job" --format=%o)
+# SLURM runs a copy of this script, so ask it where the original is. It may time out, it may answer with a path from
+# where the job was submitted, and some versions add the arguments. A user's SQUEUE_ variables could hide the job.
+unset "${!SQUEUE_@}"
+for pause in 1 2 4 8 16 0; do
+    script=$(squeue --noheader --jobs="$this_job" --format=%o) && break
+    sleep $pause
+done
+[[ $script == /* ]] || script=$SLURM_SUBMIT_DIR/${script:?squeue gave no answer}
 # shellcheck source=jobs/lib/slurm.sh
 source "$(dirname -- "$(readlink -f -- "${script%" $*"}")")/lib/slurm.sh"
 

@@ -2,11 +2,13 @@
 
 import copy
 import gc
+import multiprocessing
 import os
 import pickle
 import signal
 import subprocess
 import time
+import tracemalloc
 
 import albatross
 import h5py
@@ -21,6 +23,7 @@ from made_up import NAN, RIVALS, dataset, opened
 
 pytestmark = pytest.mark.heavy
 
+SHARED = None  # with forked processes
 RISK = np.arange(2 * 9 * 4, dtype=float).reshape(2, 9, 4)
 STATUS = np.array([[1, 0, 1, 1, 2, 0, 0, 0, 1], [0, 1, 1, 1, 1, 1, 1, 1, 1]])
 VISIBLE = np.where(STATUS[..., np.newaxis] == 0, NAN, RISK)
@@ -136,3 +139,45 @@ def test_reading_beside_a_running_job(tmp_path):
     assert np.isfinite(snapshots[-1].risk).any()
     for snapshot in snapshots:
         xr.testing.assert_equal(snapshot.risk, final.where(snapshot.status == 1))
+
+
+def read_rows(seed):
+    rows = np.random.default_rng(seed).integers(0, 400, 150)
+    return all((SHARED.risk[0, row].values == row).all() for row in rows)
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+@pytest.mark.parametrize("compressed", [False, True])
+def test_forked_readers_do_not_disturb_each_other(tmp_path, monkeypatch, compressed):
+    made = dataset(RIVALS, risk=np.broadcast_to(np.arange(400.0)[:, None], (2, 400, 4)))
+    made.to_netcdf(
+        tmp_path / "made.h5", encoding={"risk": {"zlib": True, "chunksizes": (1, 1, 4)}} if compressed else {}
+    )
+    monkeypatch.setitem(globals(), "SHARED", albatross.open(tmp_path / "made.h5"))
+    with multiprocessing.get_context("fork").Pool(4) as pool:
+        assert all(pool.map(read_rows, range(4)))
+
+
+TABLE_STUDY = """
+    experiments: 2
+    steps: 1
+    inputs: rows.csv
+    models: {line: {a: "normal(0, 1)", y: "normal(a*x, 1)"}}
+    """
+
+
+def test_a_table_in_latin_1_can_be_exported(tmp_path):
+    (tmp_path / "rows.csv").write_bytes("x,Größe\n0.25,1\n0.5,2\n".encode("latin-1"))
+    harness.simulate(TABLE_STUDY, tmp_path)
+    albatross.open(tmp_path / "out.h5").to_netcdf(tmp_path / "export.nc")
+    assert xr.load_dataset(tmp_path / "export.nc").table_1_text.startswith("x,Größe\n")
+
+
+def test_a_large_table_stays_in_the_file(tmp_path):
+    (tmp_path / "rows.csv").write_text("x,notes\n" + f"0.5,{'a' * 2000}\n" * 10_000)
+    harness.albatross("run", harness.write_study(tmp_path, TABLE_STUDY), "-o", tmp_path / "out.h5")
+    tracemalloc.start()
+    results = albatross.open(tmp_path / "out.h5")
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 5e6 and results.table_1_name == "rows.csv" and "table_1_text" not in results.attrs

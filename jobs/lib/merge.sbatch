@@ -19,10 +19,6 @@ shortfall="these shards did not run to their end: ${unfinished[*]}. Their logs s
 
 if ((${#parts[@]} == 0 || (${#overwrite[@]} && ${#unfinished[@]}))); then
     fail 1 "nothing was merged, because $shortfall"
-elif ((${#overwrite[@]})); then
-    "$program" merge -o "$part.merged" "${parts[@]}"
-    mv -f -- "$part.merged" "$output"
-else
-    "$program" merge -o "$output" "${parts[@]}"
 fi
+"$program" merge -o "$output" "${overwrite[@]}" "${parts[@]}"
 ((${#unfinished[@]} == 0)) || fail 1 "$output is not whole, because $shortfall"

@@ -6,6 +6,9 @@ set -euo pipefail
 folder=$1
 mkdir "$folder"/{state,master,worker}
 
+# It fails once each time that a test makes the file.
+printf '#!/bin/sh\n! /bin/rm "%s/fail-prolog" 2>/dev/null\n' "$folder" >"$folder/prolog"
+chmod +x "$folder/prolog"
 echo CgroupPlugin=cgroup/v1 >"$folder/cgroup.conf"
 cat >"$SLURM_CONF" <<END
 ClusterName=test
@@ -26,7 +29,11 @@ SlurmdParameters=config_overrides
 MailProg=/bin/true
 ReturnToService=2
 NodeName=master,worker CPUs=4
-PartitionName=main Nodes=ALL Default=YES State=UP
+PreemptType=preempt/partition_prio
+PreemptMode=REQUEUE
+PrologSlurmctld=$folder/prolog
+PartitionName=urgent Nodes=ALL State=UP PriorityTier=2
+PartitionName=main Nodes=ALL Default=YES State=UP GraceTime=300
 PartitionName=other Nodes=ALL State=UP
 END
 

@@ -2,11 +2,13 @@
 
 import json
 import os
+import shutil
 from types import SimpleNamespace
 
 import pytest
 import xarray as xr
-from harness import ROOT, albatross, write_study
+from harness import PROGRAM, ROOT, albatross, write_study
+from running.support import status_of, wait_for
 
 pytestmark = pytest.mark.heavy
 
@@ -73,7 +75,8 @@ def assert_partly_done(path):
 
 
 def test_a_job_on_two_nodes_requeues_before_its_time_limit_and_finishes(slurm, reference, output, tmp_path):
-    output.write_text("to be overwritten once, and not again after the requeue")
+    # To be overwritten once, and not again after the requeue.
+    albatross("run", reference.arguments[0], "-o", output, "--experiments", 1, "--seed", 2)
     job = slurm.submit("--nodes=2", "--ntasks=3", "--time=10", MPI, *reference.arguments, "--overwrite", cwd=tmp_path)
     with slurm.network.frozen_until_signalled(output, after_cpu_seconds=0.5) as ranks:
         assert len(ranks) == 3
@@ -100,6 +103,73 @@ def test_a_job_under_srun_requeues_when_its_ranks_alone_are_signalled(slurm, ref
     slurm.restart(job)
     assert slurm.wait_for_end(job) == "COMPLETED"
     assert_same_bits(output, reference.results)
+
+
+def test_a_preempted_job_on_two_nodes_is_requeued(slurm, reference, output, tmp_path):
+    job = slurm.submit("--nodes=2", MPI, *reference.arguments, cwd=tmp_path)
+    wait_for(lambda: output.exists() and status_of(output).any(), "some results")
+    for rank in slurm.network.ranks_writing(output):
+        rank.suspend()
+    urgent = slurm.submit("--partition=urgent", "--nodes=2", "--exclusive", "--wrap=true", cwd=tmp_path)
+    slurm.wait_for_requeue(job)
+    assert slurm.wait_for_end(urgent) == "COMPLETED"
+    assert f"requeueing job {job}" in (tmp_path / f"albatross-{job}.log").read_text()
+    slurm.restart(job)
+    assert slurm.wait_for_end(job) == "COMPLETED"
+    assert_same_bits(output, reference.results)
+
+
+def test_a_job_outlasts_a_squeue_that_times_out(slurm, reference, output, tmp_path):
+    """Every other call fails, the first included."""
+    (tmp_path / "bin").mkdir()
+    (tmp_path / "bin" / "squeue").write_text(
+        f'#!/bin/sh\nrmdir "$0.failed" 2>/dev/null && exec {shutil.which("squeue")} "$@"\nmkdir "$0.failed"\nexit 1\n'
+    )
+    (tmp_path / "bin" / "squeue").chmod(0o755)
+    path = {"PATH": f"{tmp_path / 'bin'}:{slurm.network.environment['PATH']}"}
+    job = slurm.submit(MPI, *reference.arguments, cwd=tmp_path, env=path)
+    with slurm.network.frozen_until_signalled(output, after_cpu_seconds=0.3):
+        slurm.run("scancel", "--batch", "--signal=USR1", job)
+    slurm.wait_for_requeue(job)
+    slurm.run("scancel", job)
+
+
+@pytest.mark.parametrize("array", [False, True], ids=["mpi", "array"])
+def test_a_job_finds_its_checkout_from_another_folder_and_partition(slurm, tmp_path, array):
+    write_study(tmp_path, STUDY)
+    script = ["--array=0-1", "jobs/array.sbatch"] if array else ["jobs/mpi.sbatch"]
+    options = ["study.yaml", "--experiments", 2, "--only=:"]
+    job = slurm.submit(f"--chdir={tmp_path}", *script, *options, cwd=ROOT, env={"SQUEUE_PARTITION": "other"})
+    assert (slurm.wait_for_merge(job) if array else slurm.wait_for_end(job)) == "COMPLETED"
+    assert (status_of(tmp_path / "study.h5") == 1).all()
+
+
+def test_overwrite_outlasts_a_requeue_before_the_first_turn(slurm, output, tmp_path):
+    arguments = [write_study(tmp_path, STUDY), "-o", output, "--experiments", 2, "--only=:"]
+    albatross("run", *arguments, "--seed", 2)
+    (slurm.network.folder / "fail-prolog").touch()
+    job = slurm.submit(MPI, *arguments, "--overwrite", cwd=tmp_path)
+    wait_for(lambda: (slurm.field(job, "RestartCnt"), slurm.field(job, "State")) == ("1", "PENDING"), "the requeue")
+    slurm.restart(job)
+    assert slurm.wait_for_end(job) == "COMPLETED"
+    assert xr.load_dataset(output).seed == 1 and not list(tmp_path.glob("*.overwriting"))
+
+
+@pytest.mark.parametrize("mpi", ["pmi2", "pmix"])
+def test_a_single_task_of_srun_runs_one_command_after_another(slurm, tmp_path, mpi):
+    write_study(tmp_path, STUDY)
+    commands = '"$ALBATROSS" run study.yaml --experiments 1 && "$ALBATROSS" run study.yaml --experiments 2'
+    slurm.run("srun", "-n1", f"--mpi={mpi}", "bash", "-c", commands, cwd=tmp_path)
+    assert status_of(tmp_path / "study.h5").tolist() == [[1, 1]] * 3
+
+
+def test_tasks_without_mpi_stop_unless_each_has_its_own_output(slurm, tmp_path):
+    write_study(tmp_path, STUDY)
+    srun, run = ["srun", "-n4", "--mpi=none", "--error=errors"], [PROGRAM, "run", "study.yaml"]
+    slurm.run(*srun, *run, "--experiments", 20000, "--set", "record=[y]", cwd=tmp_path, status=2)
+    assert (tmp_path / "errors").read_text().count("add --mpi=pmix") == 4
+    shard = '"$@" --experiments 4 --shard $SLURM_PROCID/4 -o $SLURM_PROCID.h5'
+    slurm.run(*srun, "sh", "-c", shard, "sh", *run, cwd=tmp_path)
 
 
 def test_a_cancelled_job_keeps_its_work_and_stays_cancelled(slurm, reference, output, tmp_path):
