@@ -59,6 +59,7 @@ typedef struct {
     size_t count;          /* 0 for a member that the data have ruled out */
     const double *values;  /* parameter p of vector i is values[p × count + i] */
     const double *weights; /* they sum to 1; many may be 0 */
+    const double *latents; /* NULL, or the particles' own, laid out like `values` */
     uint64_t stamp;        /* changes whenever `values` do, but not with the weights */
 } ParameterSample;
 
@@ -114,6 +115,9 @@ typedef struct {
     void (*set_test_set)(Posterior *posterior, const TestSet *test_set);
     /* The log predictive at each of the test set's outcomes. */
     void (*log_predictive)(Posterior *posterior, double *log_predictive);
+    /* NULL, or for a member of one_of, after log_predictive: mends those of its `own` values that rest on too few
+     * particles, where that would change the `whole` model's. exp(log_share) is the member's probability. */
+    void (*mend_tails)(Posterior *posterior, double log_share, const double *whole, double *own);
     /* The predictive mean at each of the test set's sites. */
     void (*means)(Posterior *posterior, double *means);
     double (*randomized_risk)(Posterior *posterior);

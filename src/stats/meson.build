@@ -3,6 +3,7 @@ sources += files(
   'gamma.c',
   'gauss.c',
   'matrix.c',
+  'multivariate_t.c',
   'quantile.c',
   'stream.c',
   'weighted.c',

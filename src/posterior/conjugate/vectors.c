@@ -59,5 +59,6 @@ ParameterSample vectors_place(Vectors *vectors, const Regression *regression, co
             kernels->accumulate(EXACT_VECTORS, normals, column[i] * deviation,
                                 vectors->values + (size_t)i * EXACT_VECTORS);
     }
-    return (ParameterSample){vectors->process, 1, EXACT_VECTORS, vectors->values, vectors->weights, ++vectors->stamp};
+    return (ParameterSample){vectors->process, 1,    EXACT_VECTORS,   vectors->values,
+                             vectors->weights, NULL, ++vectors->stamp};
 }

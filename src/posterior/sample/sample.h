@@ -32,7 +32,8 @@ typedef struct WeightedSample {
     Workspace *work;
     bool owns_work;
     Positions *positions;
-    bool stands_still; /* in every experiment, at the same positions */
+    const double *latents; /* behind the positions of particles; NULL for a grid */
+    bool stands_still;     /* in every experiment, at the same positions */
     Weights weights;
     double *shares;   /* the weights over their total, for parameter_sample; made when first needed */
     uint64_t epoch;   /* changes when the weights start afresh */

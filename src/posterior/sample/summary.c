@@ -48,8 +48,9 @@ ParameterSample sample_parameter_sample(Posterior *posterior, int process) {
         sample->shares = ARENA_NEW(&sample->arena, double, weights->count);
     weights_widened(weights, 0, weights->count, sample->shares);
     weights->kernels->scale_shift(weights->count, sample->shares, 1 / weights->total, 0, sample->shares);
-    return (ParameterSample){posterior->model->process, 1, weights->count, sample->positions->values, sample->shares,
-                             sample->positions->stamp};
+    return (ParameterSample){
+        posterior->model->process, 1, weights->count, sample->positions->values, sample->shares, sample->latents,
+        sample->positions->stamp};
 }
 
 double sample_effective_samples(Posterior *posterior) {

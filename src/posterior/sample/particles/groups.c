@@ -12,6 +12,7 @@ void history_clear(History *history) {
         free(history->groups[g].weights);
     }
     history->count = 0;
+    history->pending_weight = 0;
 }
 
 void history_free(History *history) {
@@ -31,9 +32,10 @@ static Group *group_at(History *history, const double *x, int dimension) {
     return group;
 }
 
-void history_add(History *history, const double *x, int dimension, double y, double weight) {
-    Group *group = group_at(history, x, dimension);
-    double before = y - group->mean, share = weight / (group->total + weight);
+void history_settle(History *history, int dimension, double weight) {
+    Group *group = group_at(history, history->pending_x, dimension);
+    history->pending_weight = 0;
+    double y = history->pending_y, before = y - group->mean, share = weight / (group->total + weight);
     group->squares += group->total * share * before * before;
     group->mean += share * before;
     group->total += weight;
@@ -55,5 +57,9 @@ void history_add_log_likelihood(const History *history, Likelihood *likelihood, 
         Outcomes outcomes = {group->count, group->values, group->weights,
                              group->total, group->mean,   group->squares / group->total};
         likelihood_add(likelihood, positions, group->x, &outcomes, sums);
+    }
+    if (history->pending_weight > 0) {
+        Outcomes pending = single_outcome(&history->pending_y, &history->pending_weight);
+        likelihood_add(likelihood, positions, history->pending_x, &pending, sums);
     }
 }

@@ -15,11 +15,20 @@ typedef struct {
 typedef struct {
     Group *groups;
     size_t count, capacity;
+    /* An observation that is still being brought in, by stages. There is none while its weight is 0. */
+    const double *pending_x;
+    double pending_y, pending_weight;
 } History;
 
 void history_clear(History *history);
 void history_free(History *history);
-void history_add(History *history, const double *x, int dimension, double y, double weight);
+/* Files the pending observation under its group, with this weight. */
+void history_settle(History *history, int dimension, double weight);
+
+/* One y, as likelihood_add takes it. */
+static inline Outcomes single_outcome(const double *y, const double *weight) {
+    return (Outcomes){.count = 1, .values = y, .weights = weight, .total = *weight, .mean = *y};
+}
 
 /* sums += each item's weighted log likelihood; NaN where the model is invalid. */
 void history_add_log_likelihood(const History *history, Likelihood *likelihood, const Positions *positions,

@@ -2,6 +2,8 @@
 
 #include <gsl/gsl_cdf.h>
 #include <gsl/gsl_randist.h>
+#include <gsl/gsl_sf_gamma.h>
+#include <gsl/gsl_sf_psi.h>
 #include <math.h>
 
 /* Keeps exp(latent), and its square, a normal number. */
@@ -112,6 +114,33 @@ void latent_to_values(const Distribution *prior, const Kernels *kernels, size_t 
         break;
     default:
         break;
+    }
+}
+
+void latent_spread(const Distribution *prior, double *centre, double *scale) {
+    Latent latent = latent_of(prior);
+    *centre = 0;
+    *scale = 1;
+    if (latent.kind == LATENT_LOGIT_BETA) {
+        *centre = gsl_sf_psi(latent.a) - gsl_sf_psi(latent.b);
+        *scale = sqrt(gsl_sf_psi_1(latent.a) + gsl_sf_psi_1(latent.b));
+    } else if (latent.kind == LATENT_LOG_GAMMA) {
+        *centre = gsl_sf_psi(latent.a);
+        *scale = sqrt(gsl_sf_psi_1(latent.a));
+    }
+}
+
+double latent_log_constant(const Distribution *prior) {
+    Latent latent = latent_of(prior);
+    switch (latent.kind) {
+    case LATENT_STUDENT:
+        return -gsl_sf_lnbeta(latent.a / 2, 0.5) - 0.5 * log(latent.a);
+    case LATENT_LOGIT_BETA:
+        return -gsl_sf_lnbeta(latent.a, latent.b);
+    case LATENT_LOG_GAMMA:
+        return -gsl_sf_lngamma(latent.a);
+    default:
+        return -0.5 * log(2 * M_PI);
     }
 }
 

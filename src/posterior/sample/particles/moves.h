@@ -1,24 +1,25 @@
 /* Resampling, and the Metropolis moves that spread the copies out again without changing their distribution. */
 #pragma once
 
-#include "posterior/sample/particles/groups.h"
+#include "posterior/sample/particles/population.h"
 
-/* Particles, in the latent space of their priors. */
+/* What the moves leave unchanged: posterior ^ power × start ^ (1 - power). */
 typedef struct {
-    double *latents;     /* parameter p of particle i is latents[p × count + i] */
-    double *log_targets; /* log prior + log likelihood, less what the weights have gained since they were equal */
-    Positions positions;
-    History history;
-    Stream stream;
-} Population;
+    const History *history;
+    const MultivariateT *start; /* NULL if the power is 1 */
+    double power;
+} Stationary;
+
+typedef struct {
+    double stale;        /* about what share of the copies the moves failed to renew */
+    double log_evidence; /* of the history, by importance sampling from some proposals: seldom much too high */
+} Renewal;
 
 /* Scratch space, which any number of populations of one size may share. */
 typedef struct Mover Mover;
 
 Mover *mover_new(Likelihood *likelihood, size_t count, Arena *arena);
 
-/* Draws the particles from the prior. */
-void population_draw(Population *population, Mover *mover);
-
-/* Leaves equally weighted particles that follow prior × the history's likelihood, as the weighted ones did. */
-void population_renew(Population *population, Mover *mover, const Weights *weights);
+/* Leaves equally weighted particles that follow the stationary distribution, as the weighted ones did. */
+Renewal population_renew(Population *population, const Weights *weights, Stationary stationary, Mover *mover,
+                         Stream *stream);

@@ -1,4 +1,5 @@
-/* Importance sampling, with tempering, resampling and moves whenever the effective sample size falls under half. */
+/* Sequential Monte Carlo. Each observation reweights the particles, by stages if it is surprising, and they are
+ * resampled and moved whenever under half are effective. When the data contradict them, they are made anew. */
 #pragma once
 
 #include "posterior/posterior.h"

@@ -1,0 +1,45 @@
+#include "posterior/sample/particles/annealing.h"
+
+#include <math.h>
+
+#include "posterior/sample/particles/tempering.h"
+
+enum { MOST_STAGES = 1000 };
+
+Annealing annealing_make(Likelihood *likelihood, size_t count, Arena *arena) {
+    return (Annealing){.population = population_make(likelihood, count, arena),
+                       .weights = weights_make(count, likelihood->setup->kernels, arena),
+                       .gains = ARENA_NEW(arena, double, count)};
+}
+
+double annealing_run(Annealing *annealing, const History *history, const MultivariateT *wide, Mover *mover,
+                     Scouts *scouts, Stream *stream) {
+    Population *population = &annealing->population;
+    Weights *weights = &annealing->weights;
+    const Kernels *kernels = weights->kernels;
+    size_t count = population->count;
+    double *gains = annealing->gains, log_evidence = 0;
+    Stationary stationary = {.history = history, .start = wide};
+    multivariate_t_draw(wide, stream, count, population->latents, gains);
+    population_evaluate(population, history);
+    scouts_follow(scouts, population, history, weights, gains);
+    weights_make_equal(weights);
+    for (int stage = 0; stage < MOST_STAGES; stage++) {
+        multivariate_t_log_densities(wide, count, population->latents, count, gains);
+        kernels->subtract(count, population->log_posteriors, gains, gains);
+        double remaining = 1 - stationary.power;
+        double power = tempering_next_power(weights, gains, kernels->range(count, gains), remaining);
+        log_evidence += weights->log_total - log((double)count);
+        if (!isfinite(log_evidence))
+            break;
+        stationary.power += power;
+        if (power == remaining)
+            stationary = (Stationary){.history = history, .power = 1};
+        scouts_recruit(scouts, population, stream);
+        annealing->stale = population_renew(population, weights, stationary, mover, stream).stale;
+        weights_make_equal(weights);
+        if (power == remaining)
+            return log_evidence;
+    }
+    return -INFINITY;
+}

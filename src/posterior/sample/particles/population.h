@@ -1,0 +1,33 @@
+/* Parameter vectors in the latent space of their priors, with the posterior density of each. */
+#pragma once
+
+#include "posterior/sample/particles/groups.h"
+#include "stats/multivariate_t.h"
+
+typedef struct {
+    Likelihood *likelihood;
+    size_t count, dimension;
+    double *latents;        /* parameter p of item i is latents[p × count + i] */
+    double *log_posteriors; /* log prior + log likelihood; -INFINITY where the model is invalid */
+    double log_constant;    /* of the prior */
+    Positions positions;
+} Population;
+
+Population population_make(Likelihood *likelihood, size_t count, Arena *arena);
+/* To at most the count that it was made for. Its contents are lost. */
+void population_resize(Population *population, size_t count);
+
+/* Brings the positions into line with the latents. */
+void population_place(Population *population);
+/* The same for the positions and the log posteriors. */
+void population_evaluate(Population *population, const History *history);
+/* Takes the latents of `chosen` items of another population, one for each of its own. */
+void population_gather(Population *population, const Population *from, const uint32_t *chosen);
+
+/* Fits the t to the weighted items. */
+void population_fit(const Population *population, const Weights *weights, MultivariateT *fitted);
+/* A Cauchy distribution as wide as the prior, which also reaches what the prior all but rules out. */
+MultivariateT wide_distribution(const Likelihood *likelihood, Arena *arena);
+
+/* Makes -INFINITY of every value that is not finite. */
+void rule_out_invalid(size_t count, double *logs);

@@ -1,0 +1,89 @@
+#include "posterior/sample/particles/tails.h"
+
+#include <math.h>
+
+/* What may be left wrong: this share of the mean surprise of the truth's outcomes, and this many nats. */
+#define RELATIVE_TOLERANCE 0.005
+#define ABSOLUTE_TOLERANCE 1e-4
+
+typedef struct {
+    const TailSource *source;
+    const TestSet *test_set;
+    double log_share;
+    const double *whole, *own;
+    size_t typical; /* a particle */
+    double depth;   /* how far below the ceiling ENOUGH_SUPPORT particles leave a log predictive */
+} Audit;
+
+/* About the most log density that any parameters give an outcome at this site. */
+static double ceiling_at(const Audit *audit, size_t site) {
+    const Population *particles = audit->source->particles;
+    Likelihood *likelihood = particles->likelihood;
+    const Family *family = likelihood->family;
+    if (family->discrete)
+        return 0;
+    double parameters[MAX_PARAMETERS];
+    positions_item(&particles->positions, likelihood, audit->typical, parameters);
+    Response response =
+        evaluator_response(&likelihood->evaluator, points_row(&audit->test_set->sites, site), parameters);
+    return family->objection(response, false) ? NAN : family->log_density(response, family->transform(response, 0.5));
+}
+
+/* How much the risk would fall, at most, if an outcome's own log predictive rose to this. */
+static double stake(const Audit *audit, size_t outcome, double log_predictive) {
+    if (!(log_predictive > audit->own[outcome]) || audit->test_set->joint_weights[outcome] == 0)
+        return 0;
+    double lead = audit->log_share + log_predictive - audit->whole[outcome];
+    double gain = fmin(fmax(lead, 0) + exp(-fabs(lead)), log_predictive - audit->own[outcome]);
+    return audit->test_set->joint_weights[outcome] * gain;
+}
+
+/* The stake below which an outcome is left alone; INFINITY if all may be. */
+static double least_stake(const Audit *audit, double *ceilings) {
+    const TestSet *test_set = audit->test_set;
+    double mean_surprise = 0, total = 0, suspects = 0;
+    for (size_t s = 0; s < test_set->sites.count; s++) {
+        ceilings[s] = ceiling_at(audit, s);
+        for (size_t k = test_set->first_outcome[s]; k < test_set->first_outcome[s + 1]; k++) {
+            double surprise = ceilings[s] - audit->whole[k], own = stake(audit, k, ceilings[s] - audit->depth);
+            if (surprise > 0 && isfinite(surprise))
+                mean_surprise += test_set->joint_weights[k] * surprise;
+            total += own;
+            suspects += own > 0;
+        }
+    }
+    double tolerance = ABSOLUTE_TOLERANCE + RELATIVE_TOLERANCE * mean_surprise;
+    return total > tolerance ? tolerance / suspects : INFINITY;
+}
+
+static void mend_outcome(TailSampler *sampler, const Audit *audit, size_t site, size_t outcome, double least,
+                         double *own) {
+    const double *x = points_row(&audit->test_set->sites, site);
+    double y = audit->test_set->values[outcome];
+    if (!isfinite(own[outcome]) || stake(audit, outcome, own[outcome] + tail_sampler_shortfall(sampler, x, y)) > least)
+        own[outcome] = tail_sampler_log_predictive(sampler, x, y, own[outcome]);
+}
+
+void tails_mend(TailSampler *sampler, const TailSource *source, const TestSet *test_set, double log_share,
+                const double *whole, double *own, double *ceilings) {
+    const Weights *weights = source->weights;
+    Audit audit = {source, test_set, log_share, whole, own, .depth = log(weights->effective / ENOUGH_SUPPORT)};
+    while (audit.typical + 1 < weights->count &&
+           weights->values[audit.typical] < 0.5 * weights->total / (double)weights->count)
+        audit.typical++;
+    size_t sites = test_set->sites.count, most_outcomes = 0;
+    double least = least_stake(&audit, ceilings);
+    if (isinf(least))
+        return;
+    tail_sampler_begin(sampler, source);
+    for (size_t s = 0; s < sites; s++)
+        most_outcomes = larger(most_outcomes, test_set->outcomes[s].count);
+    /* To and fro along the sites, one rank of outcome at a time, so that each is much like the one before. */
+    for (size_t rank = 0; rank < most_outcomes; rank++) {
+        for (size_t along = 0; along < sites; along++) {
+            size_t s = rank % 2 == 0 ? along : sites - 1 - along, k = test_set->first_outcome[s] + rank;
+            if (k < test_set->first_outcome[s + 1] && stake(&audit, k, ceilings[s] - audit.depth) > least)
+                mend_outcome(sampler, &audit, s, k, least, own);
+        }
+    }
+}

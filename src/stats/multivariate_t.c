@@ -1,0 +1,116 @@
+#include "stats/multivariate_t.h"
+
+#include <gsl/gsl_sf_gamma.h>
+#include <math.h>
+#include <string.h>
+
+enum { STRETCH = 512 };
+
+MultivariateT multivariate_t_make(const Kernels *kernels, size_t dimension, int df, Arena *arena) {
+    return (MultivariateT){.kernels = kernels,
+                           .dimension = dimension,
+                           .df = df,
+                           .means = ARENA_NEW(arena, double, dimension),
+                           .root = ARENA_NEW(arena, double, dimension *dimension),
+                           .inverse = ARENA_NEW(arena, double, dimension *dimension)};
+}
+
+void multivariate_t_factor(MultivariateT *t) {
+    size_t dimension = t->dimension;
+    double half = (double)dimension / 2;
+    t->log_peak = gsl_sf_lngamma(t->df / 2.0 + half) - gsl_sf_lngamma(t->df / 2.0) - half * log(t->df * M_PI);
+    for (size_t p = 0; p < dimension; p++) {
+        double *row = t->root + p * dimension, *inverse = t->inverse + p * dimension;
+        for (size_t q = 0; q < p; q++)
+            row[q] = (row[q] - t->kernels->dot(q, row, t->root + q * dimension)) / t->root[q * dimension + q];
+        row[p] = sqrt(fmax(row[p] - t->kernels->dot(p, row, row), 1e-14 * row[p] + 1e-30));
+        t->log_peak -= log(row[p]);
+
+        memset(inverse, 0, dimension * sizeof *inverse);
+        inverse[p] = 1 / row[p];
+        for (size_t q = 0; q < p; q++)
+            t->kernels->accumulate(q + 1, t->inverse + q * dimension, -row[q] / row[p], inverse);
+    }
+}
+
+/* From 1 + the squared standard distance over df. */
+static void finish_log_densities(const MultivariateT *t, size_t count, double *values) {
+    t->kernels->log(count, values, values);
+    t->kernels->scale_shift(count, values, -(t->df + (double)t->dimension) / 2, t->log_peak, values);
+}
+
+static void draw_normals(const Kernels *kernels, Stream *stream, size_t count, double *out) {
+    uint32_t words[STRETCH];
+    size_t whole_vectors = (count + 15) / 16 * 16;
+    stream_fill(stream, whole_vectors, words);
+    kernels->normals(whole_vectors, words, out);
+}
+
+/* √(df / χ²). Each logarithm of a uniform number gives two degrees of freedom. */
+static void draw_scales(const MultivariateT *t, Stream *stream, size_t count, double *scales) {
+    const Kernels *kernels = t->kernels;
+    uint32_t words[STRETCH];
+    double part[STRETCH];
+    /* Single precision can round a draw to 0. */
+    for (size_t i = 0; i < count; i++)
+        scales[i] = 1e-18;
+    for (int pair = 0; pair < t->df / 2; pair++) {
+        stream_fill(stream, count, words);
+        kernels->log_uniforms(count, words, part);
+        kernels->accumulate(count, part, -2, scales);
+    }
+    if (t->df % 2 == 1) {
+        draw_normals(kernels, stream, count, part);
+        kernels->add_parabola(count, part, 0, 1, 0, scales);
+    }
+    for (size_t i = 0; i < count; i++)
+        part[i] = t->df;
+    kernels->divide(count, part, scales, scales);
+    kernels->sqrt(count, scales, scales);
+}
+
+static void draw_stretch(const MultivariateT *t, Stream *stream, size_t count, double *points, size_t stride,
+                         double *log_densities) {
+    const Kernels *kernels = t->kernels;
+    double scales[STRETCH], normals[STRETCH];
+    draw_scales(t, stream, count, scales);
+    for (size_t i = 0; i < count; i++)
+        log_densities[i] = 1;
+    for (size_t p = 0; p < t->dimension; p++) {
+        draw_normals(kernels, stream, count, normals);
+        kernels->multiply(count, normals, scales, points + p * stride);
+        kernels->add_parabola(count, points + p * stride, 0, 1.0 / t->df, 0, log_densities);
+    }
+    finish_log_densities(t, count, log_densities);
+    /* From the last coordinate back, since each needs the standard values of those before it. */
+    for (size_t p = t->dimension; p-- > 0;) {
+        const double *row = t->root + p * t->dimension;
+        kernels->scale_shift(count, points + p * stride, row[p], t->means[p], points + p * stride);
+        for (size_t q = 0; q < p; q++)
+            kernels->accumulate(count, points + q * stride, row[q], points + p * stride);
+    }
+}
+
+void multivariate_t_draw(const MultivariateT *t, Stream *stream, size_t count, double *points, double *log_densities) {
+    for (size_t start = 0; start < count; start += STRETCH)
+        draw_stretch(t, stream, smaller(STRETCH, count - start), points + start, count, log_densities + start);
+}
+
+void multivariate_t_log_densities(const MultivariateT *t, size_t count, const double *points, size_t stride,
+                                  double *out) {
+    const Kernels *kernels = t->kernels;
+    double standard[STRETCH];
+    for (size_t start = 0; start < count; start += STRETCH) {
+        size_t length = smaller(STRETCH, count - start);
+        for (size_t i = start; i < start + length; i++)
+            out[i] = 1;
+        for (size_t p = 0; p < t->dimension; p++) {
+            const double *row = t->inverse + p * t->dimension;
+            kernels->scale_shift(length, points + start, row[0], -kernels->dot(p + 1, row, t->means), standard);
+            for (size_t q = 1; q <= p; q++)
+                kernels->accumulate(length, points + q * stride + start, row[q], standard);
+            kernels->add_parabola(length, standard, 0, 1.0 / t->df, 0, out + start);
+        }
+        finish_log_densities(t, length, out + start);
+    }
+}

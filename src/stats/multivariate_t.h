@@ -1,0 +1,25 @@
+/* The multivariate Student t. Coordinate p of point i is points[p × stride + i]. */
+#pragma once
+
+#include "base/memory.h"
+#include "kernels/kernels.h"
+#include "stats/stream.h"
+
+typedef struct {
+    const Kernels *kernels;
+    size_t dimension;
+    int df;
+    double *means;
+    double *root, *inverse; /* the lower Cholesky factor of the scale matrix, and its inverse, by rows */
+    double log_peak;
+} MultivariateT;
+
+/* Its means and root start at 0. */
+MultivariateT multivariate_t_make(const Kernels *kernels, size_t dimension, int df, Arena *arena);
+/* Call after putting the scale matrix itself into the lower triangle of `root`. It may be singular. */
+void multivariate_t_factor(MultivariateT *t);
+
+/* The stride is `count`. */
+void multivariate_t_draw(const MultivariateT *t, Stream *stream, size_t count, double *points, double *log_densities);
+void multivariate_t_log_densities(const MultivariateT *t, size_t count, const double *points, size_t stride,
+                                  double *out);
