@@ -17,36 +17,36 @@ typedef struct {
     size_t scaled, unknown; /* conditions whose cost was not measured on whole experiments */
 } Totals;
 
-static bool has_cost(const Trial *trial) {
-    return trial->kind == TRIAL_SCALED || trial->kind == TRIAL_MEASURED;
+static bool has_cost(const Timing *timing) {
+    return timing->kind == TIMING_SCALED || timing->kind == TIMING_MEASURED;
 }
 
-static Trial typical_trial(const Study *study, const Trial *trials) {
+static Timing typical_timing(const Study *study, const Timing *timings) {
     double seconds = 0, setup_seconds = 0, count = 0;
-    for (const Trial *trial = trials; trial < trials + study->condition_count; trial++) {
-        if (!has_cost(trial))
+    for (const Timing *timing = timings; timing < timings + study->condition_count; timing++) {
+        if (!has_cost(timing))
             continue;
-        seconds += trial->seconds;
-        setup_seconds += trial->setup_seconds;
+        seconds += timing->seconds;
+        setup_seconds += timing->setup_seconds;
         count++;
     }
-    return count > 0 ? (Trial){.seconds = seconds / count, .setup_seconds = setup_seconds / count}
-                     : (Trial){.seconds = NAN};
+    return count > 0 ? (Timing){.seconds = seconds / count, .setup_seconds = setup_seconds / count}
+                     : (Timing){.seconds = NAN};
 }
 
-static double seconds_for(const Trial *trial, uint64_t experiments) {
-    return experiments > 0 ? trial->setup_seconds + (double)experiments * trial->seconds : 0;
+static double seconds_for(const Timing *timing, uint64_t experiments) {
+    return experiments > 0 ? timing->setup_seconds + (double)experiments * timing->seconds : 0;
 }
 
-static void add_cost(TextTable *table, const Trial *trial) {
-    if (has_cost(trial))
-        text_table_add(table, arena_format(&table->arena, "%s%s", trial->kind == TRIAL_SCALED ? "~" : "",
-                                           duration_text(trial->seconds).text));
+static void add_cost(TextTable *table, const Timing *timing) {
+    if (has_cost(timing))
+        text_table_add(table, arena_format(&table->arena, "%s%s", timing->kind == TIMING_SCALED ? "~" : "",
+                                           duration_text(timing->seconds).text));
     else
-        text_table_add(table, trial->kind == TRIAL_UNFINISHED ? "cut off" : "untried");
+        text_table_add(table, timing->kind == TIMING_UNFINISHED ? "cut off" : "untried");
 }
 
-static Totals print_conditions(const Job *job, const Forecast *forecast, const Trial *trials) {
+static Totals print_conditions(const Job *job, const Forecast *forecast, const Timing *timings) {
     static const char *const headings[] = {"condition",  "truth",  "model",  "design",        "method",
                                            "candidates", "memory", "to run", "per experiment"};
     const Study *study = job->study;
@@ -55,7 +55,7 @@ static Totals print_conditions(const Job *job, const Forecast *forecast, const T
         text_table_add(&table, headings[i]);
 
     Totals totals = {0};
-    Trial typical = typical_trial(study, trials);
+    Timing typical = typical_timing(study, timings);
     double overhead = forecast->memory + RECORD_COPIES * (double)(record_layout(study).total * sizeof(double));
     for (size_t i = 0; i < study->condition_count; i++) {
         if (!job->request.chosen[i])
@@ -69,13 +69,13 @@ static Totals print_conditions(const Job *job, const Forecast *forecast, const T
         text_table_count(&table, plan->candidates);
         text_table_add(&table, size_text(plan->bytes + overhead).text);
         text_table_count(&table, forecast->pending[i]);
-        add_cost(&table, &trials[i]);
+        add_cost(&table, &timings[i]);
 
         totals.pending += forecast->pending[i];
-        totals.seconds += seconds_for(has_cost(&trials[i]) ? &trials[i] : &typical, forecast->pending[i]);
+        totals.seconds += seconds_for(has_cost(&timings[i]) ? &timings[i] : &typical, forecast->pending[i]);
         totals.bytes = fmax(totals.bytes, plan->bytes + overhead);
-        totals.scaled += trials[i].kind == TRIAL_SCALED;
-        totals.unknown += !has_cost(&trials[i]);
+        totals.scaled += timings[i].kind == TIMING_SCALED;
+        totals.unknown += !has_cost(&timings[i]);
     }
     text_table_print(&table, stdout);
     return totals;
@@ -87,12 +87,8 @@ static void print_estimate(const Job *job, const Totals *totals) {
         return;
     }
     double hours = totals->seconds / 3600;
-    printf("Estimate:         %.*f",
-           hours < 0.1  ? 3
-           : hours < 1  ? 2
-           : hours < 10 ? 1
-                        : 0,
-           fmax(hours, totals->pending > 0 ? 0.001 : 0));
+    int decimals = (hours < 0.1) + (hours < 1) + (hours < 10);
+    printf("Estimate:         %.*f", decimals, fmax(hours, totals->pending > 0 ? 0.001 : 0));
     printf(" core-hours (%s on one core), from a short trial with the %s kernel\n", duration_text(totals->seconds).text,
            kernels_for(job->team.kernel)->name);
     if (totals->scaled > 0)
@@ -104,12 +100,12 @@ static void print_estimate(const Job *job, const Totals *totals) {
             totals->unknown);
 }
 
-static void print_doubts(const Job *job, const Forecast *forecast, const Trial *trials) {
+static void print_doubts(const Job *job, const Forecast *forecast, const Timing *timings) {
     job_print_warnings(job);
     for (size_t i = 0; i < job->study->condition_count; i++)
-        if (trials[i].failure != STATUS_PENDING)
+        if (timings[i].failure != STATUS_PENDING)
             fprintf(stderr, "warning: a trial of %s failed with %s:\n%s\n", job->study->conditions[i].name,
-                    cause_text(trials[i].failure).text, trials[i].why.message);
+                    cause_text(timings[i].failure).text, timings[i].why.message);
     if (forecast->conflict.kind != ERROR_NONE)
         fprintf(stderr, "warning: `run` would refuse its output:\n%s\n", forecast->conflict.message);
 }
@@ -119,11 +115,11 @@ static int check_job(Job *job) {
     Forecast forecast;
     if (!store_forecast(&job->request, &job->arena, &forecast, &error))
         return error_print(&error);
-    const Trial *trials = trials_run(&job->request, kernels_for(job->team.kernel), &job->arena, &error);
-    if (!trials)
+    const Timing *timings = time_conditions(&job->request, kernels_for(job->team.kernel), &job->arena, &error);
+    if (!timings)
         return error_print(&error);
 
-    Totals totals = print_conditions(job, &forecast, trials);
+    Totals totals = print_conditions(job, &forecast, timings);
     printf("\nTo run:           %" PRIu64 " experiments of %zu steps\n", totals.pending, job->study->steps);
     printf("Memory per rank:  at most %s\n", size_text(totals.bytes).text);
     printf("Output size:      %s, in %s%s\n", size_text(forecast.bytes).text, job->request.output,
@@ -131,7 +127,7 @@ static int check_job(Job *job) {
     print_estimate(job, &totals);
     fflush(stdout);
     if (!job->quiet)
-        print_doubts(job, &forecast, trials);
+        print_doubts(job, &forecast, timings);
     return 0;
 }
 

@@ -30,7 +30,7 @@ static const Usage usage = {
 };
 
 static bool report_pending(const char *path, Error *error) {
-    Reader *reader = reader_open(path, error);
+    ResultsReader *reader = reader_open(path, error);
     if (!reader)
         return false;
     const Catalog *catalog = reader_catalog(reader);

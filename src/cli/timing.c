@@ -1,17 +1,11 @@
 #include "cli/timing.h"
 
-#include <errno.h>
 #include <gsl/gsl_randist.h>
 #include <math.h>
-#include <signal.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/mman.h>
-#include <sys/time.h>
-#include <sys/wait.h>
 #include <time.h>
-#include <unistd.h>
 
+#include "base/child.h"
 #include "stats/stream.h"
 
 /* In processor time. All the trials aim at the first, none begins after the second, and the third cuts them off. */
@@ -28,7 +22,7 @@ static double processor_seconds(void) {
 }
 
 typedef struct {
-    Trial *trial;
+    Timing *timing;
     double steps, beats, began, deadline;
 } Stopwatch;
 
@@ -37,44 +31,52 @@ static bool beat(void *context) {
     double now = processor_seconds();
     /* The first beat comes before any step is taken. */
     if (watch->beats > 0) {
-        watch->trial->seconds = (now - watch->began) * fmax(1, watch->steps / watch->beats);
-        watch->trial->kind = TRIAL_SCALED;
+        watch->timing->seconds = (now - watch->began) * fmax(1, watch->steps / watch->beats);
+        watch->timing->kind = TIMING_SCALED;
     }
     return watch->beats++ == 0 || now < watch->deadline;
 }
 
-static void try_condition(const Study *study, size_t condition, const Kernels *kernels, double share, Trial *trial) {
-    trial->kind = TRIAL_UNFINISHED;
+static void try_condition(const Study *study, size_t condition, const Kernels *kernels, double share, Timing *timing) {
+    timing->kind = TIMING_UNFINISHED;
     double entered = processor_seconds();
     Simulator *simulator = simulator_new(study, &study->conditions[condition], kernels);
     double *record = NEW(double, record_layout(study).total);
     double began = processor_seconds(), first = 0;
-    trial->setup_seconds = began - entered;
-    Stopwatch watch = {.trial = trial, .steps = (double)study->steps, .began = began, .deadline = began + share};
+    timing->setup_seconds = began - entered;
+    Stopwatch watch = {.timing = timing, .steps = (double)study->steps, .began = began, .deadline = began + share};
     for (uint64_t count = 0; count < ENOUGH_EXPERIMENTS && count < study->experiments; count++) {
         Error why = {0};
         Status status = simulator_run(simulator, count, record, count == 0 ? beat : NULL, &watch, &why);
         if (status == STATUS_PENDING)
             break;
-        if (status != STATUS_DONE && trial->failure == STATUS_PENDING) {
-            trial->why = why;
-            trial->failure = status;
+        if (status != STATUS_DONE && timing->failure == STATUS_PENDING) {
+            timing->why = why;
+            timing->failure = status;
         }
         /* The first experiment also fills the tables that later ones use. */
         double spent = processor_seconds() - began;
         first = count == 0 ? spent : first;
-        trial->seconds = count == 0 ? first : (spent - first) / (double)count;
-        trial->setup_seconds = began - entered + fmax(0, first - trial->seconds);
-        trial->kind = TRIAL_MEASURED;
-        if (spent + trial->seconds > share || spent - first > ENOUGH_SECONDS)
+        timing->seconds = count == 0 ? first : (spent - first) / (double)count;
+        timing->setup_seconds = began - entered + fmax(0, first - timing->seconds);
+        timing->kind = TIMING_MEASURED;
+        if (spent + timing->seconds > share || spent - first > ENOUGH_SECONDS)
             break;
     }
     free(record);
     simulator_free(simulator);
 }
 
+typedef struct {
+    const Request *request;
+    const Kernels *kernels;
+} Subject;
+
 /* In a shuffled order, so that if there is not time for all, those that were tried can stand for the rest. */
-static void try_all(const Request *request, const Kernels *kernels, Trial *trials) {
+static void try_all(const void *context, void *results) {
+    const Request *request = ((const Subject *)context)->request;
+    const Kernels *kernels = ((const Subject *)context)->kernels;
+    Timing *timings = results;
     const Study *study = request->study;
     size_t *order = NEW(size_t, study->condition_count), count = 0;
     for (size_t i = 0; i < study->condition_count; i++)
@@ -87,36 +89,18 @@ static void try_all(const Request *request, const Kernels *kernels, Trial *trial
 
     double share = fmax(ENOUGH_SECONDS, BUDGET_SECONDS / (double)count), began = processor_seconds();
     for (size_t i = 0; i < count && processor_seconds() < began + LAST_START_SECONDS; i++)
-        try_condition(study, order[i], kernels, share, &trials[order[i]]);
+        try_condition(study, order[i], kernels, share, &timings[order[i]]);
     free(order);
 }
 
 /* In a child process, which a timer can end in the middle of a step that would take minutes. */
-static bool try_in_child(const Request *request, const Kernels *kernels, Trial *shared, Error *error) {
-    pid_t child = fork();
-    if (child == 0) {
-        setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_sec = CUT_OFF_SECONDS}, NULL);
-        try_all(request, kernels, shared);
-        _exit(0);
-    }
-    int status = 0;
-    if (child < 0 || waitpid(child, &status, 0) < 0)
-        return fail(error, ERROR_MACHINE, "albatross: cannot run a trial: %s", strerror(errno));
-    if (status == 0 || (WIFSIGNALED(status) && WTERMSIG(status) == SIGPROF))
-        return true;
-    return fail(error, ERROR_MACHINE, "albatross: the trial ended early (%s); is there enough memory?",
-                WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "with an error");
-}
-
-Trial *trials_run(const Request *request, const Kernels *kernels, Arena *arena, Error *error) {
+Timing *time_conditions(const Request *request, const Kernels *kernels, Arena *arena, Error *error) {
     size_t count = request->study->condition_count;
-    Trial *shared = mmap(NULL, count * sizeof(Trial), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (shared == MAP_FAILED) {
-        fail(error, ERROR_MACHINE, "albatross: cannot run a trial: %s", strerror(errno));
-        return NULL;
-    }
-    Trial *trials =
-        try_in_child(request, kernels, shared, error) ? arena_copy(arena, shared, count, sizeof(Trial)) : NULL;
-    munmap(shared, count * sizeof(Trial));
-    return trials;
+    Timing *timings = ARENA_NEW(arena, Timing, count);
+    ChildEnd end = child_run(try_all, &(Subject){request, kernels}, timings, count * sizeof *timings, CUT_OFF_SECONDS);
+    if (end == CHILD_FINISHED || end == CHILD_OUT_OF_TIME)
+        return timings;
+    fail(error, ERROR_MACHINE, "albatross: the trial %s; is there enough memory?",
+         end == CHILD_DIED ? "ended early" : "could not start");
+    return NULL;
 }

@@ -5,19 +5,19 @@
 #include "store/store.h"
 
 typedef enum {
-    TRIAL_UNTRIED,
-    TRIAL_UNFINISHED, /* not even a step was finished, so the cost is far more than shown */
-    TRIAL_SCALED,     /* from the first steps of one experiment */
-    TRIAL_MEASURED,   /* on whole experiments */
-} TrialKind;
+    TIMING_UNTRIED,
+    TIMING_UNFINISHED, /* not even a step was finished, so the cost is far more than shown */
+    TIMING_SCALED,     /* from the first steps of one experiment */
+    TIMING_MEASURED,   /* on whole experiments */
+} TimingKind;
 
 typedef struct {
-    TrialKind kind;
+    TimingKind kind;
     double seconds;       /* of processor time, for an experiment */
     double setup_seconds; /* and once for the condition */
     Status failure;       /* of the first experiment that failed, or STATUS_PENDING */
     Error why;
-} Trial;
+} Timing;
 
 /* One for each of the study's conditions; only the chosen ones are tried. */
-Trial *trials_run(const Request *request, const Kernels *kernels, Arena *arena, Error *error);
+Timing *time_conditions(const Request *request, const Kernels *kernels, Arena *arena, Error *error);

@@ -13,14 +13,14 @@
 #include "store/writer.h"
 
 typedef struct {
-    Reader *reader; /* its statuses grow as parts are copied, and are written last */
+    ResultsReader *reader; /* its statuses grow as parts are copied, and are written last */
     Writer writer;
     bool *has_probes; /* for each condition */
     Arena arena;
 } Draft;
 
 typedef struct {
-    Reader *reader;
+    ResultsReader *reader;
     Columns columns;
     uint64_t *checksums; /* room for a batch */
     double *probes;
@@ -78,7 +78,7 @@ static bool copy_probes(Draft *draft, Part *part, size_t from, size_t to, Error 
            writer_put_probes(&draft->writer, to, part->probes, &part->columns, error);
 }
 
-static bool copy_results(Draft *draft, Reader *reader, Error *error) {
+static bool copy_results(Draft *draft, ResultsReader *reader, Error *error) {
     const Catalog *whole = draft->writer.catalog, *catalog = reader_catalog(reader);
     Arena arena = {0};
     Part part = {.reader = reader,
@@ -94,14 +94,14 @@ static bool copy_results(Draft *draft, Reader *reader, Error *error) {
     return copied;
 }
 
-static bool check_unchanged(const Draft *draft, const Reader *part, Error *error) {
+static bool check_unchanged(const Draft *draft, const ResultsReader *part, Error *error) {
     const Catalog *whole = draft->writer.catalog, *catalog = reader_catalog(part);
     return (catalog_covers(whole, catalog) && definitions_agree(whole, "", catalog, "", &(Error){0})) ||
            fail_at(error, (Place){reader_path(part), 0}, "was replaced while it was being read; try again");
 }
 
 static bool copy_part(Draft *draft, const char *path, Error *error) {
-    Reader *reader = reader_open(path, error);
+    ResultsReader *reader = reader_open(path, error);
     Damage damage;
     bool checked = reader && check_unchanged(draft, reader, error) && damage_find(reader, &damage, error);
     if (checked)

@@ -13,7 +13,7 @@ typedef struct {
     const Study *study;     /* gives probe_x for the conditions that it has; may be NULL */
     /* Results come from `earlier`, which may be NULL and whose damage has been found, and then from the parts, whose
      * damage is found and printed. Where they overlap, the first intact copy of an experiment counts. */
-    Reader *earlier;
+    ResultsReader *earlier;
     size_t part_count;
     const char *const *parts;
     BuildNotice *notice; /* may be NULL */

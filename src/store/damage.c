@@ -10,7 +10,7 @@
 enum { MOST_NAMED_CONDITIONS = 10, MOST_NAMED_EXPERIMENTS = 10 };
 
 typedef struct {
-    Reader *reader;
+    ResultsReader *reader;
     Damage *damage;
     ChecksumWeights weights;
     uint64_t *stored, *computed; /* these and the statuses have room for one batch */
@@ -61,7 +61,7 @@ static bool check_stretch(Audit *audit, Stretch stretch, Error *error) {
     return true;
 }
 
-static bool check_all(Reader *reader, Damage *damage, Error *error) {
+static bool check_all(ResultsReader *reader, Damage *damage, Error *error) {
     const Catalog *catalog = reader_catalog(reader);
     size_t experiments = catalog_span(catalog).count, batch = smaller(reader_batch(reader), experiments);
     Arena arena = {0};
@@ -80,7 +80,7 @@ static bool check_all(Reader *reader, Damage *damage, Error *error) {
     return read;
 }
 
-bool damage_find(Reader *reader, Damage *damage, Error *error) {
+bool damage_find(ResultsReader *reader, Damage *damage, Error *error) {
     *damage = (Damage){0};
     if (reader_has_checksums(reader) && !check_all(reader, damage, error))
         return false;
@@ -96,7 +96,7 @@ bool damage_find(Reader *reader, Damage *damage, Error *error) {
 }
 
 /* Returns how many are damaged, named or not. */
-static uint64_t name_damaged(const Reader *reader, size_t condition) {
+static uint64_t name_damaged(const ResultsReader *reader, size_t condition) {
     const Catalog *catalog = reader_catalog(reader);
     const uint8_t *status = reader_status(reader, condition);
     Span experiments = catalog_span(catalog);
@@ -118,7 +118,7 @@ static uint64_t name_damaged(const Reader *reader, size_t condition) {
     return count;
 }
 
-static void print_damaged(const Reader *reader, uint64_t damaged) {
+static void print_damaged(const ResultsReader *reader, uint64_t damaged) {
     fprintf(stderr, "warning: %s: %" PRIu64 " damaged experiment%s left out; `albatross run` computes %s again:\n",
             reader_path(reader), damaged, damaged == 1 ? " is" : "s are", damaged == 1 ? "it" : "them");
     size_t named = 0;
@@ -131,7 +131,7 @@ static void print_damaged(const Reader *reader, uint64_t damaged) {
         fprintf(stderr, "  and %" PRIu64 " in other conditions\n", damaged);
 }
 
-void damage_print(const Reader *reader, const Damage *damage) {
+void damage_print(const ResultsReader *reader, const Damage *damage) {
     if (reader_seal(reader) == SEAL_BROKEN)
         fprintf(
             stderr,

@@ -10,7 +10,7 @@ typedef struct {
 } Damage;
 
 /* Reads every finished experiment, and sets the reader's status of those that fail to STATUS_DAMAGED. */
-bool damage_find(Reader *reader, Damage *damage, Error *error);
+bool damage_find(ResultsReader *reader, Damage *damage, Error *error);
 
 /* Warns on standard error of that damage, by name, and of a broken seal. */
-void damage_print(const Reader *reader, const Damage *damage);
+void damage_print(const ResultsReader *reader, const Damage *damage);

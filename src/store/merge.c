@@ -29,7 +29,7 @@ static bool check_belongs(const Catalog *whole, const char *first, const Catalog
 /* The baseline may have changed since the earlier parts were written, so the last one's stands. */
 static bool add_part(const Assembly *assembly, size_t index, Catalog *whole, uint64_t *oldest_numerics, Error *error) {
     const char *path = assembly->parts[index];
-    Reader *part = reader_open(path, error);
+    ResultsReader *part = reader_open(path, error);
     if (!part)
         return false;
     const Catalog *catalog = reader_catalog(part);

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-void note_broken_seal(Catalog *catalog, const Reader *source) {
+void note_broken_seal(Catalog *catalog, const ResultsReader *source) {
     if (reader_seal(source) == SEAL_BROKEN)
         catalog_add_name(
             catalog, &catalog->history,

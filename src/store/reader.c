@@ -16,7 +16,7 @@ enum { BATCH_VALUES = 1 << 18 };
 /* Processor time for reading a structure that may be damaged: some, and more for a larger file, up to a limit. */
 static const double LEAST_PROBE_SECONDS = 2, MOST_PROBE_SECONDS = 60, PROBE_BYTES_A_SECOND = 5e6;
 
-struct Reader {
+struct ResultsReader {
     const char *path;
     Hdf hdf;
     Catalog catalog;
@@ -32,7 +32,7 @@ static Names read_names(Hdf *hdf, const char *dimension, Arena *scratch) {
     return (Names){.count = count, .items = hdf_read_texts(hdf, dimension, 1, &count, scratch)};
 }
 
-static void read_axis(Reader *reader, const char *dimension, Names *names, Arena *scratch) {
+static void read_axis(ResultsReader *reader, const char *dimension, Names *names, Arena *scratch) {
     Names found = read_names(&reader->hdf, dimension, scratch);
     for (size_t i = 0; i < found.count; i++)
         catalog_add_name(&reader->catalog, names, found.items[i]);
@@ -48,7 +48,7 @@ static const int32_t *read_candidate_counts(Hdf *hdf, hsize_t count, Arena *scra
     return counts;
 }
 
-static void read_conditions(Reader *reader, Arena *scratch) {
+static void read_conditions(ResultsReader *reader, Arena *scratch) {
     Hdf *hdf = &reader->hdf;
     Names names = read_names(hdf, "condition", scratch), keys = read_names(hdf, "setting", scratch);
     hsize_t shape[] = {names.count, keys.count};
@@ -74,7 +74,7 @@ static const char *optional_text(Hdf *hdf, const char *name, Arena *scratch) {
     return hdf_has_attribute(hdf, name) ? hdf_get_text(hdf, name, scratch) : NULL;
 }
 
-static void read_sources(Reader *reader, Arena *scratch) {
+static void read_sources(ResultsReader *reader, Arena *scratch) {
     Hdf *hdf = &reader->hdf;
     Catalog *catalog = &reader->catalog;
     const char *text = hdf_get_text(hdf, "study", scratch);
@@ -88,7 +88,7 @@ static void read_sources(Reader *reader, Arena *scratch) {
         catalog_add_name(catalog, &catalog->history, line);
 }
 
-static void read_catalog(Reader *reader) {
+static void read_catalog(ResultsReader *reader) {
     Hdf *hdf = &reader->hdf;
     Catalog *catalog = &reader->catalog;
     catalog->seed = hdf_get_number(hdf, "seed");
@@ -111,13 +111,13 @@ static void read_catalog(Reader *reader) {
     arena_free(&scratch);
 }
 
-static hid_t open_status(Reader *reader) {
+static hid_t open_status(ResultsReader *reader) {
     const Catalog *catalog = &reader->catalog;
     return hdf_open_dataset(&reader->hdf, "status", 2,
                             (hsize_t[]){catalog->conditions.count, catalog_span(catalog).count});
 }
 
-static void open_datasets(Reader *reader) {
+static void open_datasets(ResultsReader *reader) {
     Hdf *hdf = &reader->hdf;
     Catalog *catalog = &reader->catalog;
     if (hdf_has_dataset(hdf, "checksum"))
@@ -138,7 +138,7 @@ static void open_datasets(Reader *reader) {
 }
 
 /* All at once and before any result, since HDF5 reads ahead: it must not hold a row from before its status. */
-static void read_status(Reader *reader) {
+static void read_status(ResultsReader *reader) {
     hid_t dataset = open_status(reader);
     size_t count = reader->hdf.failed ? 0 : reader->catalog.conditions.count * catalog_span(&reader->catalog).count;
     reader->status = NEW(uint8_t, count);
@@ -147,12 +147,12 @@ static void read_status(Reader *reader) {
     hdf_release(dataset);
 }
 
-static bool check_sound(const Reader *reader, Error *error) {
+static bool check_sound(const ResultsReader *reader, Error *error) {
     return !reader->hdf.failed ||
            fail_at(error, (Place){reader->path, 0}, "damaged, or changed by another program (%s)", reader->hdf.reason);
 }
 
-static bool load(Reader *reader, Error *error) {
+static bool load(ResultsReader *reader, Error *error) {
     Hdf *hdf = &reader->hdf;
     Place place = {reader->path, 0};
     if (hdf->failed)
@@ -171,8 +171,8 @@ static bool load(Reader *reader, Error *error) {
     return check_sound(reader, error);
 }
 
-Reader *reader_open_draft(const char *path, Error *error) {
-    Reader *reader = NEW(Reader, 1);
+ResultsReader *reader_open_draft(const char *path, Error *error) {
+    ResultsReader *reader = NEW(ResultsReader, 1);
     reader->path = path;
     reader->hdf = hdf_open(path);
     if (load(reader, error))
@@ -183,7 +183,7 @@ Reader *reader_open_draft(const char *path, Error *error) {
 
 static void read_structure(const void *path, void *error) {
     Catalog catalog = {0};
-    Reader *reader = reader_open_draft(path, error);
+    ResultsReader *reader = reader_open_draft(path, error);
     if (reader)
         reader_add_to(reader, &catalog, error);
     reader_close(reader);
@@ -202,7 +202,7 @@ static bool probe_structure(const char *path, double bytes, Error *error) {
     return found.kind == ERROR_NONE;
 }
 
-Reader *reader_open(const char *path, Error *error) {
+ResultsReader *reader_open(const char *path, Error *error) {
     struct stat facts;
     int descriptor = stat(path, &facts) == 0 ? open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : -1;
     if (descriptor < 0) {
@@ -217,13 +217,13 @@ Reader *reader_open(const char *path, Error *error) {
     }
     if (seal != SEAL_INTACT && !probe_structure(path, (double)facts.st_size, error))
         return NULL;
-    Reader *reader = reader_open_draft(path, error);
+    ResultsReader *reader = reader_open_draft(path, error);
     if (reader)
         reader->seal = seal;
     return reader;
 }
 
-void reader_close(Reader *reader) {
+void reader_close(ResultsReader *reader) {
     if (!reader)
         return;
     hdf_release(reader->checksum_dataset);
@@ -237,19 +237,19 @@ void reader_close(Reader *reader) {
     free(reader);
 }
 
-const Catalog *reader_catalog(const Reader *reader) {
+const Catalog *reader_catalog(const ResultsReader *reader) {
     return &reader->catalog;
 }
 
-const char *reader_path(const Reader *reader) {
+const char *reader_path(const ResultsReader *reader) {
     return reader->path;
 }
 
-SealState reader_seal(const Reader *reader) {
+SealState reader_seal(const ResultsReader *reader) {
     return reader->seal;
 }
 
-bool reader_add_to(Reader *reader, Catalog *catalog, Error *error) {
+bool reader_add_to(ResultsReader *reader, Catalog *catalog, Error *error) {
     Hdf *hdf = &reader->hdf;
     Arena scratch = {0};
     const char *text = NULL;
@@ -262,18 +262,18 @@ bool reader_add_to(Reader *reader, Catalog *catalog, Error *error) {
     return check_sound(reader, error);
 }
 
-uint8_t *reader_status(const Reader *reader, size_t condition) {
+uint8_t *reader_status(const ResultsReader *reader, size_t condition) {
     return reader->status + condition * catalog_span(&reader->catalog).count;
 }
 
-static bool read_slab(Reader *reader, hid_t dataset, hid_t type, const hsize_t *start, const hsize_t *shape,
+static bool read_slab(ResultsReader *reader, hid_t dataset, hid_t type, const hsize_t *start, const hsize_t *shape,
                       void *values, Error *error) {
     hdf_read_slab(&reader->hdf, dataset, type, start, shape, values);
     return !reader->hdf.failed || fail(error, ERROR_MACHINE, "%s: cannot read: %s", reader->path, reader->hdf.reason);
 }
 
 /* An open dataset answers from what it has read ahead, so `status` is never kept open. */
-bool reader_current_status(Reader *reader, Stretch stretch, uint8_t *status, Error *error) {
+bool reader_current_status(ResultsReader *reader, Stretch stretch, uint8_t *status, Error *error) {
     hid_t dataset = open_status(reader);
     bool read = read_slab(reader, dataset, H5T_NATIVE_INT8, (hsize_t[]){stretch.condition, stretch.first},
                           (hsize_t[]){1, stretch.count}, status, error);
@@ -281,20 +281,20 @@ bool reader_current_status(Reader *reader, Stretch stretch, uint8_t *status, Err
     return read;
 }
 
-bool reader_has_checksums(const Reader *reader) {
+bool reader_has_checksums(const ResultsReader *reader) {
     return reader->checksum_dataset > 0;
 }
 
-bool reader_checksums(Reader *reader, Stretch stretch, uint64_t *checksums, Error *error) {
+bool reader_checksums(ResultsReader *reader, Stretch stretch, uint64_t *checksums, Error *error) {
     hsize_t first = stretch.condition * catalog_span(&reader->catalog).count + stretch.first, count = stretch.count;
     return read_slab(reader, reader->checksum_dataset, H5T_NATIVE_UINT64, &first, &count, checksums, error);
 }
 
-size_t reader_batch(const Reader *reader) {
+size_t reader_batch(const ResultsReader *reader) {
     return larger(1, BATCH_VALUES / catalog_record_length(&reader->catalog));
 }
 
-bool reader_records(Reader *reader, Stretch stretch, Records *records, Error *error) {
+bool reader_records(ResultsReader *reader, Stretch stretch, Records *records, Error *error) {
     const Catalog *catalog = &reader->catalog;
     double *values = reader->records = reserve(reader->records, &reader->record_capacity,
                                                stretch.count * catalog_record_length(catalog), sizeof(double));
@@ -316,7 +316,8 @@ bool reader_records(Reader *reader, Stretch stretch, Records *records, Error *er
     return true;
 }
 
-bool reader_finals(Reader *reader, Variable variable, size_t column, Stretch stretch, double *values, Error *error) {
+bool reader_finals(ResultsReader *reader, Variable variable, size_t column, Stretch stretch, double *values,
+                   Error *error) {
     hsize_t start[MAX_RANK] = {stretch.condition, stretch.first, column, column};
     if (variables[variable].per_step)
         start[2] = reader->catalog.steps;
@@ -324,7 +325,7 @@ bool reader_finals(Reader *reader, Variable variable, size_t column, Stretch str
                      values, error);
 }
 
-bool reader_probes(Reader *reader, size_t condition, double *inputs, Error *error) {
+bool reader_probes(ResultsReader *reader, size_t condition, double *inputs, Error *error) {
     return read_slab(reader, reader->probe_dataset, H5T_NATIVE_DOUBLE, (hsize_t[]){condition, 0, 0},
                      (hsize_t[]){1, PROBE_COUNT, reader->catalog.inputs.count}, inputs, error);
 }
@@ -339,7 +340,7 @@ static bool locate(hid_t dataset, hid_t type, off_t *offset) {
     return plain;
 }
 
-bool reader_offsets(const Reader *reader, Offsets *offsets) {
+bool reader_offsets(const ResultsReader *reader, Offsets *offsets) {
     *offsets = (Offsets){0};
     for (int variable = 0; variable < VARIABLE_COUNT; variable++)
         if (reader->catalog.recorded[variable] &&

@@ -18,9 +18,9 @@ struct Store {
     const Request *request;
     BuildNotice *notice;
     Output output;
-    Catalog asked;     /* just what was requested */
-    Reader *reader;    /* NULL while there is no file to go on from */
-    size_t *positions; /* in the file, of each of the study's conditions; SIZE_MAX if it is not there */
+    Catalog asked;         /* just what was requested */
+    ResultsReader *reader; /* NULL while there is no file to go on from */
+    size_t *positions;     /* in the file, of each of the study's conditions; SIZE_MAX if it is not there */
     RecordLayout layout;
     Columns columns;
     Writer writer;

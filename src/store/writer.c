@@ -34,7 +34,7 @@ static bool cannot_write(const Writer *writer, Error *error) {
     return fail(error, ERROR_MACHINE, "%s: cannot write: %s", writer->name, strerror(errno));
 }
 
-bool writer_open(Writer *writer, const char *path, const char *name, const Reader *reader, Error *error) {
+bool writer_open(Writer *writer, const char *path, const char *name, const ResultsReader *reader, Error *error) {
     *writer = (Writer){.name = name, .catalog = reader_catalog(reader), .descriptor = open(path, O_RDWR | O_CLOEXEC)};
     if (writer->descriptor < 0)
         return cannot_write(writer, error);

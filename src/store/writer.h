@@ -32,7 +32,7 @@ typedef struct {
 } Writer;
 
 /* `reader` has `path` open, and must outlive the writer. Close the writer even if this fails. */
-bool writer_open(Writer *writer, const char *path, const char *name, const Reader *reader, Error *error);
+bool writer_open(Writer *writer, const char *path, const char *name, const ResultsReader *reader, Error *error);
 /* Some file systems report a failed write only now. A writer that is zeroed or closed may be closed again. */
 bool writer_close(Writer *writer, Error *error);
 

@@ -8,6 +8,7 @@ import json
 import shutil
 from pathlib import Path
 
+import h5py
 import numpy as np
 import pytest
 import xarray as xr
@@ -70,3 +71,25 @@ def test_new_files_keep_every_name_and_type(old, tmp_path):
     for name, variable in stored.variables.items():
         assert (new[name].dims, new[name].dtype.kind) == (variable.dims, variable.dtype.kind), name
     assert new.status.flag_meanings.startswith(stored.status.flag_meanings)
+
+
+def test_results_of_two_releases_are_mixed_with_one_warning_and_a_note(old, tmp_path):
+    mixed, before = "releases that compute differently", old.read_bytes()
+    assert mixed not in albatross("run", STUDY, "-o", old, "--shard", "0/2").stderr and old.read_bytes() == before
+    assert mixed not in albatross("merge", "-o", tmp_path / "copy.h5", old).stderr
+    simulate(STUDY, tmp_path, "--shard", "1/2")
+    for words in (["merge", tmp_path / "out.h5"], ["run", STUDY]):
+        path = shutil.copy(tmp_path / "copy.h5", tmp_path / "mixed.h5")
+        assert mixed in albatross(*words, "-o", path).stderr
+        assert mixed not in albatross("run", STUDY, "-o", path, "--experiments", 4).stderr
+        assert xr.load_dataset(path).history.count(mixed) == 1
+
+
+def test_it_gains_checksums_and_the_variables_that_it_lacked(old):
+    albatross("run", STUDY, "-o", old)
+    results = xr.load_dataset(old)
+    np.testing.assert_array_equal(results.unreliable.sel(condition="members") >= 0, [False, True, False])
+    np.testing.assert_array_equal(results.candidate_count, [3, 3])
+    with h5py.File(old, "r+") as file:
+        file["risk"][0, 0, 0] += 1
+    assert "1 damaged experiment" in albatross("summary", old).stderr

@@ -164,3 +164,26 @@ def test_a_shard_with_no_experiments(line, out):
     assert status_of(out).shape == (2, 0)
     run(line, out, "--shard", "15/16", "--experiments", 40)
     np.testing.assert_array_equal(xr.load_dataset(out).experiment, [15, 31])
+
+
+def test_the_baseline_may_change(line, out, whole, tmp_path):
+    shutil.copy(whole, out)
+    assert xr.load_dataset(out).baseline == "random"
+    assert "nothing to run" in run(line, out, "--set", "baseline=adaptive").stderr
+    assert xr.load_dataset(out).baseline == "adaptive"
+    assert_same_files(out, whole)
+    albatross("merge", "-o", tmp_path / "merged.h5", whole, out)
+    assert xr.load_dataset(tmp_path / "merged.h5").baseline == "adaptive"
+
+
+@pytest.mark.heavy
+def test_a_stressed_study_extends_a_plain_one_across_shards_and_ranks(line, out, tmp_path):
+    few = ["--stress", "--experiments", 2, "--set", "record=[risk]"]
+    run(line, tmp_path / "reference.h5", *few)
+    run(line, out, *few[1:])
+    run(line, tmp_path / "odd.h5", *few, "--shard", "1/2", ranks=2)
+    albatross("merge", "-o", out, tmp_path / "odd.h5")
+    run(line, out, *few)
+    reference = xr.load_dataset(tmp_path / "reference.h5")
+    assert reference.sizes["condition"] > 2 and "misfit_reached" in reference
+    assert_part_of(reference, xr.load_dataset(out))

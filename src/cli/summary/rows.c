@@ -76,7 +76,7 @@ static void print_row(json_t *row, RowFormat format, bool is_first) {
     print_csv_line(row, false);
 }
 
-bool rows_print(Reader *reader, RowFormat format, Error *error) {
+bool rows_print(ResultsReader *reader, RowFormat format, Error *error) {
     const Catalog *catalog = reader_catalog(reader);
     Measures measures = measures_available(catalog);
     Tally *tallies = tally_conditions(reader, &measures, error);

@@ -5,4 +5,4 @@
 
 typedef enum { ROWS_CSV, ROWS_JSON } RowFormat;
 
-bool rows_print(Reader *reader, RowFormat format, Error *error);
+bool rows_print(ResultsReader *reader, RowFormat format, Error *error);

@@ -9,7 +9,7 @@
 #include "cli/summary/tables.h"
 #include "store/damage.h"
 
-static bool print_finished(const Reader *reader) {
+static bool print_finished(const ResultsReader *reader) {
     const Catalog *catalog = reader_catalog(reader);
     const uint8_t *status = reader_status(reader, 0);
     uint64_t finished = 0;
@@ -19,14 +19,14 @@ static bool print_finished(const Reader *reader) {
     return true;
 }
 
-static bool print_means(Reader *reader, SummaryFormat format, Error *error) {
+static bool print_means(ResultsReader *reader, SummaryFormat format, Error *error) {
     if (format == SUMMARY_TABLE)
         return tables_print(reader, error);
     return rows_print(reader, format == SUMMARY_JSON ? ROWS_JSON : ROWS_CSV, error);
 }
 
 bool summary_print(const char *path, SummaryFormat format, bool check_for_damage, Error *error) {
-    Reader *reader = reader_open(path, error);
+    ResultsReader *reader = reader_open(path, error);
     if (!reader)
         return false;
     Damage damage = {0};

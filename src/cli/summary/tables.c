@@ -110,7 +110,7 @@ static void print_unreliable(const Tables *tables, size_t measure) {
     }
 }
 
-bool tables_print(Reader *reader, Error *error) {
+bool tables_print(ResultsReader *reader, Error *error) {
     Tables tables = {.catalog = reader_catalog(reader)};
     choose_measures(&tables);
     tables.tallies = tally_conditions(reader, &tables.measures, error);

@@ -3,4 +3,4 @@
 
 #include "store/reader.h"
 
-bool tables_print(Reader *reader, Error *error);
+bool tables_print(ResultsReader *reader, Error *error);

@@ -60,7 +60,8 @@ static double measure_of(const Measure *measure, double value, double reference)
 }
 
 /* What is taken from each value. */
-static bool read_references(Reader *reader, const Measure *measure, Stretch stretch, double *references, Error *error) {
+static bool read_references(ResultsReader *reader, const Measure *measure, Stretch stretch, double *references,
+                            Error *error) {
     if (measure->kind == MEASURE_EXCESS)
         return reader_finals(reader, VARIABLE_BEST_RISK, 0, stretch, references, error);
     bool needs_focus = measure->kind == MEASURE_ERROR || measure->kind == MEASURE_RMSE;
@@ -73,7 +74,7 @@ static bool read_references(Reader *reader, const Measure *measure, Stretch stre
 }
 
 /* By Welford's updates, which lose nothing to a mean that is large beside the spread. */
-static bool average(Reader *reader, size_t condition, const Measure *measure, Mean *result, Error *error) {
+static bool average(ResultsReader *reader, size_t condition, const Measure *measure, Mean *result, Error *error) {
     const uint8_t *status = reader_status(reader, condition);
     size_t experiments = catalog_span(reader_catalog(reader)).count;
     double values[ROWS_AT_ONCE], references[ROWS_AT_ONCE], count = 0, mean = 0, squares = 0;
@@ -103,7 +104,8 @@ static Mean root_of(Mean square) {
     return (Mean){square.count, root, root > 0 ? square.standard_error / (2 * root) : square.standard_error};
 }
 
-static bool tally_condition(Reader *reader, size_t condition, const Measures *measures, Tally *tally, Error *error) {
+static bool tally_condition(ResultsReader *reader, size_t condition, const Measures *measures, Tally *tally,
+                            Error *error) {
     const Catalog *catalog = reader_catalog(reader);
     const uint8_t *status = reader_status(reader, condition);
     for (size_t i = 0; i < catalog_span(catalog).count; i++) {
@@ -123,7 +125,7 @@ static bool tally_condition(Reader *reader, size_t condition, const Measures *me
     return true;
 }
 
-Tally *tally_conditions(Reader *reader, const Measures *measures, Error *error) {
+Tally *tally_conditions(ResultsReader *reader, const Measures *measures, Error *error) {
     size_t count = reader_catalog(reader)->conditions.count;
     Tally *tallies = NEW(Tally, count);
     for (size_t i = 0; i < count; i++) {

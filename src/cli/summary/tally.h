@@ -40,4 +40,4 @@ typedef struct {
 } Tally;
 
 /* One for each condition. Release with free. */
-Tally *tally_conditions(Reader *reader, const Measures *measures, Error *error);
+Tally *tally_conditions(ResultsReader *reader, const Measures *measures, Error *error);
