@@ -13,17 +13,15 @@ targets=("${@:2}")
 read -ra compile < <(pkg-config --cflags gsl libsodium yaml-0.1)
 read -ra link < <(pkg-config --libs gsl libsodium yaml-0.1)
 compile+=(-std=c11 -D_GNU_SOURCE -g -O1 -I"$root/src" "-fsanitize=fuzzer,address,undefined" -fno-sanitize-recover=all)
-sources=("$root"/src/{base,study}/*.c "$root"/src/stats/{distribution,quantile}.c)
-for source in "$root"/src/formula/*.c; do
-    [[ $source == */program*.c ]] || sources+=("$source")
-done
+[[ $(uname -m) != x86_64 ]] || link+=(-lmvec)
 
-rm -rf "$work/objects"
-mkdir -p "$work/objects"
-(cd "$work/objects" && clang "${compile[@]}" -c "${sources[@]}")
+# Meson knows the sources, so it builds the library; only the targets are compiled here.
+[[ -f $work/library/build.ninja ]] || CC=clang meson setup "$work/library" "$root" -Doptimization=1 \
+    -Db_sanitize=address,undefined -Db_lundef=false -Dc_args="-fsanitize=fuzzer-no-link -fno-sanitize-recover=all"
+ninja -C "$work/library" libcore.a
 
 for target in "${targets[@]}"; do
-    clang "${compile[@]}" "$root/tests/fuzz/$target.c" "$work"/objects/*.o "${link[@]}" -o "$work/$target"
+    clang "${compile[@]}" "$root/tests/fuzz/$target.c" "$work/library/libcore.a" "${link[@]}" -o "$work/$target"
     mkdir -p "$work/$target-corpus"
     [[ $target != study ]] || cp "$root"/jobs/studies/*.yaml "$work/study-corpus"
     TIMEFORMAT="$target: %0R s, of which %0U + %0S s on a processor"
