@@ -111,23 +111,43 @@ def logistic(x, middle, width):
     return 0.02 + 0.96 * expit((x - middle) / width)
 
 
-@pytest.mark.parametrize("inference", ["particles", "grid"])
-@pytest.mark.parametrize("focus", ["middle", "width", "upper"])
-def test_picks_for_a_continuous_focus_are_within_5_percent_of_a_fine_grid(tmp_path, focus, inference):
-    """The fine grid lies along the focus, so that its groups are exact. Between two peaks of nearly equal height, the
-    particles' own sampling error decides, so for them the claim is about each experiment's picks on average."""
+def shares_of_the_best(results, focus, every=1):
+    """Experiments by steps. The fine grid lies along the focus, so that its groups are exact."""
     location, width = crossed(np.linspace(-10, 12, 221), quantile_grid(stats.uniform(0.3, 1.7), 40))
     middle = location - 2 * width if focus == "upper" else location
     candidates = np.linspace(-6, 6, 25)
-    chances = logistic(candidates[:, None], middle, width)
-    for experiment in experiments(run(PARTICLES, tmp_path, focus=focus, inference=inference)):
+    chances, shares = logistic(candidates[:, None], middle, width), []
+    for experiment in experiments(results):
         x, y = trials(experiment, "x")
         along = posteriors([stats.norm.pdf(middle, 0, 2), *chance_of(y[:, None], logistic(x[:, None], middle, width))])
-        shares = []
-        for t in range(0, len(x), 3):
+        for t in range(0, len(x), every):
             information = binary_information(width if focus == "width" else location, along[t + 1], chances)
             shares.append(information[np.isclose(candidates, x[t])].item() / information.max())
-        assert (np.mean(shares) if inference == "particles" else min(shares)) >= 0.95
+    return np.reshape(shares, (results.sizes["experiment"], -1))
+
+
+@pytest.mark.parametrize("inference", ["particles", "grid"])
+@pytest.mark.parametrize("focus", ["middle", "width", "upper"])
+def test_picks_for_a_continuous_focus_are_within_5_percent_of_a_fine_grid(tmp_path, focus, inference):
+    shares = shares_of_the_best(run(PARTICLES, tmp_path, focus=focus, inference=inference), focus, every=3)
+    assert shares.min() >= 0.95
+
+
+def test_on_particles_a_faint_focus_is_not_drowned_by_the_nuisance(tmp_path):
+    """The first answer says 300 times as much of the threshold as of the slope."""
+    ends = {"threshold": (-40, 0), "slope": (1, 8), "lapse": (0, 0.1)}
+    axes = [quantile_grid(stats.uniform(low, high - low), 100 if low < 0 else 12) for low, high in ends.values()]
+    nodes = dict(zip(ends, crossed(*axes), strict=True))
+    information = binary_information(nodes["slope"], np.full(14_400, 1 / 14_400), weibull(LEVELS[:, None], **nodes))
+    priors = {f"model.{name}": f"uniform{both}" for name, both in ends.items()}
+    results = run(OBSERVER, tmp_path, **priors, focus="slope", inference="particles", steps=1, experiments=10)
+    assert information[results.candidate[0, :, 1]].min() >= 0.95 * information.max()
+
+
+def test_a_model_that_is_invalid_only_beyond_the_particles_fails_nothing(tmp_path):
+    lines = {"model.width": "normal(1, 0.2)", "model.y": "bernoulli(logistic((x - middle) / sqrt(width)))"}
+    x = run(PARTICLES, tmp_path, **lines, focus="width", steps=1).x
+    assert (abs(x[:, :, 1]) > 1).all()
 
 
 def test_refine_finds_the_best_input_between_candidates(tmp_path):
@@ -249,9 +269,3 @@ def test_fit_makes_the_same_picks(tmp_path, inference):
 def test_it_needs_a_focus(tmp_path):
     message = albatross("check", write_study(tmp_path, PARTICLES), status=2).stderr
     assert "study.yaml:5:" in message and "focus" in message.partition("focused")[2]
-
-
-def test_a_model_with_members_is_refused(tmp_path):
-    study = PARTICLES + "      other: *logistic\n      either: {one_of: [observer, other]}\n    model: either"
-    message = albatross("check", write_study(tmp_path, study), "--set", "focus=other.width", status=2).stderr
-    assert "focused" in message and "members" in message

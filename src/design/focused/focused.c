@@ -5,6 +5,7 @@
 
 #include "design/design.h"
 #include "design/focused/linear.h"
+#include "design/focused/quasi_random.h"
 #include "design/focused/sampled.h"
 
 /* Nats. Less than this, a weighted sample in single precision cannot tell from none. */
@@ -12,8 +13,15 @@
 
 typedef struct {
     bool no_nuisance; /* the focus is the only parameter */
-    Linear *linear;   /* this or the next, if there is a nuisance */
-    Sampled *sampled;
+    Linear *linear;
+    Sampled *on_posterior, *on_points;
+    Sampled *in_use; /* one of those two, unless the focus is linear */
+
+    /* The points reach further than the particles, perhaps to where the model is invalid. That fails no experiment. */
+    QuasiRandom *points;
+    Setup points_setup;
+    Failure points_failure;
+
     double *bounds, *scores;
     size_t last_choice;
     void *adaptive;
@@ -30,32 +38,37 @@ static void *create(const Setup *setup, Arena *arena) {
     if (state->no_nuisance)
         return state;
     state->linear = linear_new(setup, arena);
-    state->sampled = state->linear ? NULL : sampled_new(setup);
+    state->on_posterior = state->linear ? NULL : sampled_new(setup);
+    state->points_setup = *setup;
+    state->points_setup.failure = &state->points_failure;
+    state->points = quasi_random_new(&state->points_setup, arena);
+    state->on_points = state->points ? sampled_new(&state->points_setup) : NULL;
     state->bounds = ARENA_NEW(arena, double, setup->candidates.count);
     state->scores = ARENA_NEW(arena, double, setup->candidates.count);
     return state;
 }
 
-static void focused_free(void *state) {
-    sampled_free(((Focused *)state)->sampled);
+static void focused_free(void *context) {
+    Focused *state = context;
+    sampled_free(state->on_posterior);
+    sampled_free(state->on_points);
+    quasi_random_free(state->points);
 }
 
 static double information(Focused *state, const Knowledge *knowledge, Site site, double to_beat) {
     if (state->linear)
         return linear_information(state->linear, knowledge->posterior, site.x);
-    return sampled_information(state->sampled, site, to_beat);
+    return sampled_information(state->in_use, site, to_beat);
 }
 
 static bool is_open(const Knowledge *knowledge, size_t candidate) {
     return !knowledge->spent || !knowledge->spent[candidate];
 }
 
-/* Scores the candidates that may win, and returns the best score. The last choice goes first, as it is likely to rule
- * out most of the others. */
-static double score_candidates(Focused *state, const Knowledge *knowledge, double least) {
+/* NO_CANDIDATE if none has the `least` information. The last choice goes first, as it is likely to rule out most of
+ * the others. */
+static size_t best_within_bounds(Focused *state, const Knowledge *knowledge, double least) {
     const Setup *setup = knowledge->setup;
-    Posterior *posterior = knowledge->posterior;
-    posterior->information->bounds(posterior, state->bounds);
     size_t first = is_open(knowledge, state->last_choice) ? state->last_choice : first_best(knowledge, state->bounds);
     double best = state->scores[first] = information(state, knowledge, setup_site(setup, first), 0);
     for (size_t c = 0; c < setup->candidates.count && !failed(setup->failure); c++) {
@@ -69,23 +82,44 @@ static double score_candidates(Focused *state, const Knowledge *knowledge, doubl
         state->scores[c] = information(state, knowledge, setup_site(setup, c), to_beat);
         best = fmax(best, state->scores[c]);
     }
-    return best;
+    if (best < least)
+        return NO_CANDIDATE;
+    state->last_choice = first_best(knowledge, state->scores);
+    return state->last_choice;
+}
+
+/* False if the points cannot stand for the posterior. Its own bounds do not hold for them. */
+static bool choose_on_points(Focused *state, const Knowledge *knowledge, const ParameterSample *particles,
+                             size_t *choice) {
+    ParameterSample sample = quasi_random_sample(state->points, particles, knowledge->posterior->rate);
+    if (sample.count == 0)
+        return false;
+    state->points_failure.status = STATUS_PENDING;
+    state->in_use = state->on_points;
+    sampled_update(state->in_use, &sample);
+    for (size_t c = 0; c < knowledge->setup->candidates.count; c++)
+        state->bounds[c] = INFINITY;
+    *choice = best_within_bounds(state, knowledge, LEAST_SAMPLED);
+    return !failed(&state->points_failure);
 }
 
 /* NO_CANDIDATE if no answer would say anything of the focus. */
 static size_t most_informative(Focused *state, const Knowledge *knowledge) {
-    double least = state->linear ? DBL_MIN : LEAST_SAMPLED;
+    Posterior *posterior = knowledge->posterior;
     if (state->linear) {
-        linear_update(state->linear, knowledge->posterior);
+        linear_update(state->linear, posterior);
     } else {
-        sampled_update(state->sampled, knowledge->posterior);
-        if (sampled_focus_entropy(state->sampled) < least)
+        ParameterSample sample = posterior->belief->parameter_sample(posterior, 0);
+        size_t choice = NO_CANDIDATE;
+        if (state->points && choose_on_points(state, knowledge, &sample, &choice))
+            return choice;
+        state->in_use = state->on_posterior;
+        sampled_update(state->in_use, &sample);
+        if (sampled_focus_entropy(state->in_use) < LEAST_SAMPLED)
             return NO_CANDIDATE;
     }
-    if (score_candidates(state, knowledge, least) < least)
-        return NO_CANDIDATE;
-    state->last_choice = first_best(knowledge, state->scores);
-    return state->last_choice;
+    posterior->information->bounds(posterior, state->bounds);
+    return best_within_bounds(state, knowledge, state->linear ? DBL_MIN : LEAST_SAMPLED);
 }
 
 static size_t choose(void *context, const Knowledge *knowledge) {
@@ -100,7 +134,9 @@ static double score(void *context, const Knowledge *knowledge, const double *x) 
     Focused *state = context;
     if (state->follows_adaptive)
         return adaptive_design.score(state->adaptive, knowledge, x);
-    return information(state, knowledge, (Site){x, NO_CANDIDATE}, 0);
+    state->points_failure.status = STATUS_PENDING;
+    double found = information(state, knowledge, (Site){x, NO_CANDIDATE}, 0);
+    return failed(&state->points_failure) ? 0 : found;
 }
 
 const Design focused_design = {

@@ -2,5 +2,6 @@ sources += files(
   'focused.c',
   'groups.c',
   'linear.c',
+  'quasi_random.c',
   'sampled.c',
 )

@@ -56,13 +56,12 @@ void sampled_free(Sampled *sampled) {
     free(sampled);
 }
 
-void sampled_update(Sampled *sampled, Posterior *posterior) {
-    ParameterSample sample = posterior->belief->parameter_sample(posterior, 0);
+void sampled_update(Sampled *sampled, const ParameterSample *sample) {
     if (!sampled->likelihood.process) {
-        sampled->likelihood = likelihood_make(sampled->setup, sample.process, sample.count, &sampled->arena);
-        sampled->groups = groups_make(&sampled->likelihood, sample.count, &sampled->arena);
+        sampled->likelihood = likelihood_make(sampled->setup, sample->process, sample->count, &sampled->arena);
+        sampled->groups = groups_make(&sampled->likelihood, sample->count, &sampled->arena);
     }
-    groups_update(&sampled->groups, &sampled->likelihood, &sample);
+    groups_update(&sampled->groups, &sampled->likelihood, sample);
 }
 
 double sampled_focus_entropy(const Sampled *sampled) {

@@ -10,7 +10,7 @@ Sampled *sampled_new(const Setup *setup);
 void sampled_free(Sampled *sampled);
 
 /* Call whenever the posterior may have changed. */
-void sampled_update(Sampled *sampled, Posterior *posterior);
+void sampled_update(Sampled *sampled, const ParameterSample *sample);
 /* No answer can say more of the focus than this. */
 double sampled_focus_entropy(const Sampled *sampled);
 /* The information, or any upper bound below `to_beat` if it is below that. */

@@ -1,0 +1,114 @@
+#include "design/focused/quasi_random.h"
+
+#include <gsl/gsl_cdf.h>
+#include <gsl/gsl_qrng.h>
+#include <gsl/gsl_randist.h>
+#include <math.h>
+#include <string.h>
+
+#include "posterior/sample/particles/population.h"
+
+enum { MOST_PARAMETERS = 6, DEGREES_OF_FREEDOM = 5 };
+#define LEAST_EFFECTIVE_SHARE 0.1
+
+struct QuasiRandom {
+    double *standard, *log_densities; /* independent Student t coordinates, laid out like latents */
+    MultivariateT fitted;
+    Weights equal;
+
+    Likelihood likelihood;
+    Population population; /* its log posteriors are of the first `trials` */
+    size_t trials;
+    uint64_t particles_stamp;
+    double *weights;
+};
+
+QuasiRandom *quasi_random_new(const Setup *setup, Arena *arena) {
+    const Process *process = setup->condition->model->process;
+    size_t dimension = (size_t)process->parameter_count, count = setup->condition->particles;
+    if (setup->condition->inference != INFERENCE_PARTICLES || dimension == 0 || dimension > MOST_PARAMETERS)
+        return NULL;
+    const Kernels *kernels = setup->kernels;
+    QuasiRandom *points = ARENA_NEW(arena, QuasiRandom, 1);
+    *points = (QuasiRandom){.likelihood = likelihood_make(setup, process, count, arena),
+                            .standard = ARENA_NEW(arena, double, dimension *count),
+                            .log_densities = ARENA_NEW(arena, double, count),
+                            .fitted = multivariate_t_make(kernels, dimension, DEGREES_OF_FREEDOM, arena),
+                            .equal = weights_make(count, kernels, arena),
+                            .weights = ARENA_NEW(arena, double, count)};
+    points->population = population_make(&points->likelihood, count, arena);
+    weights_make_equal(&points->equal);
+    gsl_qrng *sequence = gsl_qrng_alloc(gsl_qrng_sobol, (unsigned)dimension);
+    for (size_t i = 0; i < count; i++) {
+        double uniforms[MOST_PARAMETERS];
+        gsl_qrng_get(sequence, uniforms);
+        for (size_t p = 0; p < dimension; p++) {
+            double value = points->standard[p * count + i] = gsl_cdf_tdist_Pinv(uniforms[p], DEGREES_OF_FREEDOM);
+            points->log_densities[i] += log(gsl_ran_tdist_pdf(value, DEGREES_OF_FREEDOM));
+        }
+    }
+    gsl_qrng_free(sequence);
+    return points;
+}
+
+void quasi_random_free(QuasiRandom *points) {
+    if (points)
+        likelihood_free(&points->likelihood);
+}
+
+/* Particles have equal weights when they have just moved, so their positions alone give the shape. */
+static void lay_over(QuasiRandom *points, const ParameterSample *particles) {
+    Population *population = &points->population;
+    const MultivariateT *fitted = &points->fitted;
+    size_t count = population->count, dimension = population->dimension;
+    memcpy(population->latents, particles->latents, dimension * count * sizeof(double));
+    population_fit(population, &points->equal, &points->fitted);
+    for (size_t p = 0; p < dimension; p++) {
+        const double *row = fitted->root + p * dimension;
+        double *latents = population->latents + p * count;
+        fitted->kernels->scale_shift(count, points->standard, row[0], fitted->means[p], latents);
+        for (size_t q = 1; q <= p; q++)
+            fitted->kernels->accumulate(count, points->standard + q * count, row[q], latents);
+    }
+    population_evaluate(population, &(History){0});
+    points->trials = 0;
+    points->particles_stamp = particles->stamp;
+}
+
+static void catch_up(QuasiRandom *points, double learning_rate) {
+    Population *population = &points->population;
+    const TrialLog *log = population->likelihood->setup->log;
+    for (; points->trials < log->count; points->trials++) {
+        Outcomes answer = single_outcome(&log->responses[points->trials], &learning_rate);
+        likelihood_add(population->likelihood, &population->positions, trial_log_input(log, points->trials), &answer,
+                       population->log_posteriors);
+    }
+}
+
+ParameterSample quasi_random_sample(QuasiRandom *points, const ParameterSample *particles, double learning_rate) {
+    if (points->particles_stamp != particles->stamp)
+        lay_over(points, particles);
+    catch_up(points, learning_rate);
+
+    const Kernels *kernels = points->fitted.kernels;
+    const Population *population = &points->population;
+    size_t count = population->count;
+    double *weights = points->weights, total = 0;
+    kernels->subtract(count, population->log_posteriors, points->log_densities, weights);
+    /* A point at which the model is invalid makes this NaN, and leaves the choice to the particles. */
+    double peak = kernels->range(count, weights).greatest;
+    for (size_t i = 0; i < count; i++)
+        weights[i] = weights[i] - peak > -30 ? weights[i] - peak : -30;
+    kernels->exp(count, weights, weights);
+    for (size_t i = 0; i < count; i++)
+        total += weights[i];
+    kernels->scale_shift(count, weights, 1 / total, 0, weights);
+    if (!isfinite(peak) || 1 / kernels->dot(count, weights, weights) < LEAST_EFFECTIVE_SHARE * (double)count)
+        return (ParameterSample){0};
+    return (ParameterSample){.process = particles->process,
+                             .probability = 1,
+                             .count = count,
+                             .values = population->positions.values,
+                             .weights = weights,
+                             .stamp = population->positions.stamp};
+}
