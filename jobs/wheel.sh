@@ -23,7 +23,8 @@ quietly python -m pip install 'auditwheel>=6.2,<6.5' wheel
 say 'building the wheel'
 quietly python -m pip wheel --no-deps --wheel-dir "$work/plain" --config-settings=setup-args=-Dmpi=disabled \
     --config-settings=compile-args=-j"$(count_cores)" "$root"
-quietly auditwheel repair --wheel-dir "$work/repaired" "$work"/plain/*.whl
+# libmvec is a part of glibc, and must match the machine's own.
+quietly auditwheel repair --exclude libmvec.so.1 --wheel-dir "$work/repaired" "$work"/plain/*.whl
 # Nothing in it is compiled against Python, so one wheel serves every version.
 name=$(python -m wheel tags --python-tag py3 --abi-tag none "$work"/repaired/*.whl)
 mkdir -p "$root/dist"

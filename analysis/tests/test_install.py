@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import sys
+import tomllib
 
 import harness
 import pytest
@@ -104,3 +105,11 @@ def test_from_a_git_url(repository, archive, prefix, tmp_path):
     run("diff", "--recursive", "--exclude=.git", "clone", unpack(archive, tmp_path), cwd=tmp_path)
     install_package(f"git+{repository.as_uri()}#subdirectory=analysis", tmp_path / "from-url")
     run_and_plot(prefix, tmp_path / "from-url", tmp_path / "work")
+
+
+def test_the_whole_and_the_package_alone_ask_for_the_same():
+    whole, alone = (
+        tomllib.loads((harness.ROOT / folder / "pyproject.toml").read_text()) for folder in (".", "analysis")
+    )
+    for key in ["requires-python", "dependencies", "optional-dependencies"]:
+        assert whole["project"][key] == alone["project"][key]

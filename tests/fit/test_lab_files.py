@@ -49,6 +49,8 @@ FILES = {
     ),
     "row names": ('"x"\t"y"\t"note"\n"1"\t1\t0\t\n"2"\t2\t1\t\n"3"\t3\t1\t\n', [], "", None),
     "row names in full": ('"x"\t"y"\n"4"\t1\t0\n"a"\t2\t1\n"9"\t3\t1\n', [], "", None),
+    "row names and no notes": ('"x","y","note"\n"1",1,0,""\n"2",2,1,""\n"3",3,1,""\n', [], "", None),
+    "all quoted": ('"rt","x","y","note"\n"5","1","0",,\n"6","2","1","",\n"7","3","1","a",\n', [], "", None),
     "trailing comma": ("x,y\n1,0,\n2,1,\n3,1,\n", [], "", None),
     "counted trials": ("trial,x,y,rt\n1,1,0,5,\n2,2,1,5,\n3,3,1,5,\n", [], "", None),
 }

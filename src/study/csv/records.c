@@ -63,14 +63,15 @@ static bool read_quoted(CsvCursor *cursor, Text *bytes) {
 
 static bool read_record(CsvCursor *cursor, CsvRecord *record) {
     record->line = cursor->line;
-    record->count = record->quoted_count = record->bytes.length = 0;
+    record->count = record->bytes.length = 0;
+    record->all_quoted = true;
     do {
         cursor->at += record->count > 0;
         record->starts = reserve(record->starts, &record->capacity, record->count + 1, sizeof *record->starts);
         record->starts[record->count++] = record->bytes.length;
         skip_spaces(cursor);
         bool quoted = *cursor->at == '"';
-        record->quoted_count += quoted;
+        record->all_quoted &= quoted || at_cell_end(cursor);
         if (record->count == 1)
             record->starts_quoted = quoted;
         if (!quoted)

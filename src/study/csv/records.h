@@ -15,8 +15,8 @@ typedef struct {
 /* Starts zeroed, and can be reused. */
 typedef struct {
     int line; /* where it starts */
-    size_t count, quoted_count;
-    bool starts_quoted;
+    size_t count;
+    bool starts_quoted, all_quoted; /* the second is of the cells that are not empty */
     size_t *starts, capacity;
     Text bytes;
 } CsvRecord;

@@ -26,7 +26,7 @@ static Shape find_shape(const Table *table, size_t *count) {
         shape.starts_quoted &= record->starts_quoted;
         shape.starts_with_number &= cell_is_number(first);
         shape.starts_with_count &= is_count(first, row.number);
-        shape.all_quoted &= record->quoted_count >= table->header.count;
+        shape.all_quoted &= record->all_quoted;
     }
     *count = row.number;
     index_free(&names);
@@ -41,20 +41,26 @@ static void add_empty_name(Table *table, Arena *arena) {
     table->header = (Names){table->header.count + 1, names};
 }
 
-/* Where the last cell is always empty, the rows may instead end with a delimiter that the header lacks. */
+static bool names_a_count(const char *header) {
+    static const char *const words[] = {"id", "item", "index", "row", "n", "no", "number", "step"};
+    return strcasestr(header, "trial") || names_have((Names){LENGTH(words), words}, header, same_but_for_case);
+}
+
+/* Where the last cell is always empty, the rows may instead end with a delimiter that the header lacks. R quotes a
+ * row's name but not its numbers, and by default the names count the rows. */
 bool row_names_allow(Table *table, const Index *wanted, Arena *arena, Error *error) {
     size_t count = 0;
     Shape shape = find_shape(table, &count);
     const char *first = table->header.names[0], *last = table->header.names[table->header.count - 1];
     if (count == 0 || !shape.one_cell_more || (shape.ends_empty && index_find_name(wanted, last) != NOT_FOUND))
         return true;
-    if (shape.starts_quoted && (!shape.ends_empty || (shape.starts_with_number && !shape.all_quoted))) {
+    bool quoted_as_by_r = shape.starts_quoted && !shape.all_quoted;
+    if (quoted_as_by_r && (!shape.ends_empty || shape.starts_with_number)) {
         add_empty_name(table, arena);
         return true;
     }
-    bool counts_trials = shape.starts_with_count && strcasestr(first, "trial");
-    bool may_be_named = shape.starts_quoted || (shape.starts_with_count && count > 1);
-    if (!shape.ends_empty || !may_be_named || counts_trials)
+    bool may_be_named = quoted_as_by_r || (shape.starts_with_count && count > 1 && !names_a_count(first));
+    if (!shape.ends_empty || !may_be_named)
         return true;
     return fail_at(error, table->place,
                    "every row has one cell more than the header, so its first may be R's row name or the column '%s'; "
