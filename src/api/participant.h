@@ -2,7 +2,6 @@
 #pragma once
 
 #include "albatross/albatross.h"
-#include "api/no_protocol.h"
 #include "experiment/learner.h"
 
 typedef struct {

@@ -3,7 +3,7 @@
 #include <math.h>
 
 extern const Design adaptive_design, random_design, fixed_design, predictive_design, discriminate_design,
-    representative_design, robust_design, focused_design;
+    representative_design, robust_design, focused_design, written_design;
 
 const Design *design_of(DesignKind kind) {
     static const Design *const designs[DESIGN_COUNT] = {
@@ -15,6 +15,7 @@ const Design *design_of(DesignKind kind) {
         [DESIGN_REPRESENTATIVE] = &representative_design,
         [DESIGN_ROBUST] = &robust_design,
         [DESIGN_FOCUSED] = &focused_design,
+        [DESIGN_WRITTEN] = &written_design,
     };
     return designs[kind];
 }

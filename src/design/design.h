@@ -12,7 +12,8 @@ typedef struct {
     StreamKey key;
     Points inputs; /* the observations so far */
     const double *responses;
-    const bool *spent; /* NULL, or for each candidate whether it may not be chosen; at least one may */
+    const bool *spent; /* NULL, or for each candidate whether it may not be chosen now; at least one may */
+    struct Interpreter *interpreter; /* of the protocol, if there is one */
 } Knowledge;
 
 typedef struct {

@@ -6,8 +6,10 @@ sources += files(
   'random.c',
   'representative.c',
   'sampler.c',
+  'written.c',
 )
 subdir('candidates')
 subdir('focused')
 subdir('predictive')
 subdir('robust')
+subdir('protocol')

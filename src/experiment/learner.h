@@ -13,13 +13,28 @@ void learner_free(Learner *learner);
 /* Forgets all observations, and any failure. */
 void learner_reset(Learner *learner, StreamKey key);
 
-/* The next input, which lasts until the learner is next used. Asking twice gives the same answer.
- * Its x is NULL after a failure, or if repeats are off and every candidate is spent. */
+/* Reads the given inputs of x, which hold until the next observation. */
+void learner_given(Learner *learner, const double *x);
+
+/* The next input, which lasts until the learner is next used. Asking twice gives the same answer. Its hidden inputs are
+ * NaN. Its x is NULL after a failure, once the protocol has stopped, or while given inputs are lacking. */
 Site learner_next(Learner *learner);
 
-/* Returns the log loss of y. Give NO_CANDIDATE to have x looked up among the candidates. Check the setup's failure
- * afterwards; once there is one, only a reset makes the learner usable again. */
+/* Returns the log loss of y. The inputs that only the truth sees are not read. Give NO_CANDIDATE to have x looked up
+ * among the candidates. Check the setup's failure afterwards; once there is one, only a reset makes the learner usable
+ * again. */
 double learner_observe(Learner *learner, Site site, double y);
+
+/* For an experiment that ends within a cohort: tests `abandon` and `stop` once more. */
+void learner_finish(Learner *learner);
+
+/* Has the protocol ended, or is no candidate left to pick? It stays ended whatever is observed later. */
+bool learner_stopped(Learner *learner);
+/* The design's answer, or NaN if it has none. */
+double learner_estimate(Learner *learner);
 
 const Setup *learner_setup(const Learner *learner);
 Belief *learner_belief(Learner *learner);
+const TrialLog *learner_log(const Learner *learner);
+/* For each row of the target's table, whether this experiment holds it out; NULL without a holdout. */
+const bool *learner_held_out(const Learner *learner);

@@ -1,4 +1,7 @@
 sources += files(
+  'blind.c',
+  'chance_inputs.c',
+  'holdout.c',
   'learner.c',
   'places.c',
   'plan.c',
@@ -6,4 +9,5 @@ sources += files(
   'record.c',
   'recorder.c',
   'simulator.c',
+  'test_sets.c',
 )

@@ -5,7 +5,7 @@
 #include "posterior/sample/grid.h"
 #include "study/candidates.h"
 #include "study/drawn.h"
-#include "trial/target.h"
+#include "study/target.h"
 
 /* Each draw meets the first and last candidate, and a few other inputs in rotation. */
 enum { SPREAD = 101, DRAWS = 400, INPUTS_PER_DRAW = 6 };
@@ -15,15 +15,15 @@ typedef struct {
     Points candidates, spread;
     Failure failure;
     Arena arena;
-} Trial;
+} PriorCheck;
 
-static const double *input_for(const Trial *trial, size_t draw, size_t turn) {
-    size_t rotation = draw * (INPUTS_PER_DRAW - 2) / 2 + turn / 2, last = trial->candidates.count - 1;
+static const double *input_for(const PriorCheck *check, size_t draw, size_t turn) {
+    size_t rotation = draw * (INPUTS_PER_DRAW - 2) / 2 + turn / 2, last = check->candidates.count - 1;
     if (turn % 2 == 1 && turn > 1)
-        return points_row(&trial->spread, rotation % SPREAD);
-    if (trial->condition->design == DESIGN_RANDOM && trial->condition->repeats)
-        return points_row(&trial->spread, turn < 2 ? turn * (SPREAD - 1) : (rotation + SPREAD / 2) % SPREAD);
-    return points_row(&trial->candidates, turn < 2 ? turn * last : rotation * 7919 % (last + 1));
+        return points_row(&check->spread, rotation % SPREAD);
+    if (check->condition->design == DESIGN_RANDOM && check->condition->repeats)
+        return points_row(&check->spread, turn < 2 ? turn * (SPREAD - 1) : (rotation + SPREAD / 2) % SPREAD);
+    return points_row(&check->candidates, turn < 2 ? turn * last : rotation * 7919 % (last + 1));
 }
 
 /* A grid has no values beyond its nodes, so its draws are nodes. */
@@ -41,45 +41,48 @@ static void draw_for_model(const Condition *condition, const Process *process, S
 }
 
 /* The truths tried are those of the first experiments, so a study is refused only for one that would have failed. */
-static void try_process(Trial *trial, const Study *study, const Process *process, bool is_truth) {
-    Evaluator evaluator = evaluator_make(process, trial->condition->target, is_truth, &trial->arena);
+static void try_process(PriorCheck *check, const Study *study, const Process *process, bool is_truth) {
+    Evaluator evaluator = evaluator_make(process, check->condition->target, is_truth, &check->arena);
     Stream stream;
     stream_open(&stream, (StreamKey){0, 0}, "check", NULL);
-    double parameters[MAX_PARAMETERS];
+    States states = states_make(process, check->condition, &check->arena);
+    double *parameters = states.parameters;
     Response response;
-    for (size_t draw = 0; draw < (is_truth ? DRAWS / 4 : DRAWS) && !failed(&trial->failure); draw++) {
+    for (size_t draw = 0; draw < (is_truth ? DRAWS / 4 : DRAWS) && !failed(&check->failure); draw++) {
         if (is_truth)
             draw_parameters(process, (StreamKey){study->seed, draw % study->experiments}, "truth", parameters);
         else
-            draw_for_model(trial->condition, process, &stream, parameters);
+            draw_for_model(check->condition, process, &stream, parameters);
+        states_start(&states);
         for (size_t turn = 0; turn < INPUTS_PER_DRAW; turn++)
-            evaluator_checked_response(&evaluator, input_for(trial, draw, turn), parameters, &response,
-                                       &trial->failure);
+            evaluator_checked_response(&evaluator, states_at(&states, input_for(check, draw, turn)), parameters,
+                                       &response, &check->failure);
     }
+    states_free(&states);
 }
 
-static void try_basis(Trial *trial, const Nested *nested) {
-    double *scratch = ARENA_NEW(&trial->arena, double, (size_t)nested->graph.count);
-    double *basis = ARENA_NEW(&trial->arena, double, (size_t)nested->max_order + 1);
+static void try_basis(PriorCheck *check, const Nested *nested) {
+    double *scratch = ARENA_NEW(&check->arena, double, (size_t)nested->graph.count);
+    double *basis = ARENA_NEW(&check->arena, double, (size_t)nested->max_order + 1);
     for (size_t draw = 0; draw < SPREAD / 2; draw++)
         for (size_t turn = 0; turn < INPUTS_PER_DRAW; turn++)
-            nested_basis(nested, trial->condition->target, input_for(trial, draw, turn), scratch, basis,
-                         &trial->failure);
+            nested_basis(nested, check->condition->target, input_for(check, draw, turn), scratch, basis,
+                         &check->failure);
 }
 
 bool try_prior_draws(const Study *study, const Condition *condition, Error *error) {
-    Trial trial = {.condition = condition};
-    Target target = target_make(condition->target, &trial.arena);
-    trial.candidates = candidates_build(condition, &trial.arena);
-    trial.spread = target_spread(&target, SPREAD, &trial.arena);
+    PriorCheck check = {.condition = condition};
+    Target target = target_make(condition->target, &check.arena);
+    check.candidates = candidates_build(condition, &check.arena);
+    check.spread = target_spread(&target, SPREAD, &check.arena);
     if (condition->truth)
-        try_process(&trial, study, condition->truth, true);
+        try_process(&check, study, condition->truth, true);
     for (int m = 0; m < model_process_count(condition->model); m++)
-        try_process(&trial, study, model_process(condition->model, m), false);
+        try_process(&check, study, model_process(condition->model, m), false);
     if (condition->model->kind == MODEL_NESTED)
-        try_basis(&trial, condition->model->nested);
-    arena_free(&trial.arena);
-    if (failed(&trial.failure))
-        *error = trial.failure.error;
-    return !failed(&trial.failure);
+        try_basis(&check, condition->model->nested);
+    arena_free(&check.arena);
+    if (failed(&check.failure))
+        *error = check.failure.error;
+    return !failed(&check.failure);
 }

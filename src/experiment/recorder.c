@@ -2,12 +2,12 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "experiment/places.h"
+#include "experiment/test_sets.h"
 #include "measure/best_fit/best_fit.h"
-#include "measure/quadrature.h"
 #include "measure/risks.h"
-#include "measure/test_set_builder.h"
 
 /* Below this, a ratio to the best risk means nothing. */
 #define LEAST_BEST_RISK 0.001
@@ -17,22 +17,25 @@ struct Recorder {
     const Condition *condition;
     RecordLayout layout;
     Places inputs, truth_quantities, model_quantities;
+    Learner *learner;
     Belief *belief;
     Truth *truth;
     Failure *failure;
-    Target target;
     Points probes;
 
-    bool needs_test_set;
-    TestSetBuilder builder, fine_builder;
+    TestSets test_sets;
     const TestSet *test_set;
     RiskScratch risk_scratch;
-    BestFit *best_fit; /* NULL if nothing recorded needs it */
+    BestFit *best_fit; /* NULL if nothing recorded needs it, or the model has none */
+    bool fits_at_end;  /* states change θ*, so it must wait for the last trial */
+    bool has_best_fit;
 
+    StreamKey key;
     double *record;
-    double best_risk, regret;
+    double best_risk;
+    double *log_losses;                 /* of each trial */
     double *truth_values, *true_values; /* of the truth's quantities, and of the model's */
-    double *first, *second;             /* scratch, for each of the model's quantities or members */
+    double *values, *deviations;        /* scratch, for each of the model's quantities or members */
     Arena arena;
 };
 
@@ -56,28 +59,25 @@ static void put_quantities(const Recorder *recorder, Variable variable, size_t s
 
 static void prepare_test_sets(Recorder *recorder, const Setup *setup) {
     const Condition *condition = recorder->condition;
-    recorder->needs_test_set = wants(recorder, VARIABLE_RISK) || wants(recorder, VARIABLE_RANDOMIZED_RISK) ||
-                               wants(recorder, VARIABLE_SQUARED_RISK) || wants(recorder, VARIABLE_ALB);
-    if (recorder->needs_test_set && condition->test_points == 0) {
-        Quadrature quadrature = quadrature_for_risks(condition, &recorder->target, &recorder->arena);
-        recorder->builder = (TestSetBuilder){.rule = quadrature.rule, .order = quadrature.order};
-    }
+    bool risks = wants(recorder, VARIABLE_RISK) || wants(recorder, VARIABLE_RANDOMIZED_RISK) ||
+                 wants(recorder, VARIABLE_SQUARED_RISK) || wants(recorder, VARIABLE_ALB);
     if (wants(recorder, VARIABLE_REGRET) || wants(recorder, VARIABLE_BEST_FIT) || wants(recorder, VARIABLE_BEST_RISK) ||
-        wants(recorder, VARIABLE_MISSPECIFICATION) || wants(recorder, VARIABLE_ALB)) {
-        Quadrature quadrature = quadrature_for_best_fit(condition, &recorder->target, &recorder->arena);
-        recorder->fine_builder = (TestSetBuilder){.rule = quadrature.rule, .order = quadrature.order};
+        wants(recorder, VARIABLE_MISSPECIFICATION) || wants(recorder, VARIABLE_ALB))
         recorder->best_fit = best_fit_new(setup, condition->model);
-    }
+    recorder->fits_at_end = state_count(&condition->truth->states) > 0 || model_has_states(condition->model);
+    recorder->test_sets = (TestSets){condition, recorder->truth, risks, .for_best_fit = recorder->best_fit != NULL};
+    if (condition->holdout == 0)
+        test_sets_aim(&recorder->test_sets, NULL);
 }
 
-Recorder *recorder_new(const Study *study, Learner *learner, Truth *truth) {
+Recorder *recorder_new(const Study *study, const Condition *condition, Learner *learner, Truth *truth) {
     const Setup *setup = learner_setup(learner);
-    const Condition *condition = setup->condition;
     const Model *model = condition->model;
     Recorder *recorder = NEW(Recorder, 1);
     *recorder = (Recorder){.study = study,
                            .condition = condition,
                            .layout = record_layout(study),
+                           .learner = learner,
                            .belief = learner_belief(learner),
                            .truth = truth,
                            .failure = setup->failure};
@@ -88,13 +88,14 @@ Recorder *recorder_new(const Study *study, Learner *learner, Truth *truth) {
                                            study->parameter_names, study->parameter_count, arena);
     recorder->model_quantities =
         places_of(model->quantity_names, model->quantity_count, study->parameter_names, study->parameter_count, arena);
-    recorder->target = target_make(condition->target, arena);
-    recorder->probes = target_spread(&recorder->target, PROBE_COUNT, arena);
+    Target target = target_make(condition->target, arena);
+    recorder->log_losses = ARENA_NEW(arena, double, study->steps);
+    recorder->probes = target_spread(&target, PROBE_COUNT, arena);
     size_t room = larger((size_t)model->quantity_count, (size_t)model->member_count);
     recorder->truth_values = ARENA_NEW(arena, double, recorder->truth_quantities.count);
     recorder->true_values = ARENA_NEW(arena, double, room);
-    recorder->first = ARENA_NEW(arena, double, room);
-    recorder->second = ARENA_NEW(arena, double, room);
+    recorder->values = ARENA_NEW(arena, double, room);
+    recorder->deviations = ARENA_NEW(arena, double, room);
     prepare_test_sets(recorder, setup);
     return recorder;
 }
@@ -102,8 +103,7 @@ Recorder *recorder_new(const Study *study, Learner *learner, Truth *truth) {
 void recorder_free(Recorder *recorder) {
     if (recorder->best_fit)
         best_fit_free(recorder->best_fit);
-    test_set_builder_free(&recorder->builder);
-    test_set_builder_free(&recorder->fine_builder);
+    test_sets_free(&recorder->test_sets);
     free(recorder->risk_scratch.values);
     arena_free(&recorder->arena);
     free(recorder);
@@ -115,19 +115,29 @@ static void record_truth(Recorder *recorder) {
                          recorder->true_values);
     put_quantities(recorder, VARIABLE_TRUE_VALUE, 0, recorder->true_values);
     places_scatter(recorder->truth_quantities, recorder->truth_values, row_of(recorder, VARIABLE_TRUE_VALUE, 0));
+    if (recorder->truth->misfit) {
+        put(recorder, VARIABLE_MISFIT_REACHED, 0, misfit_reached(recorder->truth->misfit));
+        put(recorder, VARIABLE_MISFIT_EFFECT, 0, misfit_effect(recorder->truth->misfit));
+    }
+}
+
+static void record_true_mean(Recorder *recorder) {
     for (size_t p = 0; wants(recorder, VARIABLE_TRUE_MEAN) && p < PROBE_COUNT; p++)
         row_of(recorder, VARIABLE_TRUE_MEAN, 0)[p] = truth_mean(recorder->truth, points_row(&recorder->probes, p));
 }
 
 /* θ* is that of the whole target. Test points, if there are any, only score it. */
 static void record_best_fit(Recorder *recorder) {
-    const TestSet *fine = test_set_by_rule(&recorder->fine_builder, recorder->truth), *tests = recorder->test_set;
+    const TestSet *fine = test_sets_for_best_fit(&recorder->test_sets), *tests = recorder->test_set;
     if (!fine)
         return;
-    recorder->best_risk = best_fit_find(recorder->best_fit, fine, recorder->true_values, recorder->first);
-    put_quantities(recorder, VARIABLE_BEST_FIT, 0, recorder->first);
+    recorder->best_risk = best_fit_find(recorder->best_fit, fine, recorder->true_values, recorder->values);
+    recorder->has_best_fit = true;
+    put_quantities(recorder, VARIABLE_BEST_FIT, 0, recorder->values);
     double divergence = recorder->best_risk - fine->entropy;
-    put(recorder, VARIABLE_MISSPECIFICATION, 0, isinf(fine->entropy) ? INFINITY : divergence < 0 ? 0 : divergence);
+    if (divergence < 0)
+        divergence = 0;
+    put(recorder, VARIABLE_MISSPECIFICATION, 0, isinf(fine->entropy) ? INFINITY : divergence);
     if (recorder->condition->test_points > 0) {
         recorder->best_risk = 0;
         for (size_t s = 0; s < tests->sites.count; s++)
@@ -151,40 +161,53 @@ static void record_risks(Recorder *recorder, Posterior *posterior, size_t step) 
 static void record_belief(Recorder *recorder, size_t step) {
     Posterior *posterior = recorder->belief->in_force;
     record_risks(recorder, posterior, step);
-    put(recorder, VARIABLE_REGRET, step, recorder->regret);
+    if (wants(recorder, VARIABLE_ESTIMATE))
+        put(recorder, VARIABLE_ESTIMATE, step, learner_estimate(recorder->learner));
     if (wants(recorder, VARIABLE_POSTERIOR_MEAN) || wants(recorder, VARIABLE_POSTERIOR_SD)) {
-        posterior->belief->moments(posterior, recorder->first,
-                                   wants(recorder, VARIABLE_POSTERIOR_SD) ? recorder->second : NULL);
-        put_quantities(recorder, VARIABLE_POSTERIOR_MEAN, step, recorder->first);
-        put_quantities(recorder, VARIABLE_POSTERIOR_SD, step, recorder->second);
+        posterior->belief->moments(posterior, recorder->values,
+                                   wants(recorder, VARIABLE_POSTERIOR_SD) ? recorder->deviations : NULL);
+        put_quantities(recorder, VARIABLE_POSTERIOR_MEAN, step, recorder->values);
+        put_quantities(recorder, VARIABLE_POSTERIOR_SD, step, recorder->deviations);
     }
     if (wants(recorder, VARIABLE_POSTERIOR_RANK)) {
-        posterior->belief->ranks(posterior, recorder->true_values, recorder->first);
-        put_quantities(recorder, VARIABLE_POSTERIOR_RANK, step, recorder->first);
+        posterior->belief->ranks(posterior, recorder->true_values, recorder->values);
+        put_quantities(recorder, VARIABLE_POSTERIOR_RANK, step, recorder->values);
     }
     if (posterior->belief->effective_samples)
         put(recorder, VARIABLE_EFFECTIVE_SAMPLES, step, posterior->belief->effective_samples(posterior));
     if (recorder->condition->safebayes)
         put(recorder, VARIABLE_LEARNING_RATE, step, posterior->rate);
     if (posterior->belief->member_probabilities && wants(recorder, VARIABLE_SELECTED))
-        put(recorder, VARIABLE_SELECTED, step, belief_selected(recorder->belief, recorder->first));
+        put(recorder, VARIABLE_SELECTED, step, belief_selected(recorder->belief, recorder->values));
+}
+
+/* For the truth as it stands. */
+static void renew_test_set(Recorder *recorder) {
+    TestSets *sets = &recorder->test_sets;
+    if (!sets->for_risks && recorder->condition->test_points == 0)
+        return;
+    recorder->test_set = test_sets_for_risks(sets, recorder->key);
+    if (sets->for_risks && recorder->test_set)
+        belief_set_test_set(recorder->belief, recorder->test_set);
+}
+
+static void record_against_truth(Recorder *recorder) {
+    record_true_mean(recorder);
+    if (recorder->best_fit && !failed(recorder->failure))
+        record_best_fit(recorder);
 }
 
 void record_start(Recorder *recorder, StreamKey key, double *record) {
-    size_t test_points = recorder->condition->test_points;
     recorder->record = record;
-    recorder->regret = 0;
+    recorder->key = key;
+    recorder->has_best_fit = false;
     record_clear(&recorder->layout, record);
     record_truth(recorder);
-    if (test_points > 0)
-        recorder->test_set =
-            test_set_by_test_points(&recorder->builder, recorder->truth, &recorder->target, key, test_points);
-    else if (recorder->needs_test_set)
-        recorder->test_set = test_set_by_rule(&recorder->builder, recorder->truth);
-    if (recorder->best_fit && !failed(recorder->failure))
-        record_best_fit(recorder);
-    if (recorder->needs_test_set && !failed(recorder->failure))
-        belief_set_test_set(recorder->belief, recorder->test_set);
+    if (recorder->condition->holdout > 0)
+        test_sets_aim(&recorder->test_sets, learner_held_out(recorder->learner));
+    renew_test_set(recorder);
+    if (!recorder->fits_at_end && !failed(recorder->failure))
+        record_against_truth(recorder);
     if (!failed(recorder->failure))
         record_belief(recorder, 0);
 }
@@ -198,21 +221,50 @@ void record_choice(Recorder *recorder, size_t step, Site site, double y) {
         put(recorder, VARIABLE_INFORMATION_GAIN, step, posterior->information->at(posterior, site.x));
 }
 
-void record_outcome(Recorder *recorder, size_t step, Site site, double y, double log_loss) {
+void record_outcome(Recorder *recorder, size_t step, double log_loss) {
     put(recorder, VARIABLE_LOG_LOSS, step, log_loss);
-    if (wants(recorder, VARIABLE_REGRET))
-        recorder->regret += log_loss - best_fit_log_loss(recorder->best_fit, site.x, y);
-    record_belief(recorder, step);
+    recorder->log_losses[step - 1] = log_loss;
+    if (state_count(&recorder->condition->truth->states) > 0)
+        renew_test_set(recorder);
+    if (!failed(recorder->failure))
+        record_belief(recorder, step);
+}
+
+static void record_regret(Recorder *recorder) {
+    size_t trials = learner_log(recorder->learner)->count;
+    if (!wants(recorder, VARIABLE_REGRET) || !recorder->has_best_fit)
+        return;
+    double *regret = row_of(recorder, VARIABLE_REGRET, 0);
+    best_fit_log_losses(recorder->best_fit, regret + 1);
+    regret[0] = 0;
+    for (size_t t = 0; t < trials; t++)
+        regret[t + 1] = regret[t] + (recorder->log_losses[t] - regret[t + 1]);
+}
+
+/* So that no mean over experiments drops those that stopped. */
+static void carry_belief_forward(Recorder *recorder, size_t last) {
+    for (Variable v = 0; v < VARIABLE_COUNT; v++) {
+        if (!wants(recorder, v) || !variables[v].per_step || variables[v].of_trial)
+            continue;
+        for (size_t step = last + 1; step <= recorder->study->steps; step++)
+            memcpy(row_of(recorder, v, step), row_of(recorder, v, last), recorder->layout.width[v] * sizeof(double));
+    }
 }
 
 void record_end(Recorder *recorder) {
     Posterior *posterior = recorder->belief->in_force;
+    size_t trials = learner_log(recorder->learner)->count;
+    if (recorder->fits_at_end)
+        record_against_truth(recorder);
+    put(recorder, VARIABLE_TRIALS, 0, (double)trials);
+    record_regret(recorder);
+    carry_belief_forward(recorder, trials);
     if (wants(recorder, VARIABLE_PREDICTIVE_MEAN))
         posterior->information->predictive_means(posterior, &recorder->probes,
                                                  row_of(recorder, VARIABLE_PREDICTIVE_MEAN, 0));
     if (recorder->condition->inference == INFERENCE_PARTICLES)
         put(recorder, VARIABLE_UNRELIABLE, 0, belief_unreliable(recorder->belief));
-    if (wants(recorder, VARIABLE_ALB) && recorder->best_risk > LEAST_BEST_RISK) {
+    if (wants(recorder, VARIABLE_ALB) && recorder->has_best_fit && recorder->best_risk > LEAST_BEST_RISK) {
         double risk = wants(recorder, VARIABLE_RISK) ? *row_of(recorder, VARIABLE_RISK, recorder->study->steps)
                                                      : log_risk(posterior, recorder->test_set, &recorder->risk_scratch);
         put(recorder, VARIABLE_ALB, 0, risk / recorder->best_risk - 1);
@@ -220,6 +272,8 @@ void record_end(Recorder *recorder) {
 }
 
 void record_failure(Recorder *recorder, size_t step) {
+    put(recorder, VARIABLE_TRIALS, 0, (double)learner_log(recorder->learner)->count);
+    record_regret(recorder);
     for (Variable v = 0; v < VARIABLE_COUNT; v++) {
         bool spoilt = variables[v].per_step ? !variables[v].always && !variables[v].index
                                             : v == VARIABLE_PREDICTIVE_MEAN || v == VARIABLE_ALB;

@@ -2,15 +2,19 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "experiment/chance_inputs.h"
 #include "experiment/places.h"
 #include "experiment/recorder.h"
-#include "trial/target.h"
+#include "measure/quadrature.h"
+#include "study/target.h"
 
 struct Simulator {
     const Study *study;
     Learner *learner;
     Truth truth;
+    ChanceInputs chance;
     Recorder *recorder;
     Arena arena;
 };
@@ -20,7 +24,13 @@ Simulator *simulator_new(const Study *study, const Condition *condition, const K
     simulator->study = study;
     simulator->learner = learner_new(condition, kernels);
     simulator->truth = truth_make(condition, learner_setup(simulator->learner)->failure, &simulator->arena);
-    simulator->recorder = recorder_new(study, simulator->learner, &simulator->truth);
+    if (condition->misfit != MISFIT_NONE) {
+        Target target = target_make(condition->target, &simulator->arena);
+        Rule rule = quadrature_for_best_fit(condition, &target, &simulator->arena).rule;
+        simulator->truth.misfit = misfit_new(condition, rule, kernels, &simulator->arena);
+    }
+    simulator->chance = chance_inputs_make(condition, learner_held_out(simulator->learner), &simulator->arena);
+    simulator->recorder = recorder_new(study, condition, simulator->learner, &simulator->truth);
     return simulator;
 }
 
@@ -28,22 +38,44 @@ void simulator_free(Simulator *simulator) {
     if (!simulator)
         return;
     recorder_free(simulator->recorder);
+    truth_free(&simulator->truth);
     learner_free(simulator->learner);
     arena_free(&simulator->arena);
     free(simulator);
 }
 
-/* Pick x, get y from the truth, update the posterior, measure the risk. */
-static void take_step(Simulator *simulator, size_t step) {
-    const Failure *failure = simulator->truth.failure;
+/* Its x is NULL if the protocol has ended. */
+static Site next_trial(Simulator *simulator, size_t step, double *x) {
+    ChanceInputs *chance = &simulator->chance;
+    if (chance->has_given) {
+        chance_inputs_draw_given(chance, step, x);
+        learner_given(simulator->learner, x);
+    }
     Site site = learner_next(simulator->learner);
-    if (failed(failure))
-        return;
-    double y = truth_answer(&simulator->truth, site.x, &simulator->truth.noise);
+    if (!site.x)
+        return site;
+    memcpy(x, site.x, (size_t)chance->condition->target->dimension * sizeof *x);
+    if (chance->has_hidden)
+        chance_inputs_draw_hidden(chance, step, x);
+    return (Site){x, site.candidate};
+}
+
+/* Pick x, get y from the truth, update the posterior, measure the risk. False if there was no trial to make. */
+static bool take_step(Simulator *simulator, size_t step) {
+    Truth *truth = &simulator->truth;
+    double x[MAX_INPUTS];
+    Site site = next_trial(simulator, step, x);
+    if (!site.x)
+        return false;
+    double y = truth_answer(truth, x, &truth->noise);
     record_choice(simulator->recorder, step, site, y);
     double log_loss = learner_observe(simulator->learner, site, y);
-    if (!failed(failure))
-        record_outcome(simulator->recorder, step, site, y, log_loss);
+    states_advance(&truth->states, x, y);
+    if (step == simulator->study->steps && !failed(truth->failure))
+        learner_finish(simulator->learner);
+    if (!failed(truth->failure))
+        record_outcome(simulator->recorder, step, log_loss);
+    return true;
 }
 
 Status simulator_run(Simulator *simulator, uint64_t experiment, double *record, Heartbeat *heartbeat, void *context,
@@ -52,12 +84,14 @@ Status simulator_run(Simulator *simulator, uint64_t experiment, double *record, 
     StreamKey key = {simulator->study->seed, experiment};
     learner_reset(simulator->learner, key);
     truth_reset(&simulator->truth, key);
+    chance_inputs_reset(&simulator->chance, key);
     record_start(simulator->recorder, key, record);
     size_t step = 0;
     while (step < simulator->study->steps && !failed(failure)) {
         if (heartbeat && !heartbeat(context))
             return STATUS_PENDING;
-        take_step(simulator, ++step);
+        if (!take_step(simulator, ++step))
+            break;
     }
     if (!failed(failure))
         record_end(simulator->recorder);

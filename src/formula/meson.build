@@ -4,6 +4,7 @@ sources += files(
   'chance.c',
   'graph.c',
   'lexer.c',
+  'rewrite.c',
   'scope.c',
   'sum.c',
   'syntax.c',

@@ -125,16 +125,24 @@ static int compile_call(Scope *scope, const Formula *formula, const Term *call, 
     if (callee->role == ROLE_FUNCTION)
         return callee->most > callee->least ? compile_chain(scope, formula, call, error)
                                             : compile_operation(scope, formula, callee->operation, call->first, error);
-    fail_at(error, formula->place, "in '%s': %s() %s", excerpt(formula->text).text, callee->name,
-            callee->role == ROLE_PRIOR      ? "is a distribution, so it cannot be part of a formula; give it a name of "
-                                              "its own, and use the name"
-            : callee->role == ROLE_RESPONSE ? "can only be the distribution of y"
-                                            : "can only be the basis of a nested model");
+    static const char *const causes[] = {
+        [ROLE_PRIOR] =
+            "is a distribution, so it cannot be part of a formula; give it a name of its own, and use the name",
+        [ROLE_RESPONSE] = "can only be the distribution of y",
+        [ROLE_BASIS] = "can only be the basis of a nested model",
+        [ROLE_HISTORY] = "can be used only in a design, or in a truth or model that has a line for y",
+        [ROLE_CANDIDATES] = "can be used only in a design, or in a truth or model that has a line for y",
+        [ROLE_DESIGN] = "can be used only in a design, or in 'allowed', 'stop' and 'abandon'",
+    };
+    fail_at(error, formula->place, "in '%s': %s() %s", excerpt(formula->text).text, callee->name, causes[callee->role]);
     return -1;
 }
 
 int scope_compile(Scope *scope, const Formula *formula, int term, Error *error) {
     const Term *at = &formula->terms[term];
+    int special = scope->special && at->kind >= TERM_NAME ? scope->special(scope, formula, term, error) : NOT_SPECIAL;
+    if (special != NOT_SPECIAL)
+        return special;
     switch (at->kind) {
     case TERM_NUMBER:
         return builder_constant(&scope->builder, at->number);
@@ -164,7 +172,8 @@ bool scope_constant(Scope *scope, const Formula *formula, int term, const char *
     free(written.bytes);
     if (node->uses == 0)
         return error_append(error, "is %s", number_text(*value).text);
-    return error_append(error, "depends on %s", node->uses & USES_PARAMETERS ? "a parameter" : "an input");
+    return error_append(error, "depends on %s",
+                        node->uses & USES_PARAMETERS ? "a parameter" : "an input, or on the trial");
 }
 
 void scope_free(Scope *scope) {

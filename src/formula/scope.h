@@ -17,15 +17,22 @@ typedef struct {
     size_t count;
 } Hint;
 
+typedef struct Scope Scope;
+
+/* Gives a term's node, or -1 after an error, or NOT_SPECIAL to leave a name or call to the scope. */
+typedef int SpecialTerm(Scope *scope, const Formula *formula, int term, Error *error);
+enum { NOT_SPECIAL = -2 };
+
 /* Starts zeroed. */
-typedef struct {
+struct Scope {
+    SpecialTerm *special; /* NULL, or what a truth, model or design adds to plain formulas */
     Builder builder;
     Index names;
     Binding *bindings;
     size_t capacity;
     Hint hints[2];
     size_t hint_count;
-} Scope;
+};
 
 bool is_reserved(const char *name);
 /* Refuses what cannot be the name of a definition or an input. */

@@ -102,7 +102,10 @@ static int parse_arguments(Parser *parser, int call) {
         int argument = parse_chain(parser, TERM_COMPARISON);
         if (argument < 0)
             return -1;
-        *(last < 0 ? &parser->terms[call].first : &parser->terms[last].next) = argument;
+        if (last < 0)
+            parser->terms[call].first = argument;
+        else
+            parser->terms[last].next = argument;
         parser->terms[call].count++;
         last = argument;
     }
@@ -122,7 +125,7 @@ static int parse_call(Parser *parser, Token name) {
         return call;
     refuse(parser, callee->name);
     error_append(parser->error, "(%s) takes %s%d argument%s, not %d", callee->signature,
-                 callee->most > callee->least ? "at least " : "", callee->least, callee->least > 1 ? "s" : "", count);
+                 callee->most > callee->least ? "at least " : "", callee->least, callee->least != 1 ? "s" : "", count);
     return -1;
 }
 
@@ -218,6 +221,13 @@ bool formula_parse(const char *text, Place place, Arena *arena, Formula *formula
     return root >= 0;
 }
 
+bool formula_has_role(const Formula *formula, Role role) {
+    for (int term = 0; term < formula->count; term++)
+        if (formula_callee(formula, term) && formula_callee(formula, term)->role == role)
+            return true;
+    return false;
+}
+
 static void write_operand(const Formula *formula, int term, bool bracketed, Text *text) {
     text_add(text, bracketed ? "(" : "");
     formula_write(formula, term, text);
@@ -238,8 +248,9 @@ void formula_write(const Formula *formula, int term, Text *text) {
         text_add_bytes(text, parent->name, (size_t)parent->count);
     } else if (parent->kind == TERM_CALL) {
         text_add(text, parent->callee->name);
+        text_add(text, "(");
         for (int i = parent->first; i >= 0; i = terms[i].next) {
-            text_add(text, i == parent->first ? "(" : ", ");
+            text_add(text, i == parent->first ? "" : ", ");
             formula_write(formula, i, text);
         }
         text_add(text, ")");

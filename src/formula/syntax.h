@@ -48,5 +48,12 @@ static inline const Callee *formula_callee(const Formula *formula, int term) {
     return formula->terms[term].kind == TERM_CALL ? formula->terms[term].callee : NULL;
 }
 
+static inline bool term_is_named(const Term *term, const char *name) {
+    return term->kind == TERM_NAME && strncmp(name, term->name, (size_t)term->count) == 0 && !name[term->count];
+}
+
+/* Does any part of it call a function of this role? */
+bool formula_has_role(const Formula *formula, Role role);
+
 /* Writes a term in the one spelling that all its layouts share. Stored results hold this text: never change it. */
 void formula_write(const Formula *formula, int term, Text *text);

@@ -2,7 +2,7 @@
  * prior draws of the model under a few draws of the truth. They depend on the condition alone, not on the seed. */
 #pragma once
 
-#include "trial/target.h"
+#include "study/target.h"
 
 enum { PILOT_PAIRS = 16 };
 

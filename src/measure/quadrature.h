@@ -1,7 +1,7 @@
 /* Rules for expectations over the target, fitted to a condition's truth and model. */
 #pragma once
 
-#include "trial/target.h"
+#include "study/target.h"
 
 typedef struct {
     Rule rule;

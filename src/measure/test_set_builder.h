@@ -2,7 +2,7 @@
 #pragma once
 
 #include "measure/truth.h"
-#include "trial/target.h"
+#include "study/target.h"
 #include "trial/test_set.h"
 
 /* Starts zeroed but for `rule` and `order`. */

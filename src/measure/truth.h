@@ -2,17 +2,21 @@
  * alone, so that conditions are paired. */
 #pragma once
 
+#include "measure/misfit/misfit.h"
 #include "stats/stream.h"
 #include "trial/evaluator.h"
+#include "trial/states.h"
 
 typedef struct {
     Evaluator evaluator;
-    double parameters[MAX_PARAMETERS];
+    States states;  /* with its parameters */
+    Misfit *misfit; /* NULL if the truth is as the study wrote it */
     Stream noise;
     Failure *failure;
 } Truth;
 
 Truth truth_make(const Condition *condition, Failure *failure, Arena *arena);
+void truth_free(Truth *truth);
 void truth_reset(Truth *truth, StreamKey key);
 
 /* False, with the failure raised, if the truth is invalid there. */

@@ -5,15 +5,22 @@
 #include "posterior/one_of.h"
 #include "posterior/sample/grid.h"
 #include "posterior/sample/particles/particles.h"
+#include "posterior/with_states.h"
+
+static Posterior *of_formula(const Setup *setup, const Model *model, double rate, Posterior *sibling) {
+    if (setup->condition->inference == INFERENCE_EXACT)
+        return exact_new(setup, model, rate, sibling);
+    if (setup->condition->inference == INFERENCE_GRID)
+        return grid_new(setup, model, rate, sibling);
+    return particles_new(setup, model, rate, sibling);
+}
 
 Posterior *posterior_new(const Setup *setup, const Model *model, double rate, Posterior *sibling) {
     if (model->kind == MODEL_ONE_OF)
         return one_of_new(setup, model, rate, sibling, posterior_new);
     if (model->kind == MODEL_NESTED)
         return nested_new(setup, model, rate, sibling);
-    if (setup->condition->inference == INFERENCE_EXACT)
-        return exact_new(setup, model, rate, sibling);
-    if (setup->condition->inference == INFERENCE_GRID)
-        return grid_new(setup, model, rate, sibling);
-    return particles_new(setup, model, rate, sibling);
+    if (model->process->states.input_count > 0)
+        return with_states_new(setup, model, rate, sibling, of_formula);
+    return of_formula(setup, model, rate, sibling);
 }

@@ -3,6 +3,7 @@ sources += files(
   'kinds.c',
   'one_of.c',
   'posterior.c',
+  'with_states.c',
 )
 subdir('conjugate')
 subdir('nested')

@@ -17,3 +17,6 @@ bool candidates_are_scattered(const Condition *condition);
 
 /* Refuses `repeats: false` with fewer candidates than steps. */
 bool candidates_suffice(const Condition *condition, size_t count, size_t steps, Place place, Error *error);
+
+/* How many rows of the target's table `holdout` keeps from the candidates. */
+size_t holdout_count(const Condition *condition);

@@ -4,13 +4,15 @@
 #include "study/axis.h"
 #include "study/candidates.h"
 #include "study/compile/priors.h"
+#include "study/drawn.h"
 
 static bool check_conjugate(Loader *loader, const Process *process, Place place) {
     Error *error = loader->error;
     const Parameter *other = process->parameters, *end = other + process->parameter_count;
     while (other < end && other->prior.kind == DISTRIBUTION_NORMAL)
         other++;
-    const char *cause = !process->family->gaussian ? "its response is not normal"
+    const char *cause = process->states.parameter_count > 0 ? "a state of it depends on the parameters"
+                        : !process->family->gaussian        ? "its response is not normal"
                         : process->graph.nodes[process->arguments[1]].uses & USES_PARAMETERS
                             ? "its noise (the sd of y) is not known, but depends on a parameter"
                         : !graph_is_affine(&process->graph, process->arguments[0])
@@ -48,7 +50,8 @@ static bool check_grid(Loader *loader, const Condition *condition, Place place) 
         double nodes = 1;
         for (int k = 0; k < process->parameter_count; k++) {
             const Distribution *prior = &process->parameters[k].prior;
-            nodes *= (double)(prior->kind == DISTRIBUTION_DISCRETE ? prior->count : condition->grid_points);
+            if (parameter_axis(process, k) == k)
+                nodes *= (double)(prior->kind == DISTRIBUTION_DISCRETE ? prior->count : condition->grid_points);
         }
         total += nodes;
     }
@@ -89,9 +92,21 @@ static bool check_candidates(Loader *loader, const Condition *condition, Fields 
                        "the condition '%s' has more candidates than the limit of 1,000,000; give it fewer with "
                        "'candidates'",
                        excerpt(condition->name).text);
+    if (condition->holdout > 0)
+        count -= holdout_count(condition);
     /* Real data, not `steps`, say how long a participant goes on. */
-    return loader->truth_optional ||
-           candidates_suffice(condition, count, steps, place_of(condition, fields, "repeats"), loader->error);
+    return loader->truth_optional || condition->may_stop ||
+           candidates_suffice(condition, count, (steps + condition->cohort - 1) / condition->cohort,
+                              place_of(condition, fields, "repeats"), loader->error);
+}
+
+static bool check_holdout(Loader *loader, const Condition *condition, Place place) {
+    if (condition->target->marginals || condition->target->rows.count < 2)
+        return fail_at(loader->error, place,
+                       "holdout splits a table, so 'inputs' must be a CSV file of two rows or more");
+    return !condition->candidate_space ||
+           fail_at(loader->error, place,
+                   "with holdout the candidates are the rows that are not held out, so remove 'candidates'");
 }
 
 bool checks_pass(Loader *loader, const Condition *condition, Fields fields) {
@@ -103,9 +118,21 @@ bool checks_pass(Loader *loader, const Condition *condition, Fields fields) {
     if (condition->design == DESIGN_FOCUSED && condition->focus < 0)
         return fail_at(loader->error, place_of(condition, fields, "design"),
                        "the design 'focused' needs a 'focus': the name of the quantity to learn about");
+    if (condition->design == DESIGN_FOCUSED && model->kind != MODEL_FORMULA)
+        return fail_at(loader->error, place_of(condition, fields, "design"),
+                       "the design 'focused' cannot be used with '%s', a model with members; 'discriminate' learns "
+                       "which member is right",
+                       excerpt(model->name).text);
+    if (condition->design == DESIGN_FOCUSED && model_has_states(model))
+        return fail_at(loader->error, place_of(condition, fields, "design"),
+                       "the design 'focused' cannot be used with the model '%s', whose response depends on the trials "
+                       "before; use 'adaptive'",
+                       excerpt(model->name).text);
     if (condition->misfit != MISFIT_NONE && !fields_get(fields, "misfit_size"))
         return fail_at(loader->error, place_of(condition, fields, "misfit"),
                        "a misfit needs a 'misfit_size' in nats, such as misfit_size: 0.01");
+    if (condition->holdout > 0 && !check_holdout(loader, condition, place_of(condition, fields, "holdout")))
+        return false;
     Place inference = place_of(condition, fields, "inference");
     if (condition->inference == INFERENCE_EXACT && !check_exact(loader, model, inference))
         return false;

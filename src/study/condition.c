@@ -6,8 +6,13 @@
 #include "study/checks.h"
 #include "study/compile/overrides.h"
 #include "study/compile/pairing.h"
+#include "study/compile/unroll.h"
+#include "study/designs/compile.h"
+#include "study/drawn.h"
 #include "study/focus.h"
+#include "study/roles.h"
 #include "study/settings.h"
+#include "study/warnings.h"
 
 /* The spec that the condition names, or the only one. */
 static const Spec *pick_spec(Loader *loader, Fields fields, const SpecList *specs, const char *what, Place place) {
@@ -53,17 +58,90 @@ static const Spec *apply_overrides(Loader *loader, Fields fields, const char *pr
     return spec;
 }
 
-static const Pairing *find_pairing(Loader *loader, Fields fields, Place place) {
-    const Spec *model =
+/* What a condition is made from. */
+typedef struct {
+    Fields fields;
+    const Spec *truth, *model; /* the truth may be NULL */
+    DesignLines design;
+    const Item *inputs;
+    InputNames input_names;
+    const Pairing *pairing;
+    const char *candidates_meaning; /* NULL for a count */
+} ConditionParts;
+
+static bool pick_specs(Loader *loader, ConditionParts *parts, Place place) {
+    Fields fields = parts->fields;
+    parts->model =
         apply_overrides(loader, fields, "model.", pick_spec(loader, fields, &loader->models, "model", place));
-    if (!model)
-        return NULL;
+    if (!parts->model)
+        return false;
     if (loader->truth_optional && loader->truths.count != 1 && !fields_get(fields, "truth"))
-        return pairing_make(loader, NULL, model, place);
+        return true;
     const Spec *truth = loader->truths.count > 0 ? pick_spec(loader, fields, &loader->truths, "truth", place)
-                                                 : model_as_truth(loader, model, place);
-    truth = apply_overrides(loader, fields, "truth.", truth);
-    return truth ? pairing_make(loader, truth, model, place) : NULL;
+                                                 : model_as_truth(loader, parts->model, place);
+    parts->truth = apply_overrides(loader, fields, "truth.", truth);
+    return parts->truth != NULL;
+}
+
+/* The names that only the design, `given` or `hidden` could make into inputs. */
+static Names names_of_design(Loader *loader, const ConditionParts *parts) {
+    Names used = design_free_names(loader, &parts->design);
+    const char **names = ARENA_NEW(&loader->scratch, const char *, used.count);
+    size_t count = 0;
+    for (size_t i = 0; i < used.count; i++)
+        if (!spec_defines(parts->model, used.names[i]))
+            names[count++] = used.names[i];
+    return names_union(loader, (Names){count, names}, loader->names_with_roles);
+}
+
+static bool name_inputs(Loader *loader, ConditionParts *parts, Condition *condition) {
+    parts->inputs = parts->truth && parts->truth->inputs ? parts->truth->inputs : loader->inputs;
+    if (!parts->inputs)
+        return fail_at(loader->error, condition->place,
+                       "the study has no 'inputs'; add some, such as inputs: {x: uniform(0, 1)}");
+    Names of_design = names_of_design(loader, parts), of_model = parts->model->free_names;
+    Work work = {"input names", parts->truth, parts->model, (size_t)names_identity(loader, of_design)};
+    const InputNames *known = recall(loader, work);
+    if (known) {
+        parts->input_names = *known;
+    } else {
+        Names used = names_union(loader, of_model, parts->truth ? parts->truth->free_names : (Names){0});
+        if (!inputs_name(loader, parts->inputs, names_union(loader, used, of_design), &parts->input_names))
+            return false;
+        remember(loader, work, arena_copy(&loader->scratch, &parts->input_names, 1, sizeof *known));
+    }
+    return roles_assign(loader, &parts->input_names, of_model, of_design, condition);
+}
+
+static bool make_candidates(Loader *loader, ConditionParts *parts, const Space *target, Condition *condition) {
+    const Item *written = condition->candidate_count ? NULL : fields_get(parts->fields, "candidates");
+    condition->target = &target->space;
+    return roles_make_candidates(loader, written, &parts->input_names, condition, &parts->candidates_meaning);
+}
+
+/* The inputs of a truth may use its constants, and so are read after it, unless it needs them itself. */
+static bool compile_parts(Loader *loader, ConditionParts *parts, Condition *condition) {
+    if (parts->model->needs_domain || (parts->truth && parts->truth->needs_domain)) {
+        const Space *target = inputs_read(loader, parts->inputs, &parts->input_names);
+        if (!target || !make_candidates(loader, parts, target, condition) ||
+            !(parts->input_names.domain = domain_of(loader, condition)))
+            return false;
+    }
+    const Pairing *pairing = parts->pairing =
+        pairing_make(loader, parts->truth, parts->model, parts->inputs, &parts->input_names, condition->place);
+    if (!pairing || !make_candidates(loader, parts, pairing->target, condition))
+        return false;
+    condition->truth = pairing->truth;
+    condition->model = pairing->model;
+    if (pairing->model->kind == MODEL_NESTED)
+        condition->inference = INFERENCE_EXACT;
+    else if (condition->inference == INFERENCE_PARTICLES && model_is_table(pairing->model))
+        condition->inference = INFERENCE_GRID;
+    /* The rows that match what is given may run out. */
+    condition->may_stop = condition_has_role(condition, INPUT_GIVEN) && !condition->target->marginals &&
+                          (!condition->repeats || condition->candidate_space);
+    return focus_read(loader, fields_get(parts->fields, "focus"), condition) &&
+           design_compile(loader, &parts->design, &parts->input_names, condition);
 }
 
 static const char *written(Loader *loader, const Item *value) {
@@ -105,7 +183,16 @@ static void list_settings(Loader *loader, Fields fields, Condition *condition) {
     condition->settings = kept.entries;
 }
 
-static void list_meaning(Loader *loader, const Pairing *pairing, const Space *candidates, Condition *condition) {
+static void add_role(Loader *loader, EntryList *list, const Condition *condition, InputRole role, const char *key) {
+    Text names = {0};
+    for (int i = 0; i < condition->target->dimension; i++)
+        if (condition->roles[i] == role)
+            text_join(&names, ", ", condition->target->names[i]);
+    if (names.length > 0)
+        entries_add(list, key, intern_text(loader, &names));
+}
+
+static void list_meaning(Loader *loader, const ConditionParts *parts, Condition *condition) {
     EntryList list = {0};
     entries_add(&list, "seed", arena_format(loader->arena, "%" PRIu64, loader->study->seed));
     entries_add(&list, "steps", arena_format(loader->arena, "%zu", loader->study->steps));
@@ -113,13 +200,16 @@ static void list_meaning(Loader *loader, const Pairing *pairing, const Space *ca
     for (const Setting *setting = settings; setting->name; setting++) {
         if (!setting->kind->text)
             continue;
-        const char *text = setting_text(loader, setting, condition, candidates ? candidates->meaning : NULL);
+        const char *text = setting_text(loader, setting, condition, parts->candidates_meaning);
         if (!setting->only_if_set || !equal(text, setting->default_text))
             entries_add(&list, setting->name, text);
     }
     if (condition->focus >= 0)
         entries_add(&list, "focus", condition->model->quantity_names[condition->focus]);
-    entries_add_all(&list, pairing->meaning);
+    add_role(loader, &list, condition, INPUT_GIVEN, "given");
+    add_role(loader, &list, condition, INPUT_HIDDEN, "hidden");
+    design_add_meaning(loader, &parts->design, condition, &list);
+    entries_add_all(&list, parts->pairing->meaning);
     Entries kept = entries_keep(&list, loader->arena);
     condition->meaning_count = kept.count;
     condition->meaning = kept.entries;
@@ -139,24 +229,14 @@ static bool read_settings(Loader *loader, Fields fields, Condition *condition) {
 bool condition_make(Loader *loader, const char *name, Fields fields, Place place, Condition *condition) {
     *condition = *settings_default(loader);
     condition->place = place;
-    const Pairing *pairing = read_settings(loader, fields, condition) ? find_pairing(loader, fields, place) : NULL;
-    if (!pairing)
+    ConditionParts parts = {.fields = fields};
+    if (!read_settings(loader, fields, condition) || !pick_specs(loader, &parts, place) ||
+        !design_lines_gather(loader, fields, condition, &parts.design) || !name_inputs(loader, &parts, condition) ||
+        !compile_parts(loader, &parts, condition))
         return false;
-    condition->name = name ? name : pairing->model->name;
-    condition->truth = pairing->truth;
-    condition->model = pairing->model;
-    condition->target = &pairing->target->space;
-    if (pairing->model->kind == MODEL_NESTED)
-        condition->inference = INFERENCE_EXACT;
-    const Space *candidates = NULL;
-    if (condition->candidate_count == 0) {
-        if (!(candidates = inputs_for_candidates(loader, fields_get(fields, "candidates"), &pairing->inputs)))
-            return false;
-        condition->candidate_space = &candidates->space;
-    }
-    if (!focus_read(loader, fields_get(fields, "focus"), condition))
-        return false;
+    condition->name = name ? name : condition->model->name;
     list_settings(loader, fields, condition);
-    list_meaning(loader, pairing, candidates, condition);
+    list_meaning(loader, &parts, condition);
+    warn_of_traps(loader, condition, parts.model->free_names, parts.inputs);
     return spend(loader, condition->meaning_count, sizeof(Entry), place) && checks_pass(loader, condition, fields);
 }

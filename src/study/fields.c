@@ -4,11 +4,12 @@
 #include "study/settings.h"
 #include "study/source.h"
 
-static const char *const top_level_keys[] = {"seed",   "experiments", "steps",      "record",  "inputs",
-                                             "truths", "models",      "conditions", "baseline"};
+static const char *const top_level_keys[] = {"seed",   "experiments", "steps",    "record",  "inputs", "truths",
+                                             "models", "conditions",  "baseline", "designs", "given",  "hidden"};
 
 const char *override_name(const char *key) {
-    return starts_with(key, "model.") || starts_with(key, "truth.") ? key + strlen("model.") : NULL;
+    bool overrides = starts_with(key, "model.") || starts_with(key, "truth.") || starts_with(key, "design.");
+    return overrides ? strchr(key, '.') + 1 : NULL;
 }
 
 static bool is_top_level_only(const char *key) {
@@ -28,6 +29,7 @@ static bool refuse_key(Loader *loader, const Item *key, bool top_level) {
     if (dot) {
         nearest_consider(&nearest, arena_format(&loader->scratch, "model%s", dot));
         nearest_consider(&nearest, arena_format(&loader->scratch, "truth%s", dot));
+        nearest_consider(&nearest, arena_format(&loader->scratch, "design%s", dot));
     }
     fail_at(loader->error, key->place, "unknown key '%s'", nearest.word.text);
     if (nearest.best)

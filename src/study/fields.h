@@ -25,5 +25,5 @@ Fields fields_inherit(Loader *loader, Fields top_level, Fields own);
 /* NULL if there is no such key. */
 const Item *fields_get(Fields fields, const char *key);
 
-/* The NAME of a key model.NAME or truth.NAME, else NULL. */
+/* The NAME of a key model.NAME, truth.NAME or design.NAME, else NULL. */
 const char *override_name(const char *key);

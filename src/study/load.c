@@ -5,6 +5,8 @@
 #include "base/nearest.h"
 #include "study/compile/spec.h"
 #include "study/crossing.h"
+#include "study/designs/lines.h"
+#include "study/roles.h"
 #include "study/settings.h"
 #include "study/source.h"
 
@@ -92,11 +94,8 @@ static bool check_defaults(Loader *loader, Fields top_level) {
 }
 
 static bool read_baseline(Loader *loader, const Item *name) {
-    Condition named = {.design_name = "random"};
-    if (name && !setting_read(loader, setting_named("design"), name, &named))
-        return false;
-    loader->study->baseline = named.design_name;
-    return true;
+    loader->study->baseline = name ? name->text : "random";
+    return !name || (value_is_scalar(loader, name, "baseline") && design_is_known(loader, name));
 }
 
 /* Names in the order in which they first appear. */
@@ -167,8 +166,11 @@ static bool read_study(Loader *loader, SourceFile file, const StudyOptions *opti
     return read_sizes(loader, top_level) && read_record(loader, fields_get(top_level, "record")) &&
            spec_list_read(loader, fields_get(top_level, "truths"), true, &loader->truths) &&
            spec_list_read(loader, fields_get(top_level, "models"), false, &loader->models) &&
+           designs_read(loader, fields_get(top_level, "designs")) &&
+           roles_read(loader, fields_get(top_level, "given"), fields_get(top_level, "hidden")) &&
            read_baseline(loader, fields_get(top_level, "baseline")) && check_defaults(loader, top_level) &&
-           crossing_expand(loader, top_level, assignments, root->place) && unite_conditions(loader, root->place);
+           crossing_expand(loader, top_level, assignments, root->place) && loader_check_uses(loader) &&
+           unite_conditions(loader, root->place);
 }
 
 /* With no `given` files, reads from the file system. */

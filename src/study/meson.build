@@ -8,11 +8,15 @@ sources += files(
   'fields.c',
   'focus.c',
   'load.c',
+  'roles.c',
   'settings.c',
   'source.c',
   'stress.c',
+  'target.c',
   'variables.c',
+  'warnings.c',
 )
 subdir('compile')
 subdir('csv')
 subdir('yaml')
+subdir('designs')

@@ -6,6 +6,7 @@
 #include "base/number.h"
 #include "study/compile/priors.h"
 #include "study/compile/spec.h"
+#include "study/designs/lines.h"
 
 static void *field_of(const Setting *setting, const Condition *condition) {
     return (char *)condition + setting->offset;
@@ -73,12 +74,9 @@ static bool read_spec_name(Loader *loader, const Setting *setting, const Item *v
 }
 
 static bool read_design(Loader *loader, const Setting *setting, const Item *value, Condition *condition) {
-    static const char *const words[] = {"adaptive",     "random",         "fixed",  "predictive",
-                                        "discriminate", "representative", "robust", "focused"};
-    int word = value_word(loader, value, setting->name, words, LENGTH(words));
-    condition->design = word;
+    (void)setting;
     condition->design_name = value->text;
-    return word >= 0;
+    return design_is_known(loader, value);
 }
 
 static const char *design_text(Loader *loader, const Setting *setting, const Condition *condition) {

@@ -203,6 +203,20 @@ struct Condition {
     const Entry *meaning;
 };
 
+/* Is a given input's value written into the candidates? If not, it picks out the rows that have it. */
+static inline bool input_is_filled_in(const Condition *condition, int input) {
+    const InputSpace *candidates = condition->candidate_space;
+    return condition->roles[input] == INPUT_GIVEN &&
+           (condition->target->marginals || (candidates && candidates->marginals));
+}
+
+static inline bool condition_has_role(const Condition *condition, InputRole role) {
+    for (int i = 0; i < condition->target->dimension; i++)
+        if (condition->roles[i] == role)
+            return true;
+    return false;
+}
+
 typedef struct {
     const char *name; /* the study's path as the user gave it, or a table's as the study wrote it */
     const char *text;

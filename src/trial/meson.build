@@ -1,5 +1,6 @@
 sources += files(
   'evaluator.c',
+  'input_sums.c',
   'log.c',
-  'target.c',
+  'states.c',
 )

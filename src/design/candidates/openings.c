@@ -1,6 +1,7 @@
 #include "design/candidates/openings.h"
 
 #include "family/family.h"
+#include "study/protocol.h"
 
 /* An experiment adds only a few positions, since those far down a new line will not be met again. */
 enum { MOST_POSITIONS = 1 << 16, NEW_EACH_EXPERIMENT = 4 };
@@ -19,7 +20,9 @@ struct Openings {
 
 Openings *openings_new(const Condition *condition, const Design *design, Arena *arena) {
     const Model *model = condition->model;
-    if (!design->draws_nothing || condition->refine || condition->inference != INFERENCE_GRID ||
+    bool left_to_chance = protocol_clause(condition->protocol, CLAUSE_ALLOWED) || condition->holdout > 0 ||
+                          condition_has_role(condition, INPUT_GIVEN);
+    if (!design->draws_nothing || left_to_chance || condition->refine || condition->inference != INFERENCE_GRID ||
         model_process_count(model) == 0 || !model_process(model, 0)->family->discrete)
         return NULL;
     Openings *openings = ARENA_NEW(arena, Openings, 1);

@@ -3,7 +3,7 @@
 #include <gsl/gsl_sort.h>
 #include <math.h>
 
-#include "trial/target.h"
+#include "study/target.h"
 
 /* Narrows the bracket to 1/15,000 of its width. */
 enum { SECTIONS = 20 };

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "posterior/posterior.h"
-#include "trial/target.h"
+#include "study/target.h"
 
 /* A coordinate is half the input's rank under the target and half its place in its range. By rank alone a long tail
  * would be one point; by range alone the bulk would. */

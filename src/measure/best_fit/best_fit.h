@@ -6,6 +6,7 @@
 
 typedef struct BestFit BestFit;
 
+/* NULL if a state of the model depends on its parameters. Other states are taken as the setup's log leaves them. */
 BestFit *best_fit_new(const Setup *setup, const Model *model);
 void best_fit_free(BestFit *best_fit);
 
@@ -15,3 +16,5 @@ double best_fit_find(BestFit *best_fit, const TestSet *test_set, const double *t
 
 /* -log p(y | x, θ*), for the θ* found last. */
 double best_fit_log_loss(BestFit *best_fit, const double *x, double y);
+/* The same for each trial of the setup's log, in the states of its time. */
+void best_fit_log_losses(BestFit *best_fit, double *losses);

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "trial/target.h"
+#include "study/target.h"
 
 typedef struct {
     size_t bin_count;

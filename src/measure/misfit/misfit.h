@@ -1,8 +1,8 @@
 /* Makes a truth wrong by a known amount: `misfit` says how, and `misfit_size` is E_x KL(changed ‖ unchanged). */
 #pragma once
 
+#include "study/target.h"
 #include "trial/evaluator.h"
-#include "trial/target.h"
 
 typedef struct Misfit Misfit;
 

@@ -4,7 +4,7 @@
 
 #include "kernels/kernels.h"
 #include "stats/stream.h"
-#include "trial/target.h"
+#include "study/target.h"
 
 /* How distance is measured: in a multiple of each input's standard deviation under the target. */
 typedef struct {

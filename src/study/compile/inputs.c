@@ -5,6 +5,11 @@
 #include "study/compile/priors.h"
 #include "study/compile/values.h"
 
+const void *inputs_identity(Loader *loader, const InputNames *inputs) {
+    const void *parts[] = {names_identity(loader, inputs->names), inputs->columns ? "table" : NULL, inputs->domain};
+    return pool_intern(&loader->pool, parts, sizeof parts);
+}
+
 static bool check_count(Loader *loader, size_t count, Place place) {
     return count <= MAX_INPUTS ||
            fail_at(loader->error, place, "there are %zu inputs, which is past the limit of %d", count, MAX_INPUTS);
@@ -42,7 +47,7 @@ bool inputs_name(Loader *loader, const Item *inputs, Names used, InputNames *nam
     const Columns *columns = columns_find(loader, inputs, used, false);
     if (!columns)
         return false;
-    *names = (InputNames){columns->names, columns};
+    *names = (InputNames){columns->names, .columns = columns};
     return check_count(loader, columns->names.count, inputs->place);
 }
 
@@ -121,7 +126,7 @@ const Space *inputs_read(Loader *loader, const Item *inputs, const InputNames *n
 }
 
 /* A column that this condition's formulas leave unused may be another condition's input. */
-static bool check_candidate_keys(Loader *loader, const Item *mapping, const InputNames *target) {
+static bool check_candidate_keys(Loader *loader, const Item *mapping, const InputNames *target, Names needed) {
     for (size_t i = 0; i < mapping->count; i++) {
         const Item *key = mapping->pairs[i].key;
         bool unused_column = target->columns &&
@@ -131,36 +136,36 @@ static bool check_candidate_keys(Loader *loader, const Item *mapping, const Inpu
             return fail_unknown(loader->error, key->place, "input", key->text, target->names.names,
                                 target->names.count);
     }
-    for (size_t i = 0; i < target->names.count; i++)
-        if (!item_get(mapping, target->names.names[i]))
+    for (size_t i = 0; i < needed.count; i++)
+        if (!item_get(mapping, needed.names[i]))
             return fail_at(loader->error, mapping->place, "the candidates lack the input '%s'",
-                           excerpt(target->names.names[i]).text);
+                           excerpt(needed.names[i]).text);
     return true;
 }
 
-static const Space *reorder(Loader *loader, const Item *mapping, const InputNames *target) {
+static const Space *reorder(Loader *loader, const Item *mapping, const InputNames *target, Names needed) {
     const Space *written = read_mapping(loader, mapping);
-    if (!written || !check_candidate_keys(loader, mapping, target))
+    if (!written || !check_candidate_keys(loader, mapping, target, needed))
         return NULL;
-    Names names = target->names;
-    Distribution *marginals = ARENA_NEW(loader->arena, Distribution, names.count);
-    for (size_t i = 0; i < names.count; i++)
+    Distribution *marginals = ARENA_NEW(loader->arena, Distribution, needed.count);
+    for (size_t i = 0; i < needed.count; i++)
         for (int k = 0; k < written->space.dimension; k++)
-            if (equal(written->space.names[k], names.names[i]))
+            if (equal(written->space.names[k], needed.names[i]))
                 marginals[i] = written->space.marginals[k];
     Space *space = ARENA_NEW(loader->arena, Space, 1);
-    *space = (Space){{(int)names.count, names.names, .marginals = marginals}, written->meaning};
+    *space = (Space){{(int)needed.count, needed.names, .marginals = marginals}, written->meaning};
     return space;
 }
 
-const Space *inputs_for_candidates(Loader *loader, const Item *candidates, const InputNames *target) {
+const Space *inputs_for_candidates(Loader *loader, const Item *candidates, const InputNames *target, Names needed) {
     if (!check_form(loader, candidates, "candidates"))
         return NULL;
     if (candidates->kind == ITEM_SCALAR) {
-        const Columns *columns = columns_find(loader, candidates, target->names, true);
+        const Columns *columns = columns_find(loader, candidates, needed, true);
         return columns ? read_table(loader, columns) : NULL;
     }
-    Work work = {"candidates", candidates, .second = names_identity(loader, target->names)};
+    Work work = {"candidates", candidates, names_identity(loader, target->names),
+                 (size_t)names_identity(loader, needed)};
     const Space *known = recall(loader, work);
-    return known ? known : remember(loader, work, reorder(loader, candidates, target));
+    return known ? known : remember(loader, work, reorder(loader, candidates, target, needed));
 }

@@ -7,8 +7,12 @@
 /* What formulas need to know of the inputs. */
 typedef struct {
     Names names;
-    const Columns *columns; /* NULL for a mapping */
+    const Columns *columns;      /* NULL for a mapping */
+    const struct Domain *domain; /* NULL unless the truth or model uses at, best or average */
 } InputNames;
+
+/* An address that is shared by inputs against which formulas compile alike. */
+const void *inputs_identity(Loader *loader, const InputNames *inputs);
 
 typedef struct {
     InputSpace space;
@@ -27,5 +31,6 @@ const Space *inputs_in_scope(Loader *loader, Scope *scope, const Item *mapping);
 /* The target, from a table or from a mapping that stands alone. */
 const Space *inputs_read(Loader *loader, const Item *inputs, const InputNames *names);
 
-/* A mapping or table of candidates, with the target's inputs in the target's order. */
-const Space *inputs_for_candidates(Loader *loader, const Item *candidates, const InputNames *target);
+/* A mapping or table of candidates. It has the `needed` inputs of the target, in that order, and may have its others.
+ */
+const Space *inputs_for_candidates(Loader *loader, const Item *candidates, const InputNames *target, Names needed);

@@ -1,5 +1,7 @@
 #include "study/compile/loader.h"
 
+#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "study/source.h"
@@ -37,7 +39,30 @@ bool spend(Loader *loader, size_t count, size_t size, Place place) {
                    MAX_COMPILED_MIB);
 }
 
-void loader_warn(Loader *loader, Place place, const char *message) {
+void loader_note_use(Loader *loader, const Item *word, bool used, const char *complaint) {
+    Work work = {used ? "used" : "passed over", .first = word};
+    if (!used && !recall(loader, work)) {
+        loader->uses = reserve(loader->uses, &loader->use_capacity, loader->use_count + 1, sizeof(Use));
+        loader->uses[loader->use_count++] = (Use){word, complaint};
+    }
+    remember(loader, work, word);
+}
+
+bool loader_check_uses(Loader *loader) {
+    for (size_t i = 0; i < loader->use_count; i++) {
+        const Item *word = loader->uses[i].word;
+        if (!recall(loader, (Work){"used", .first = word}))
+            return fail_at(loader->error, word->place, "'%s': %s", excerpt(word->text).text, loader->uses[i].complaint);
+    }
+    return true;
+}
+
+void loader_warn(Loader *loader, Place place, const char *format, ...) {
+    char message[MESSAGE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
     Error warning;
     fail_at(&warning, place, "%s", message);
     const char *text = pool_intern(&loader->pool, warning.message, strlen(warning.message));
@@ -110,4 +135,5 @@ void loader_free(Loader *loader) {
     index_free(&loader->models.index);
     free(loader->files);
     free(loader->warnings);
+    free(loader->uses);
 }

@@ -19,6 +19,12 @@ typedef struct {
     Index index;
 } SpecList;
 
+/* A word that some conditions may pass over, but not all. */
+typedef struct {
+    const Item *word;
+    const char *complaint;
+} Use;
+
 typedef struct {
     Study *study;
     Arena *arena;  /* the study's */
@@ -36,8 +42,12 @@ typedef struct {
     const char **warnings;
     size_t warning_capacity;
 
-    const Item *inputs;
+    const Item *inputs, *designs, *given, *hidden;
+    struct DesignLine *design_lines; /* room for one condition's */
+    Use *uses;
+    size_t use_count, use_capacity;
     SpecList truths, models;
+    Names names_with_roles;
     const char *record_meaning;
 } Loader;
 
@@ -55,8 +65,12 @@ const void *remember(Loader *loader, Work work, const void *result);
 /* Accounts for memory, or for as much time, that a short study can ask for many times over. Fails past the limit. */
 bool spend(Loader *loader, size_t count, size_t size, Place place);
 
+/* Notes whether a condition found a use for the word. The check fails for the first word that none did. */
+void loader_note_use(Loader *loader, const Item *word, bool used, const char *complaint);
+bool loader_check_uses(Loader *loader);
+
 /* Adds to the study's warnings, unless it has this one. */
-void loader_warn(Loader *loader, Place place, const char *message);
+void loader_warn(Loader *loader, Place place, const char *format, ...) PRINTF_LIKE(3);
 
 /* Interns the text and frees it. */
 const char *intern_text(Loader *loader, Text *text);

@@ -1,6 +1,8 @@
 sources += files(
+  'block.c',
   'columns.c',
   'draws.c',
+  'history.c',
   'inputs.c',
   'loader.c',
   'meaning.c',
@@ -12,5 +14,7 @@ sources += files(
   'process.c',
   'response.c',
   'spec.c',
+  'states.c',
+  'unroll.c',
   'values.c',
 )

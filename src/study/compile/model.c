@@ -95,7 +95,7 @@ static bool fill_one_of(Loader *loader, const Spec *spec, const InputNames *inpu
 }
 
 const CompiledModel *compile_model(Loader *loader, const Spec *spec, const InputNames *inputs) {
-    Work work = {"model", spec, .second = names_identity(loader, inputs->names)};
+    Work work = {"model", spec, .second = inputs_identity(loader, inputs)};
     const CompiledModel *known = recall(loader, work);
     if (known)
         return known;

@@ -96,32 +96,27 @@ static bool adopt_truth(Loader *loader, const Process *truth, Pairing *pairing, 
     return true;
 }
 
-static bool fill(Loader *loader, const Spec *truth, const Spec *model, Place place, Pairing *pairing) {
-    const Item *inputs = truth && truth->inputs ? truth->inputs : loader->inputs;
-    if (!inputs)
-        return fail_at(loader->error, place, "the study has no 'inputs'; add some, such as inputs: {x: uniform(0, 1)}");
-    Names used = names_union(loader, model->free_names, truth ? truth->free_names : (Names){0});
-    if (!inputs_name(loader, inputs, used, &pairing->inputs))
-        return false;
-    const CompiledProcess *compiled_truth = truth ? compile_process(loader, truth, &pairing->inputs) : NULL;
-    const CompiledModel *compiled_model =
-        truth && !compiled_truth ? NULL : compile_model(loader, model, &pairing->inputs);
+static bool fill(Loader *loader, const Spec *truth, const Spec *model, const Item *inputs, const InputNames *names,
+                 Place place, Pairing *pairing) {
+    const CompiledProcess *compiled_truth = truth ? compile_process(loader, truth, names) : NULL;
+    const CompiledModel *compiled_model = truth && !compiled_truth ? NULL : compile_model(loader, model, names);
     if (!compiled_model)
         return false;
     pairing->model = &compiled_model->model;
-    pairing->target = compiled_truth && compiled_truth->own_inputs ? compiled_truth->own_inputs
-                                                                   : inputs_read(loader, inputs, &pairing->inputs);
+    pairing->target =
+        compiled_truth && compiled_truth->own_inputs ? compiled_truth->own_inputs : inputs_read(loader, inputs, names);
     if (!pairing->target || (compiled_truth && !adopt_truth(loader, compiled_truth->process, pairing, place)))
         return false;
     pairing->meaning = pairing_meaning(loader, pairing->target, compiled_truth, compiled_model);
     return check_responses(loader, pairing->truth, pairing->model, place);
 }
 
-const Pairing *pairing_make(Loader *loader, const Spec *truth, const Spec *model, Place place) {
-    Work work = {"pairing", truth, .second = model};
+const Pairing *pairing_make(Loader *loader, const Spec *truth, const Spec *model, const Item *inputs,
+                            const InputNames *names, Place place) {
+    Work work = {"pairing", truth, model, (size_t)inputs_identity(loader, names)};
     const Pairing *known = recall(loader, work);
     if (known)
         return known;
     Pairing *pairing = ARENA_NEW(&loader->scratch, Pairing, 1);
-    return fill(loader, truth, model, place, pairing) ? remember(loader, work, pairing) : NULL;
+    return fill(loader, truth, model, inputs, names, place, pairing) ? remember(loader, work, pairing) : NULL;
 }

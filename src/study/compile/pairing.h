@@ -6,10 +6,10 @@
 typedef struct {
     const Process *truth; /* may be NULL */
     const Model *model;
-    InputNames inputs;
     const Space *target;
     Entries meaning;
 } Pairing;
 
-/* `place` is the condition's. */
-const Pairing *pairing_make(Loader *loader, const Spec *truth, const Spec *model, Place place);
+/* `inputs` is the study's key of that name, or the truth's own. `place` is the condition's. */
+const Pairing *pairing_make(Loader *loader, const Spec *truth, const Spec *model, const Item *inputs,
+                            const InputNames *names, Place place);

@@ -50,18 +50,47 @@ Names names_union(Loader *loader, Names first, Names second) {
     return name_set_finish(loader, &set);
 }
 
+static void name_set_add_used(Loader *loader, NameSet *set, const Formula *formula) {
+    for (const Term *term = formula->terms; term < formula->terms + formula->count; term++)
+        if (term->kind == TERM_NAME && !is_reserved(excerpt_of(term->name, (size_t)term->count).text))
+            name_set_add(loader, set, term->name, (size_t)term->count);
+}
+
+Names formula_names(Loader *loader, const Formula *formula) {
+    NameSet set = {0};
+    name_set_add_used(loader, &set, formula);
+    return name_set_finish(loader, &set);
+}
+
+static bool has_role(const Spec *spec, Role role) {
+    for (size_t i = 0; i < spec->line_count; i++)
+        if (spec->lines[i].parsed && formula_has_role(&spec->lines[i].parsed->formula, role))
+            return true;
+    return false;
+}
+
+bool spec_defines(const Spec *spec, const char *name) {
+    for (size_t i = 0; i < spec->line_count; i++)
+        if (equal(spec->lines[i].name, name))
+            return true;
+    for (size_t i = 0; i < spec->member_count; i++)
+        if (spec_defines(spec->members[i], name))
+            return true;
+    return false;
+}
+
 static Names find_free_names(Loader *loader, const Spec *spec) {
     NameSet set = {0};
+    /* What a state carries forward may use the lines below it too. */
+    for (size_t i = 0, count = has_role(spec, ROLE_HISTORY) ? spec->line_count : 0; i < count; i++)
+        index_add_new(&set.seen, spec->lines[i].name);
     for (size_t i = 0; i < spec->member_count; i++)
         name_set_add_all(loader, &set, spec->members[i]->free_names);
     for (size_t i = 0; i < spec->line_count; i++) {
         const Line *line = &spec->lines[i];
         if (!line->parsed || (line->kind == LINE_NESTED && line->nested_key != NESTED_BASIS))
             continue;
-        const Formula *formula = &line->parsed->formula;
-        for (const Term *term = formula->terms; term < formula->terms + formula->count; term++)
-            if (term->kind == TERM_NAME && !is_reserved(excerpt_of(term->name, (size_t)term->count).text))
-                name_set_add(loader, &set, term->name, (size_t)term->count);
+        name_set_add_used(loader, &set, &line->parsed->formula);
         index_add_new(&set.seen, line->name);
     }
     return name_set_finish(loader, &set);
@@ -88,6 +117,9 @@ bool spec_settle(Loader *loader, Spec *spec, Line *lines) {
     if (!spend(loader, spec->size, sizeof(Node), spec->place))
         return false;
     spec->free_names = find_free_names(loader, spec);
+    spec->needs_domain = has_role(spec, ROLE_CANDIDATES);
+    for (size_t i = 0; i < spec->member_count; i++)
+        spec->needs_domain = spec->needs_domain || spec->members[i]->needs_domain;
     return true;
 }
 
@@ -123,6 +155,8 @@ static bool check_definition(Loader *loader, const Spec *spec, Pair pair) {
     nearest_consider_all(&nearest, keywords[spec->is_truth], 2);
     if (nearest.best && (pair.value->kind != ITEM_SCALAR || strcasestr(pair.value->text, ".csv")))
         return fail_unknown(loader->error, pair.key->place, "key", key, keywords[spec->is_truth], 2);
+    if (equal(key, "draws"))
+        return fail_at(loader->error, pair.key->place, "'draws' is reserved, and a nested model cannot have it");
     if (equal(key, keywords[!spec->is_truth][0]) || equal(key, keywords[!spec->is_truth][1]))
         return fail_at(loader->error, pair.key->place, "'%s' is reserved: only a %s can have it", key,
                        spec->is_truth ? "model" : "truth");
@@ -140,7 +174,7 @@ static bool read_line(Loader *loader, Spec *spec, Line *lines, Pair pair) {
         line.kind = LINE_RESPONSE;
     else if (spec->is_truth && equal(key, "inputs"))
         line.kind = LINE_INPUTS;
-    else if (spec->is_truth && equal(key, "draws"))
+    else if (spec->kind == MODEL_FORMULA && equal(key, "draws"))
         line.kind = LINE_DRAWS;
     else if (!check_definition(loader, spec, pair))
         return false;

@@ -34,8 +34,9 @@ struct Spec {
     const Item *inputs, *draws;
     size_t member_count;
     const Spec *const *members;
-    Names free_names; /* used but not defined above, by it or its members; interned, in alphabetical order */
-    size_t size;      /* lines and terms */
+    Names free_names;  /* used but not defined above, by it or its members; interned, in alphabetical order */
+    bool needs_domain; /* it or a member uses at, best or average */
+    size_t size;       /* lines and terms */
 };
 
 /* Reads `truths:` or `models:`, which may be NULL. */
@@ -45,6 +46,12 @@ const Spec *spec_list_find(Loader *loader, const SpecList *list_of_specs, const 
 
 /* Parses the lines that need it, and fills in what follows from the lines and members. */
 bool spec_settle(Loader *loader, Spec *spec, Line *lines);
+
+/* Does it, or a member, have a line of this name? */
+bool spec_defines(const Spec *spec, const char *name);
+
+/* The names that a formula uses, but for reserved ones. */
+Names formula_names(Loader *loader, const Formula *formula);
 
 /* The names of both lists, each once, in alphabetical order. */
 Names names_union(Loader *loader, Names first, Names second);

@@ -26,6 +26,9 @@ Points target_spread(const Target *target, size_t count, Arena *arena);
 /* The target itself if it has at most `limit` distinct points; else target_spread with `limit` points. */
 Rule target_rule(const Target *target, size_t limit, Arena *arena);
 
+/* For averages of any formula: Gauss nodes in the probability of a single continuous input, else target_rule. */
+Rule target_average_rule(const InputSpace *space, Arena *arena);
+
 /* The point masses of one input. Their weights sum to 1 only if it is discrete. */
 Rule marginal_atoms(const Distribution *marginal, Arena *arena);
 bool marginal_is_discrete(const Distribution *marginal);

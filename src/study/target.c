@@ -1,9 +1,11 @@
-#include "trial/target.h"
+#include "study/target.h"
 
 #include <gsl/gsl_qrng.h>
 #include <gsl/gsl_sort.h>
 #include <math.h>
 #include <string.h>
+
+#include "stats/gauss.h"
 
 Target target_make(const InputSpace *space, Arena *arena) {
     Target target = {.space = space};
@@ -138,4 +140,19 @@ Rule target_rule(const Target *target, size_t limit, Arena *arena) {
     if (count > (double)limit)
         return equal_rule(target_spread(target, limit, arena), arena);
     return rule_product(factors, space->dimension, arena);
+}
+
+Rule target_average_rule(const InputSpace *space, Arena *arena) {
+    enum { GAUSS_NODES = 256, SPREAD_POINTS = 4096 };
+    const Distribution *marginal = space->marginals;
+    if (!marginal || space->dimension > 1 || marginal->kind == DISTRIBUTION_DISCRETE ||
+        marginal->kind == DISTRIBUTION_MIXTURE) {
+        Target target = target_make(space, arena);
+        return target_rule(&target, marginal ? SPREAD_POINTS : space->rows.count, arena);
+    }
+    double *nodes = ARENA_NEW(arena, double, GAUSS_NODES), *weights = ARENA_NEW(arena, double, GAUSS_NODES);
+    gauss_legendre(GAUSS_NODES, nodes, weights);
+    for (size_t k = 0; k < GAUSS_NODES; k++)
+        nodes[k] = distribution_transform(marginal, nodes[k]);
+    return (Rule){{GAUSS_NODES, 1, nodes}, weights};
 }

@@ -1,0 +1,241 @@
+#include "design/protocol/chooser.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "design/candidates/openings.h"
+#include "design/candidates/refine.h"
+#include "design/protocol/clauses.h"
+
+/* Where so many draws from the target are all forbidden, the allowed candidates stand in for it. */
+enum { MOST_DRAWS = 100 };
+
+struct Chooser {
+    const Setup *setup;
+    const CandidateSet *set;
+    Interpreter *interpreter;
+    bool has_allowed;
+    Target target;
+    Points candidates;
+
+    const Design *design;
+    void *state;
+    Arena design_arena;
+    Openings *openings;
+    Refiner *refiner;
+
+    StreamKey key;
+    Stream input_stream, explore_stream; /* a section for each step */
+    bool *barred;                        /* NULL if nothing can bar a candidate */
+    double *scores;
+    double next[MAX_INPUTS];
+    Arena arena;
+};
+
+static void start_design(Chooser *chooser) {
+    if (chooser->design->create)
+        chooser->state = chooser->design->create(chooser->setup, &chooser->design_arena);
+}
+
+static void end_design(Chooser *chooser) {
+    if (chooser->state && chooser->design->free)
+        chooser->design->free(chooser->state);
+    arena_free(&chooser->design_arena);
+    chooser->state = NULL;
+}
+
+/* Between candidates, a written score that counts or draws for each candidate would have no meaning. */
+static bool can_be_refined(const Condition *condition, const Design *design) {
+    const Protocol *protocol = condition->protocol;
+    if (condition->design != DESIGN_WRITTEN)
+        return design->score != NULL;
+    for (int k = 0; k < protocol->call_count; k++)
+        if (protocol->calls[k].query == QUERY_RANDOM || protocol->calls[k].query == QUERY_HERE)
+            return false;
+    return protocol_clause(protocol, CLAUSE_SCORE) != NULL;
+}
+
+Chooser *chooser_new(const Setup *setup, const CandidateSet *set, Interpreter *interpreter, const InputSpace *target,
+                     Points candidates) {
+    const Condition *condition = setup->condition;
+    Chooser *chooser = NEW(Chooser, 1);
+    Arena *arena = &chooser->arena;
+    *chooser = (Chooser){setup,
+                         set,
+                         interpreter,
+                         protocol_clause(condition->protocol, CLAUSE_ALLOWED) != NULL,
+                         .candidates = candidates,
+                         .design = design_of(condition->design)};
+    chooser->target = target_make(target, arena);
+    if (condition->holdout == 0)
+        start_design(chooser);
+    chooser->openings = openings_new(condition, chooser->design, arena);
+    if (condition->refine && can_be_refined(condition, chooser->design))
+        chooser->refiner = refiner_new(setup, arena);
+    if (chooser->has_allowed || set->spent || set->absent)
+        chooser->barred = ARENA_NEW(arena, bool, candidates.count);
+    if (set->filled_in)
+        chooser->scores = ARENA_NEW(arena, double, candidates.count);
+    return chooser;
+}
+
+void chooser_free(Chooser *chooser) {
+    end_design(chooser);
+    arena_free(&chooser->arena);
+    free(chooser);
+}
+
+static Knowledge knowledge_of(const Chooser *chooser, Posterior *posterior) {
+    const TrialLog *log = chooser->setup->log;
+    return (Knowledge){chooser->setup, posterior,       chooser->key,        trial_log_inputs(log),
+                       log->responses, chooser->barred, chooser->interpreter};
+}
+
+static void update_design(Chooser *chooser, Posterior *posterior) {
+    Knowledge knowledge = knowledge_of(chooser, posterior);
+    knowledge.spent = NULL;
+    if (chooser->design->update && !failed(chooser->setup->failure))
+        chooser->design->update(chooser->state, &knowledge);
+}
+
+void chooser_reset(Chooser *chooser, StreamKey key, Posterior *posterior) {
+    chooser->key = key;
+    stream_open(&chooser->input_stream, key, "inputs", NULL);
+    stream_open(&chooser->explore_stream, key, "explore", NULL);
+    /* A design may have prepared for the target, which a holdout changes. */
+    if (chooser->setup->condition->holdout > 0) {
+        end_design(chooser);
+        start_design(chooser);
+    }
+    openings_restart(chooser->openings);
+    update_design(chooser, posterior);
+}
+
+void chooser_follow(Chooser *chooser, Posterior *posterior, Site site, double y) {
+    openings_follow(chooser->openings, site.candidate, y);
+    update_design(chooser, posterior);
+}
+
+/* How many candidates may be picked now. */
+static size_t bar_candidates(Chooser *chooser) {
+    size_t count = chooser->candidates.count, open = 0;
+    if (!chooser->barred)
+        return count;
+    for (size_t c = 0; c < count; c++)
+        chooser->barred[c] = !candidate_is_available(chooser->set, c);
+    if (chooser->has_allowed)
+        clauses_bar(chooser->interpreter, chooser->barred);
+    for (size_t c = 0; c < count; c++)
+        open += !chooser->barred[c];
+    return open;
+}
+
+static bool is_within_cohort(const Chooser *chooser) {
+    return chooser->setup->log->count % chooser->setup->condition->cohort != 0;
+}
+
+bool chooser_can_go_on(Chooser *chooser) {
+    return is_within_cohort(chooser) || bar_candidates(chooser) > 0;
+}
+
+static void copy_inputs(Chooser *chooser, InputRole role, const double *from) {
+    for (int i = 0; i < chooser->candidates.dimension; i++)
+        if (chooser->setup->condition->roles[i] == role)
+            chooser->next[i] = from[i];
+}
+
+static Site at_candidate(Chooser *chooser, size_t candidate) {
+    memcpy(chooser->next, points_row(&chooser->candidates, candidate),
+           (size_t)chooser->candidates.dimension * sizeof(double));
+    copy_inputs(chooser, INPUT_GIVEN, points_row(&chooser->set->present, candidate));
+    return (Site){chooser->next, candidate};
+}
+
+/* The last trial's input, with what is given now. Its x is NULL if a table has no such row. */
+static Site continue_cohort(Chooser *chooser, const double *given) {
+    const TrialLog *log = chooser->setup->log;
+    size_t candidate = log->candidates[log->count - 1];
+    if (candidate != NO_CANDIDATE && candidate_is_present(chooser->set, candidate))
+        return at_candidate(chooser, candidate);
+    copy_inputs(chooser, INPUT_CHOSEN, trial_log_input(log, log->count - 1));
+    copy_inputs(chooser, INPUT_GIVEN, given);
+    if (candidate == NO_CANDIDATE)
+        return (Site){chooser->next, NO_CANDIDATE};
+    candidate = candidate_set_find_exact(chooser->set, chooser->next);
+    return candidate != NO_CANDIDATE && candidate_is_present(chooser->set, candidate) ? at_candidate(chooser, candidate)
+                                                                                      : (Site){NULL, NO_CANDIDATE};
+}
+
+static bool explores(Chooser *chooser) {
+    double chance = chooser->setup->condition->explore;
+    stream_seek(&chooser->explore_stream, chooser->setup->log->count);
+    return chance > 0 && stream_uniform(&chooser->explore_stream) < chance;
+}
+
+static bool is_allowed(Chooser *chooser, Site site) {
+    if (!chooser->has_allowed)
+        return true;
+    if (site.candidate != NO_CANDIDATE)
+        return !chooser->barred[site.candidate];
+    interpreter_visit(chooser->interpreter, site);
+    return clauses_allow(chooser->interpreter);
+}
+
+static Site draw_from_target(Chooser *chooser, const double *given) {
+    const CandidateSet *set = chooser->set;
+    Stream *stream = &chooser->input_stream;
+    stream_seek(stream, chooser->setup->log->count);
+    bool among_candidates = set->spent || set->absent || (chooser->barred && set->target_weights);
+    for (int draw = 0; !among_candidates && draw < MOST_DRAWS; draw++) {
+        size_t row = target_draw(&chooser->target, stream, chooser->next);
+        copy_inputs(chooser, INPUT_GIVEN, given);
+        Site site = {chooser->next, set->target_weights ? row : candidate_set_find_exact(set, chooser->next)};
+        if (is_allowed(chooser, site))
+            return site;
+    }
+    return at_candidate(chooser, candidate_set_draw(set, chooser->barred, stream_uniform(stream)));
+}
+
+/* A built-in design prepared for candidates with other given values, so its score is asked at the present ones. */
+static size_t choose_for_given(Chooser *chooser, const Knowledge *knowledge) {
+    const Points *present = &chooser->set->present;
+    for (size_t c = 0; c < present->count && !failed(chooser->setup->failure); c++)
+        if (!chooser->barred || !chooser->barred[c])
+            chooser->scores[c] = chooser->design->score(chooser->state, knowledge, points_row(present, c));
+    return first_best(knowledge, chooser->scores);
+}
+
+static double score_if_allowed(void *context, const Knowledge *knowledge, const double *x) {
+    Chooser *chooser = context;
+    return is_allowed(chooser, (Site){x, NO_CANDIDATE}) ? chooser->design->score(chooser->state, knowledge, x)
+                                                        : -INFINITY;
+}
+
+static Site refined(Chooser *chooser, const Knowledge *knowledge, size_t candidate) {
+    double x[MAX_INPUTS];
+    memcpy(x, points_row(&chooser->set->present, candidate), (size_t)chooser->candidates.dimension * sizeof *x);
+    Site site = at_candidate(chooser, candidate);
+    if (!refine(chooser->refiner, &(Design){.score = score_if_allowed}, chooser, knowledge, x))
+        return site;
+    copy_inputs(chooser, INPUT_CHOSEN, x);
+    return (Site){chooser->next, NO_CANDIDATE};
+}
+
+Site chooser_next(Chooser *chooser, Posterior *posterior, const double *given) {
+    const Setup *setup = chooser->setup;
+    Site site = is_within_cohort(chooser) ? continue_cohort(chooser, given) : (Site){NULL, NO_CANDIDATE};
+    if (site.x || bar_candidates(chooser) == 0 || failed(setup->failure))
+        return site;
+    Knowledge knowledge = knowledge_of(chooser, posterior);
+    size_t candidate = explores(chooser)
+                           ? NO_CANDIDATE
+                           : openings_choose(chooser->openings, chooser->design, chooser->state, &knowledge);
+    if (candidate == NO_CANDIDATE)
+        return draw_from_target(chooser, given);
+    if (chooser->scores && chooser->design->score && setup->condition->design != DESIGN_WRITTEN &&
+        setup->candidates.count > 1)
+        candidate = choose_for_given(chooser, &knowledge);
+    return chooser->refiner && !failed(setup->failure) ? refined(chooser, &knowledge, candidate)
+                                                       : at_candidate(chooser, candidate);
+}

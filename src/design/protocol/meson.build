@@ -1,0 +1,7 @@
+sources += files(
+  'calls.c',
+  'chooser.c',
+  'clauses.c',
+  'integrator.c',
+  'interpreter.c',
+)

@@ -1,0 +1,11 @@
+/* What the experimenter may know of a condition. */
+#pragma once
+
+#include "study/study.h"
+
+/* A copy with no truth, in which every input that only the truth sees is 0. */
+Condition *blind_condition(const Condition *condition, Arena *arena);
+
+/* The points themselves if every input is seen. */
+Points blind_points(const Condition *condition, Points points, Arena *arena);
+void blind_input(const Condition *condition, const double *x, double *seen);

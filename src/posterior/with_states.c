@@ -1,0 +1,207 @@
+#include "posterior/with_states.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "trial/states.h"
+
+typedef struct {
+    Posterior base, *inner;
+    BeliefMethods belief; /* copies, without the methods that the inner posterior lacks */
+    InformationMethods information;
+    ScoringMethods scoring;
+    States states;
+    TrialLog log;
+    const TestSet *test_set; /* NULL until there is one */
+    TestSet extended_test_set;
+    double *sites, *test_sites;
+    size_t site_capacity, test_site_capacity;
+    Arena arena;
+} WithStates;
+
+/* For messages: a state's own name, if a line gives it one. */
+static const char *name_of_input(const Process *process, int input) {
+    for (const Definition *line = process->definitions; line < process->definitions + process->definition_count; line++)
+        if (process->graph.nodes[line->node].operation == OP_INPUT && process->graph.nodes[line->node].index == input)
+            return line->name;
+    return "history";
+}
+
+Setup *setup_with_states(const Setup *setup, const Process *process, Arena *arena) {
+    const InputSpace *target = setup->condition->target;
+    int dimension = target->dimension + process->states.input_count;
+    const char **names = ARENA_NEW(arena, const char *, dimension);
+    for (int i = 0; i < dimension; i++)
+        names[i] = i < target->dimension ? target->names[i] : name_of_input(process, i);
+    States states = states_make(process, setup->condition, arena);
+    states_start(&states);
+    const double *first =
+        arena_copy(arena, states_at(&states, setup->candidates.values), (size_t)dimension, sizeof(double));
+    states_free(&states);
+
+    Condition *condition = arena_copy(arena, setup->condition, 1, sizeof *condition);
+    condition->target = arena_copy(arena, &(InputSpace){dimension, .names = names}, 1, sizeof *target);
+    Setup *extended = arena_copy(arena, setup, 1, sizeof *setup);
+    extended->condition = condition;
+    extended->candidates = (Points){1, dimension, first};
+    return extended;
+}
+
+static Posterior *inner_of(Posterior *posterior) {
+    return ((WithStates *)posterior)->inner;
+}
+
+static const double *extend(Posterior *posterior, const double *x) {
+    return states_at(&((WithStates *)posterior)->states, x);
+}
+
+static Points extend_all(Posterior *posterior, const Points *sites) {
+    WithStates *outer = (WithStates *)posterior;
+    return states_extend(&outer->states, sites, &outer->sites, &outer->site_capacity);
+}
+
+static void set_test_set(Posterior *posterior, const TestSet *test_set) {
+    WithStates *outer = (WithStates *)posterior;
+    outer->test_set = test_set;
+    outer->extended_test_set = *test_set;
+    outer->extended_test_set.sites =
+        states_extend(&outer->states, &test_set->sites, &outer->test_sites, &outer->test_site_capacity);
+    outer->extended_test_set.sites_last = false;
+    outer->inner->scoring->set_test_set(outer->inner, &outer->extended_test_set);
+}
+
+static void release(Posterior *posterior) {
+    WithStates *outer = (WithStates *)posterior;
+    outer->inner->belief->free(outer->inner);
+    states_free(&outer->states);
+    trial_log_free(&outer->log);
+    free(outer->sites);
+    free(outer->test_sites);
+    arena_free(&outer->arena);
+    free(outer);
+}
+
+static void reset(Posterior *posterior, StreamKey key) {
+    WithStates *outer = (WithStates *)posterior;
+    outer->log.count = 0;
+    outer->test_set = NULL;
+    states_start(&outer->states);
+    outer->inner->belief->reset(outer->inner, key);
+    posterior->unreliable = outer->inner->unreliable;
+}
+
+static Assessment observe(Posterior *posterior, Site site, double y) {
+    WithStates *outer = (WithStates *)posterior;
+    const double *x = extend(posterior, site.x);
+    trial_log_add(&outer->log, x, NO_CANDIDATE, y);
+    Assessment assessment = outer->inner->belief->observe(outer->inner, (Site){x, NO_CANDIDATE}, y);
+    posterior->unreliable = outer->inner->unreliable;
+    states_advance(&outer->states, site.x, y);
+    if (outer->test_set && !failed(posterior->setup->failure))
+        set_test_set(posterior, outer->test_set);
+    return assessment;
+}
+
+static void moments(Posterior *posterior, double *means, double *deviations) {
+    inner_of(posterior)->belief->moments(inner_of(posterior), means, deviations);
+}
+
+static void ranks(Posterior *posterior, const double *values, double *shares) {
+    inner_of(posterior)->belief->ranks(inner_of(posterior), values, shares);
+}
+
+static double quantile(Posterior *posterior, int quantity, double probability) {
+    return inner_of(posterior)->belief->quantile(inner_of(posterior), quantity, probability);
+}
+
+static ParameterSample parameter_sample(Posterior *posterior, int process) {
+    return inner_of(posterior)->belief->parameter_sample(inner_of(posterior), process);
+}
+
+static double effective_samples(Posterior *posterior) {
+    return inner_of(posterior)->belief->effective_samples(inner_of(posterior));
+}
+
+static double information_at(Posterior *posterior, const double *x) {
+    return inner_of(posterior)->information->at(inner_of(posterior), extend(posterior, x));
+}
+
+static double at_candidate(Posterior *posterior, size_t candidate, double to_beat) {
+    (void)to_beat;
+    return information_at(posterior, points_row(&posterior->setup->candidates, candidate));
+}
+
+static bool bounds(Posterior *posterior, double *values) {
+    for (size_t c = 0; c < posterior->setup->candidates.count; c++)
+        values[c] = failed(posterior->setup->failure) ? 0 : at_candidate(posterior, c, 0);
+    return true;
+}
+
+static void forecast(Posterior *posterior, Site site, Mixture *mixture) {
+    inner_of(posterior)->information->forecast(inner_of(posterior), (Site){extend(posterior, site.x), NO_CANDIDATE},
+                                               mixture);
+}
+
+static void predictive_means(Posterior *posterior, const Points *sites, double *means) {
+    Points extended = extend_all(posterior, sites);
+    inner_of(posterior)->information->predictive_means(inner_of(posterior), &extended, means);
+}
+
+static void draw(Posterior *posterior, Stream *stream, const Points *sites, size_t first, size_t count,
+                 Ensemble *ensemble) {
+    Points extended = extend_all(posterior, sites);
+    inner_of(posterior)->information->draw(inner_of(posterior), stream, &extended, first, count, ensemble);
+}
+
+static int mean_factor(Posterior *posterior, const Points *sites, double *factor, double *noise_variances) {
+    Points extended = extend_all(posterior, sites);
+    return inner_of(posterior)->information->mean_factor(inner_of(posterior), &extended, factor, noise_variances);
+}
+
+static void log_predictive(Posterior *posterior, double *values) {
+    inner_of(posterior)->scoring->log_predictive(inner_of(posterior), values);
+}
+
+static void test_set_means(Posterior *posterior, double *means) {
+    inner_of(posterior)->scoring->means(inner_of(posterior), means);
+}
+
+static double randomized_risk(Posterior *posterior) {
+    return inner_of(posterior)->scoring->randomized_risk(inner_of(posterior));
+}
+
+static double risk(Posterior *posterior) {
+    return inner_of(posterior)->scoring->risk(inner_of(posterior));
+}
+
+Posterior *with_states_new(const Setup *setup, const Model *model, double rate, Posterior *sibling,
+                           PosteriorMaker *make) {
+    WithStates *outer = NEW(WithStates, 1);
+    Setup *extended = setup_with_states(setup, model->process, &outer->arena);
+    extended->log = &outer->log;
+    outer->log.dimension = extended->candidates.dimension;
+    outer->states = states_make(model->process, setup->condition, &outer->arena);
+    Posterior *inner = outer->inner = make(extended, model, rate, sibling ? inner_of(sibling) : NULL);
+    outer->belief = (BeliefMethods){.free = release,
+                                    .reset = reset,
+                                    .observe = observe,
+                                    .moments = moments,
+                                    .ranks = ranks,
+                                    .quantile = quantile,
+                                    .parameter_sample = parameter_sample,
+                                    .effective_samples = inner->belief->effective_samples ? effective_samples : NULL};
+    outer->information = (InformationMethods){.at = information_at,
+                                              .bounds = bounds,
+                                              .at_candidate = at_candidate,
+                                              .forecast = forecast,
+                                              .predictive_means = predictive_means,
+                                              .draw = draw,
+                                              .mean_factor = inner->information->mean_factor ? mean_factor : NULL};
+    outer->scoring = (ScoringMethods){.set_test_set = set_test_set,
+                                      .log_predictive = log_predictive,
+                                      .means = test_set_means,
+                                      .randomized_risk = randomized_risk,
+                                      .risk = inner->scoring->risk ? risk : NULL};
+    outer->base = (Posterior){&outer->belief, &outer->information, &outer->scoring, setup, model, .rate = rate};
+    return &outer->base;
+}

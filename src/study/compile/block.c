@@ -1,0 +1,56 @@
+#include "study/compile/block.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "formula/rewrite.h"
+
+void block_start(Block *block, Loader *loader, const InputNames *inputs, SpecialTerm *special) {
+    *block = (Block){.scope.special = special, .loader = loader, .inputs = inputs};
+    for (int i = 0; i < MAX_INPUTS; i++)
+        block->varying_leaves[i] = true;
+}
+
+int block_refuse(Block *block, const Formula *formula, const char *cause, ...) {
+    char text[MESSAGE_SIZE];
+    va_list arguments;
+    va_start(arguments, cause);
+    (void)vsnprintf(text, sizeof text, cause, arguments);
+    va_end(arguments);
+    fail_at(block->loader->error, formula->place, "in '%s': %s", excerpt(formula->text).text, text);
+    return -1;
+}
+
+int block_add_call(Block *block, Call call, Source source, bool varies) {
+    if (block->call_count == MAX_CALLS)
+        return block_refuse(block, source.formula,
+                            "there are more states, history functions and posterior functions than the limit of %d",
+                            MAX_CALLS);
+    block->calls[block->call_count] = call;
+    block->sources[block->call_count] = source;
+    block->varying_leaves[FIRST_CALL_LEAF + block->call_count] = varies;
+    return block_leaf(block, FIRST_CALL_LEAF + block->call_count++);
+}
+
+int block_compile_argument(Block *block, Source call, int position) {
+    int term = call.formula->terms[call.term].first;
+    while (position-- > 0)
+        term = call.formula->terms[term].next;
+    return scope_compile(&block->scope, call.formula, term, block->loader->error);
+}
+
+bool block_varies(const Block *block, int node) {
+    Graph below = {block->scope.builder.nodes, node + 1};
+    bool *marked = nodes_reading(&below, block->varying_leaves), varies = marked[node];
+    free(marked);
+    return varies;
+}
+
+bool *nodes_reading(const Graph *graph, const bool chosen[LEAF_COUNT]) {
+    bool *marked = NEW(bool, (size_t)graph->count);
+    for (int i = 0; i < graph->count; i++)
+        marked[i] = graph->nodes[i].operation == OP_INPUT && chosen[graph->nodes[i].index];
+    graph_mark_users(graph, marked);
+    return marked;
+}

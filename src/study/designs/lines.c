@@ -1,0 +1,236 @@
+#include "study/designs/lines.h"
+
+#include "base/nearest.h"
+#include "formula/scope.h"
+#include "study/compile/priors.h"
+#include "study/compile/spec.h"
+#include "study/designs/shipped.h"
+#include "study/settings.h"
+
+enum { MAX_LINES = 500, MAX_ANCESTORS = 32 };
+
+static const char SHIPPED_FILE[] = "the shipped design";
+
+static const char *const built_in[DESIGN_WRITTEN] = {
+    [DESIGN_ADAPTIVE] = "adaptive",
+    [DESIGN_RANDOM] = "random",
+    [DESIGN_FIXED] = "fixed",
+    [DESIGN_PREDICTIVE] = "predictive",
+    [DESIGN_DISCRIMINATE] = "discriminate",
+    [DESIGN_REPRESENTATIVE] = "representative",
+    [DESIGN_ROBUST] = "robust",
+    [DESIGN_FOCUSED] = "focused",
+};
+
+bool formula_is_shipped(const Formula *formula) {
+    return formula->place.file == SHIPPED_FILE;
+}
+
+/* DESIGN_WRITTEN if it is none of them. */
+static DesignKind built_in_kind(const char *name) {
+    DesignKind kind = 0;
+    while (kind < DESIGN_WRITTEN && !equal(name, built_in[kind]))
+        kind++;
+    return kind;
+}
+
+static const Item *written_design(const Loader *loader, const char *name) {
+    return loader->designs ? item_get(loader->designs, name) : NULL;
+}
+
+bool design_is_known(Loader *loader, const Item *name) {
+    if (!value_is_scalar(loader, name, "design"))
+        return name->kind == ITEM_MAPPING &&
+               error_append(loader->error, "; write a design under a name of its own in 'designs'");
+    if (built_in_kind(name->text) != DESIGN_WRITTEN || shipped_design(name->text) || written_design(loader, name->text))
+        return true;
+    Nearest nearest = nearest_to(name->text, strlen(name->text));
+    for (size_t i = 0; loader->designs && i < loader->designs->count; i++)
+        nearest_consider(&nearest, loader->designs->pairs[i].key->text);
+    nearest_consider_all(&nearest, built_in, LENGTH(built_in));
+    for (const ShippedDesign *design = shipped_designs; design->name; design++)
+        nearest_consider(&nearest, design->name);
+    fail_at(loader->error, name->place, "unknown design '%s'", nearest.word.text);
+    return nearest_suggest(&nearest, loader->error);
+}
+
+static bool is_choice(const char *name) {
+    return equal(name, "score") || line_is_next(name);
+}
+
+static bool check_line(Loader *loader, Pair line) {
+    const char *name = line.key->text;
+    if (equal(name, "like"))
+        return design_is_known(loader, line.value);
+    if (!name_check(starts_with(name, "next.") ? name + strlen("next.") : name, line.key->place, loader->error))
+        return false;
+    const Parsed *parsed = value_formula(loader, line.value, name);
+    if (parsed && is_prior(&parsed->formula))
+        return fail_at(loader->error, line.key->place,
+                       "a design has no parameters, so '%s' cannot be a distribution; "
+                       "random() gives a uniform number",
+                       excerpt(name).text);
+    return parsed != NULL;
+}
+
+static bool check_design(Loader *loader, Pair design) {
+    const Item *lines = design.value;
+    if (lines->kind != ITEM_MAPPING)
+        return fail_at(loader->error, design.key->place,
+                       "'%s' must be the name of a design, with its lines indented below it, such as 'like: staircase'",
+                       excerpt(design.key->text).text);
+    bool has_next = false;
+    for (size_t i = 0; i < lines->count; i++) {
+        if (!check_line(loader, lines->pairs[i]))
+            return false;
+        has_next = has_next || line_is_next(lines->pairs[i].key->text);
+    }
+    const Item *score = item_get(lines, "score");
+    if (has_next && score)
+        return fail_at(loader->error, score->place, "a design picks by 'score' or by 'next', not by both");
+    return has_next || score || item_get(lines, "like") ||
+           fail_at(loader->error, design.key->place,
+                   "the design '%s' has no way to pick an input; give it 'like', 'score' or 'next'",
+                   excerpt(design.key->text).text);
+}
+
+bool designs_read(Loader *loader, const Item *mapping) {
+    if (!mapping || (mapping->kind == ITEM_SCALAR && !*mapping->text))
+        return true;
+    if (mapping->kind != ITEM_MAPPING)
+        return fail_at(loader->error, mapping->place,
+                       "'designs' must be a mapping from names to definitions; the designs to compare go in 'design'");
+    loader->designs = mapping;
+    for (size_t i = 0; i < mapping->count; i++)
+        if (!spend(loader, mapping->count, 1, mapping->place) || !check_design(loader, mapping->pairs[i]))
+            return false;
+    return true;
+}
+
+DesignLine *design_line(const DesignLines *design, const char *name) {
+    for (size_t i = design->count; i-- > 0;)
+        if (equal(design->lines[i].name, name))
+            return &design->lines[i];
+    return NULL;
+}
+
+/* `score` replaces every `next`, and the other way about. `next` and `next.NAME` replace each other too. */
+static void drop_other_choices(DesignLines *design, const char *name) {
+    size_t kept = 0;
+    for (size_t i = 0; i < design->count; i++) {
+        const char *other = design->lines[i].name;
+        if (!is_choice(other) || (starts_with(name, "next.") && starts_with(other, "next.")))
+            design->lines[kept++] = design->lines[i];
+    }
+    design->count = kept;
+    design->kind = DESIGN_WRITTEN;
+}
+
+static bool put_line(Loader *loader, DesignLines *design, const char *name, const Item *value, bool replaces) {
+    const Parsed *parsed = value_formula(loader, value, name);
+    if (!parsed || !spend(loader, (size_t)parsed->formula.count + design->count, sizeof(Node), value->place))
+        return false;
+    if (is_choice(name))
+        drop_other_choices(design, name);
+    DesignLine *line = replaces ? design_line(design, name) : NULL;
+    if (!line && design->count == MAX_LINES)
+        return fail_at(loader->error, value->place, "the design has more lines than the limit of %d", MAX_LINES);
+    bool of_shipped = line ? line->of_shipped : formula_is_shipped(&parsed->formula);
+    if (!line)
+        line = &design->lines[design->count++];
+    *line = (DesignLine){name, value->place, parsed, of_shipped};
+    return true;
+}
+
+static bool put_lines(Loader *loader, DesignLines *design, const Item *lines) {
+    for (const Pair *line = lines->pairs; line < lines->pairs + lines->count; line++) {
+        const char *name = line->key->text;
+        if (!equal(name, "like") && !put_line(loader, design, name, line->value, !line_adds_up(name)))
+            return false;
+    }
+    return true;
+}
+
+static bool inherit_origin(Loader *loader, DesignLines *design, const char *name) {
+    design->origin = name;
+    design->kind = built_in_kind(name);
+    const ShippedDesign *shipped = shipped_design(name);
+    if (!shipped)
+        return true;
+    design->takes_input = true;
+    Work work = {"shipped", .first = shipped};
+    const Item *lines = recall(loader, work);
+    if (!lines)
+        lines = remember(
+            loader, work,
+            document_parse(shipped->text, (Place){SHIPPED_FILE, 1}, &loader->pool, &loader->scratch, loader->error));
+    return lines && put_lines(loader, design, lines);
+}
+
+/* A design that is `like` its own name means the built-in one that it hides. */
+static bool inherit(Loader *loader, DesignLines *design, const char *name, int depth) {
+    const Item *lines = written_design(loader, name);
+    if (!lines)
+        return inherit_origin(loader, design, name);
+    const Item *like = item_get(lines, "like");
+    if (like && equal(like->text, name) && (built_in_kind(name) != DESIGN_WRITTEN || shipped_design(name)))
+        return inherit_origin(loader, design, name) && put_lines(loader, design, lines);
+    if (like && depth == MAX_ANCESTORS)
+        return fail_at(loader->error, like->place, "'like' goes round in a circle, or through more than %d designs",
+                       MAX_ANCESTORS);
+    return (!like || inherit(loader, design, like->text, depth + 1)) && put_lines(loader, design, lines);
+}
+
+static bool apply_overrides(Loader *loader, Fields fields, DesignLines *design) {
+    for (const Field *field = fields.fields; field < fields.fields + fields.count; field++) {
+        if (!starts_with(field->key->text, "design."))
+            continue;
+        const char *name = override_name(field->key->text);
+        bool has_line = design_line(design, name) || (design->takes_input && equal(name, "input"));
+        loader_note_use(loader, field->key, has_line, "no design of these conditions has a line of that name");
+        if (has_line && !put_line(loader, design, name, field->value, true))
+            return false;
+    }
+    return true;
+}
+
+static bool add_rules_of_condition(Loader *loader, Fields fields, DesignLines *design) {
+    static const char *const names[] = {"allowed", "cohort", "stop", "abandon"};
+    for (size_t i = 0; i < LENGTH(names); i++) {
+        const Item *value = fields_get(fields, names[i]);
+        if (!setting_is_off(value) && !put_line(loader, design, names[i], value, !line_adds_up(names[i])))
+            return false;
+    }
+    return true;
+}
+
+bool design_lines_gather(Loader *loader, Fields fields, const Condition *condition, DesignLines *design) {
+    if (!loader->design_lines)
+        loader->design_lines = ARENA_NEW(&loader->scratch, DesignLine, MAX_LINES);
+    const Item *name = fields_get(fields, "design"), *lines = written_design(loader, condition->design_name);
+    *design = (DesignLines){.place = name ? name->place : condition->place, .lines = loader->design_lines};
+    if (lines)
+        design->place = lines->place;
+    return inherit(loader, design, condition->design_name, 0) && apply_overrides(loader, fields, design) &&
+           add_rules_of_condition(loader, fields, design);
+}
+
+Names design_free_names(Loader *loader, const DesignLines *design) {
+    Names all = {0};
+    for (const DesignLine *line = design->lines; line < design->lines + design->count; line++) {
+        if (formula_is_shipped(&line->parsed->formula))
+            continue;
+        Names used = formula_names(loader, &line->parsed->formula);
+        const char **names = ARENA_NEW(&loader->scratch, const char *, used.count + 1);
+        size_t count = 0;
+        for (size_t i = 0; i < used.count; i++) {
+            const DesignLine *defined = design_line(design, used.names[i]);
+            if (!defined || defined->of_shipped)
+                names[count++] = used.names[i];
+        }
+        if (starts_with(line->name, "next."))
+            names[count++] = line->name + strlen("next.");
+        all = names_union(loader, all, (Names){count, names});
+    }
+    return all;
+}

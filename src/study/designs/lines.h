@@ -1,0 +1,47 @@
+/* A condition's design as lines of text: its own, those that it inherits, overrides, and the condition's own rules. */
+#pragma once
+
+#include "study/compile/values.h"
+#include "study/fields.h"
+
+typedef struct DesignLine {
+    const char *name;
+    Place place;
+    const Parsed *parsed;
+    bool of_shipped; /* a shipped design has a line of this name, so an input may have the name too */
+} DesignLine;
+
+typedef struct {
+    DesignKind kind;
+    const char *origin; /* the built-in or shipped design that it goes back to, or NULL */
+    bool takes_input;   /* that one is shipped, and so understands the line `input` */
+    Place place;
+    size_t count;
+    DesignLine *lines; /* only `allowed`, `stop` and `abandon` may stand twice */
+} DesignLines;
+
+/* Reads `designs:`, which may be NULL. */
+bool designs_read(Loader *loader, const Item *mapping);
+/* Refuses a name that is no design's. */
+bool design_is_known(Loader *loader, const Item *name);
+
+/* The lines last until the next call. */
+bool design_lines_gather(Loader *loader, Fields fields, const Condition *condition, DesignLines *design);
+
+/* The last line of this name, or NULL. */
+DesignLine *design_line(const DesignLines *design, const char *name);
+
+/* The names that the study's own formulas use, but for the lines that it has added itself. */
+Names design_free_names(Loader *loader, const DesignLines *design);
+
+/* Was it written in a shipped design? */
+bool formula_is_shipped(const Formula *formula);
+
+/* Several such lines all apply. */
+static inline bool line_adds_up(const char *name) {
+    return equal(name, "allowed") || equal(name, "stop") || equal(name, "abandon");
+}
+
+static inline bool line_is_next(const char *name) {
+    return equal(name, "next") || starts_with(name, "next.");
+}

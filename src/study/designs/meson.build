@@ -1,0 +1,14 @@
+sources += files(
+  'calls.c',
+  'compile.c',
+  'integrand.c',
+  'lines.c',
+  'names.c',
+)
+
+rows = []
+foreach name : ['staircase', 'three_plus_three', 'crm', 'constant_stimuli']
+  text = import('fs').read('shipped' / name + '.yaml').replace('"', '\\"').replace('\n', '\\n')
+  rows += '    {"@0@", "@1@"},'.format(name, text)
+endforeach
+sources += configure_file(input: 'shipped.c.in', output: 'shipped.c', configuration: {'ROWS': '\n'.join(rows)})

@@ -1,0 +1,2 @@
+# Every candidate once in a fresh random order, over and over.
+score: random() - here(1)
