@@ -3,6 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+CacheKeys cache_keys_make(void) {
+    const char *setting = getenv("ALBATROSS_CACHES");
+    return (CacheKeys){.off = setting && strcmp(setting, "off") == 0};
+}
+
 const void *cache_get(const Cache *cache, const void *key, size_t length) {
     size_t number = index_find(&cache->keys, key, length);
     return number == NOT_FOUND ? NULL : cache->values[number];

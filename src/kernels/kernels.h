@@ -20,6 +20,11 @@ typedef struct {
     double least, greatest;
 } Range;
 
+static inline Range range_union(Range a, Range b) {
+    return (Range){b.least < a.least || b.least != b.least ? b.least : a.least,
+                   b.greatest > a.greatest || b.greatest != b.greatest ? b.greatest : a.greatest};
+}
+
 typedef struct {
     double first, second;
 } Sums;
@@ -69,13 +74,14 @@ typedef struct {
     Range exponents;   /* in single precision */
 } Weighing;
 
-/* One pass that multiplies each weight by scale × its factor. Those that fall under TABLE_FLOOR become 0. */
+/* One pass that multiplies each deep weight by scale × its factor, or makes it 0 under TABLE_FLOOR. The weights become
+ * the deep ones, or 0 under `cutoff`. */
 typedef struct {
     size_t count;
     const float *factors;
     float scale, cutoff, heavy;
 
-    float *weights;
+    float *deep, *weights;
     Chunks live, core; /* those that hold a weight of at least `cutoff`, and of at least `heavy` */
     Sums sums;         /* Σw and Σw² */
     float greatest;

@@ -141,8 +141,11 @@ static void weigh(Call *call, bool keep_logs) {
 
 static void reweigh(Call *call) {
     uint32_t live[ROOM / CHUNK], core[ROOM / CHUNK];
-    memcpy(call->single, call->q, call->count * sizeof(float));
-    Reweighing job = {call->count, call->p, 2, 1e-9F, 0.5F, call->single, {live, 0}, {core, 0}, {0, 0}, 0};
+    float deep[ROOM];
+    memcpy(deep, call->q, call->count * sizeof(float));
+    Reweighing job = {call->count, call->p, 2, 1e-9F, 0.5F, deep, call->single, {live, 0}, {core, 0}, {0, 0}, 0};
+    call->kernels->reweigh(&job);
+    job.factors = call->q;
     call->kernels->reweigh(&job);
     keep(call, job.sums.first, job.sums.second, job.greatest);
     keep_chunks(job.live, call->out + 4);

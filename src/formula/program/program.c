@@ -1,4 +1,5 @@
 /* A program's passes, and the values that go between them. */
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -101,7 +102,19 @@ void program_hoist(Program *program, const double *values, size_t variable_strid
     }
 }
 
-void program_fix(Program *program, const double *values) {
+static bool is_fixed_at(const Program *program, const double *values) {
+    for (int f = 0; f < program->fixed_count; f++) {
+        const Node *at = &program->graph->nodes[program->fixed_nodes[f]];
+        double present = program->numbers[program->fixed_nodes[f]];
+        if (is_leaf(at) && (present != values[at->index] || signbit(present) != signbit(values[at->index])))
+            return false;
+    }
+    return program->fixed_key != NO_KEY;
+}
+
+CacheKey program_fix(Program *program, const double *values) {
+    if (is_fixed_at(program, values))
+        return program->fixed_key;
     double *numbers = program->numbers;
     for (int f = 0; f < program->fixed_count; f++) {
         int node = program->fixed_nodes[f];
@@ -114,6 +127,7 @@ void program_fix(Program *program, const double *values) {
     }
     program->spread_length = 0;
     program->inner.prepared = program->single.prepared = false;
+    return ++program->fixed_key;
 }
 
 static void spread_fixed_roots(Program *program, size_t count) {
@@ -138,8 +152,9 @@ const Column *program_run(Program *program, const Terms *terms, size_t start, si
     return program->columns;
 }
 
-void program_run_single(Program *program, const Terms *terms, size_t start, size_t count, float *out) {
+Range program_run_single(Program *program, const Terms *terms, size_t start, size_t count, float *out) {
     Pass *pass = &program->single;
+    Range range = {INFINITY, -INFINITY};
     for (size_t done = 0; done < count; done += SINGLE_BLOCK) {
         size_t length = smaller(SINGLE_BLOCK, count - done);
         for (int t = 0; t < program->term_count; t++)
@@ -148,5 +163,7 @@ void program_run_single(Program *program, const Terms *terms, size_t start, size
         pass_run(program, pass, length);
         if (pass->step_count == 0)
             memcpy(out + done, pass->blocks[program->single_root], length * sizeof *out);
+        range = range_union(range, program->kernels->range_single(length, out + done));
     }
+    return range;
 }

@@ -3,6 +3,7 @@
  * only one side is hoisted out of the loop over both. */
 #pragma once
 
+#include "base/cache.h"
 #include "formula/graph.h"
 #include "kernels/kernels.h"
 
@@ -34,9 +35,10 @@ Terms program_new_terms(const Program *program, size_t count);
 
 /* Fills terms->count items. Variable v of item i is values[v × variable_stride + i × item_stride]. */
 void program_hoist(Program *program, const double *values, size_t variable_stride, size_t item_stride, Terms *terms);
-/* Sets the side that does not vary. */
-void program_fix(Program *program, const double *values);
+/* Sets the side that does not vary. Returns a key that changes when that side does. */
+CacheKey program_fix(Program *program, const double *values);
 /* A column for each root, over at most BLOCK items from `start`. They last until the program is next used. */
 const Column *program_run(Program *program, const Terms *terms, size_t start, size_t count);
-/* That one root, over any number of items. Its roundings may come in any order, so the caller must judge the result. */
-void program_run_single(Program *program, const Terms *terms, size_t start, size_t count, float *out);
+/* That one root over any number of items, and its range. Its roundings may come in any order, so the caller must judge
+ * the result. */
+Range program_run_single(Program *program, const Terms *terms, size_t start, size_t count, float *out);

@@ -53,7 +53,8 @@ struct Program {
     int *roots, *term_nodes, *fixed_nodes, *leaf_nodes;
     Pass hoist, inner, single;
 
-    double *numbers;      /* by node: the value of a fixed one */
+    double *numbers; /* by node: the value of a fixed one */
+    CacheKey fixed_key;
     size_t spread_length; /* how far the blocks of the fixed roots are filled */
     Column *columns;
     Arena arena;

@@ -113,8 +113,9 @@ static void reweigh(Reweighing *job) {
     for (size_t start = 0; start < job->count; start += CHUNK) {
         float top = 0;
         for (size_t i = start; i < chunk_end(start, job->count); i++) {
-            double exact = (double)job->weights[i] * job->scale * job->factors[i];
-            float weight = job->weights[i] = exact > TABLE_FLOOR ? (float)exact : 0;
+            double exact = (double)job->deep[i] * job->scale * job->factors[i];
+            job->deep[i] = exact > TABLE_FLOOR ? (float)exact : 0;
+            float weight = job->weights[i] = job->deep[i] >= job->cutoff ? job->deep[i] : 0;
             job->sums = (Sums){job->sums.first + weight, job->sums.second + (double)weight * weight};
             top = weight > top ? weight : top;
         }

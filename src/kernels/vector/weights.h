@@ -71,8 +71,9 @@ INLINE void reweigh_chunk(Reweighing *job, size_t start, size_t length, Tally *t
     Singles top = all(0);
     for (size_t k = 0; k < length; k += SINGLES) {
         size_t at = start + k, left = length - k;
-        Singles weight = load(job->weights + at, left, 0) * job->scale * load(job->factors + at, left, 0);
-        weight = keep(weight > (float)TABLE_FLOOR, weight);
+        Singles weight = load(job->deep + at, left, 0) * job->scale * load(job->factors + at, left, 0);
+        store(job->deep + at, left, keep(weight > (float)TABLE_FLOOR, weight));
+        weight = keep(weight >= job->cutoff, weight);
         store(job->weights + at, left, weight);
         count_in(tally, weight);
         top = greater(top, weight);

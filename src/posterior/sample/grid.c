@@ -5,14 +5,16 @@
 #include "posterior/sample/sample.h"
 #include "posterior/sample/tables/quantized.h"
 #include "posterior/sample/workspace.h"
+#include "study/drawn.h"
 
-enum { MOST_REMEMBERED = 1024 };
+enum { MOST_REMEMBERED = 16384 };
 
 /* The log densities of an answer to a candidate. The same ones come up in experiment after experiment. */
 typedef struct {
-    size_t candidate;
-    double y, *log_densities;
+    CacheKey made_for;
+    double *log_densities;
     Range range;
+    float *factors; /* the densities over their greatest; NULL if the answer is not remembered */
 } Remembered;
 
 typedef struct {
@@ -34,18 +36,21 @@ double grid_axis_value(const Distribution *prior, size_t grid_points, size_t ind
 size_t grid_node_count(const Process *process, size_t grid_points) {
     size_t count = 1;
     for (int p = 0; p < process->parameter_count; p++)
-        count *= grid_axis_count(&process->parameters[p].prior, grid_points);
+        if (parameter_axis(process, p) == p)
+            count *= grid_axis_count(&process->parameters[p].prior, grid_points);
     return count;
 }
 
 /* The last parameter varies fastest. */
 static void lay_out(Positions *positions, const Process *process, size_t grid_points) {
-    size_t repeats = positions->count;
+    size_t rest = positions->count, periods[MAX_PARAMETERS];
     for (int p = 0; p < process->parameter_count; p++) {
         const Distribution *prior = &process->parameters[p].prior;
-        size_t axis_count = grid_axis_count(prior, grid_points), period = repeats;
+        int axis = parameter_axis(process, p);
+        size_t axis_count = grid_axis_count(prior, grid_points), period = periods[p] = axis == p ? rest : periods[axis];
+        size_t repeats = period / axis_count;
         double *values = positions->values + (size_t)p * positions->count;
-        repeats /= axis_count;
+        rest = axis == p ? repeats : rest;
         for (size_t i = 0; i < positions->count; i++) {
             if (i >= period)
                 values[i] = values[i - period];
@@ -60,22 +65,30 @@ static void reset(Posterior *posterior, StreamKey key) {
     sample_start_afresh((WeightedSample *)posterior);
 }
 
+/* Which answers have a place depends on sizes alone, so results do not depend on earlier experiments. */
+static Remembered *place_of(const Grid *grid, Site site, double y) {
+    double place = y * (double)grid->sample.posterior.setup->candidates.count + (double)site.candidate;
+    bool has_place = site.candidate != NO_CANDIDATE && y >= 0 && y == floor(y) && place < (double)grid->memory_size;
+    return has_place ? &grid->memory[(size_t)place] : NULL;
+}
+
 static Remembered log_densities_of(Grid *grid, Site site, double y) {
     WeightedSample *sample = &grid->sample;
     Workspace *work = sample->work;
-    Remembered passing = {.log_densities = work->densities}, *answer = &passing;
-    if (site.candidate != NO_CANDIDATE && grid->memory_size > 0 && y >= 0 && y < MAX_LISTED_OUTCOMES) {
-        size_t candidates = sample->posterior.setup->candidates.count;
-        answer = &grid->memory[((size_t)y * candidates + site.candidate) % grid->memory_size];
-        if (answer->log_densities && answer->candidate == site.candidate && answer->y == y)
-            return *answer;
-        if (!answer->log_densities)
-            answer->log_densities = ARENA_NEW(&work->arena, double, sample->weights.count);
-    }
+    size_t count = sample->weights.count;
+    Remembered passing = {.log_densities = work->densities}, *answer = place_of(grid, site, y);
+    if (answer && sample_holds(sample, answer->made_for, sample->positions->stamp))
+        return *answer;
+    if (!answer)
+        answer = &passing;
+    if (!answer->log_densities)
+        *answer = (Remembered){.log_densities = ARENA_NEW(&work->arena, double, count),
+                               .factors = ARENA_NEW(&work->arena, float, count)};
     answer->range = likelihood_log_densities(&work->likelihood, sample->positions, weights_everything(&sample->weights),
                                              site.x, y, answer->log_densities);
-    answer->candidate = failed(sample->posterior.setup->failure) ? NO_CANDIDATE : site.candidate;
-    answer->y = y;
+    if (answer->factors)
+        sample->weights.kernels->exp_single(count, answer->log_densities, answer->range.greatest, answer->factors);
+    answer->made_for = failed(sample->posterior.setup->failure) ? NO_KEY : sample->positions->stamp;
     return *answer;
 }
 
@@ -86,38 +99,37 @@ static Assessment observe(Posterior *posterior, Site site, double y) {
         return (Assessment){NAN, NAN, NAN};
     double log_before = sample->weights.log_total;
     Assessment assessment = sample_assess(sample, answer.log_densities, answer.range);
-    weights_try(&sample->weights, answer.log_densities, answer.range.greatest, posterior->rate);
-    sample_keep(sample, posterior->rate * answer.range.greatest, log_before);
+    if (answer.factors && posterior->rate == 1) {
+        weights_multiply(&sample->weights, answer.log_densities, answer.range.greatest, answer.factors);
+    } else {
+        weights_try(&sample->weights, answer.log_densities, answer.range.greatest, posterior->rate);
+        weights_keep(&sample->weights);
+    }
+    sample_note_gain(sample, posterior->rate * answer.range.greatest, log_before);
     assessment.log_evidence = sample->weights.log_total - log_before;
     if (posterior->rate == 1)
         assessment.log_predictive = assessment.log_evidence;
     return assessment;
 }
 
-/* Where the test set's sites are the candidates, and the memory has a place for each of their outcomes. */
-static bool remembers_test_set(const Grid *grid) {
-    const WeightedSample *sample = &grid->sample;
+/* Where the test set's sites are the candidates, its outcomes' log densities may be remembered. */
+static void add_fits(WeightedSample *sample, size_t s, double *fits) {
+    Grid *grid = (Grid *)sample;
     const TestSet *test_set = sample->test_set;
-    double outcomes = sample->weights.kernels->range(test_set_outcome_count(test_set), test_set->values).greatest + 1;
-    return sample->work->test_set_tables == sample->work->candidate_tables && outcomes <= MAX_LISTED_OUTCOMES &&
-           outcomes * (double)test_set->sites.count <= (double)grid->memory_size;
-}
-
-static void add_fits(WeightedSample *sample, double *fits) {
-    const TestSet *test_set = sample->test_set;
-    if (!remembers_test_set((Grid *)sample)) {
-        sample_add_fits(sample, fits);
+    size_t first = test_set->first_outcome[s], end = test_set->first_outcome[s + 1];
+    bool remembered = sample->work->test_set_tables == sample->work->candidate_tables;
+    for (size_t k = first; remembered && k < end; k++)
+        remembered = place_of(grid, setup_site(sample->posterior.setup, s), test_set->values[k]);
+    if (!remembered) {
+        sample_add_fits(sample, s, fits);
         return;
     }
-    for (size_t s = 0; s < test_set->sites.count; s++) {
-        for (size_t k = test_set->first_outcome[s]; k < test_set->first_outcome[s + 1]; k++) {
-            if (test_set->joint_weights[k] == 0)
-                continue;
-            Remembered answer =
-                log_densities_of((Grid *)sample, setup_site(sample->posterior.setup, s), test_set->values[k]);
-            sample->weights.kernels->accumulate(sample->weights.count, answer.log_densities, test_set->joint_weights[k],
-                                                fits);
-        }
+    for (size_t k = first; k < end; k++) {
+        if (test_set->joint_weights[k] == 0)
+            continue;
+        Remembered answer = log_densities_of(grid, setup_site(sample->posterior.setup, s), test_set->values[k]);
+        sample->weights.kernels->accumulate(sample->weights.count, answer.log_densities, test_set->joint_weights[k],
+                                            fits);
     }
 }
 
@@ -153,7 +165,8 @@ Posterior *grid_new(const Setup *setup, const Model *model, double rate, Posteri
     lay_out(sample->positions, model->process, setup->condition->grid_points);
     positions_changed(sample->positions, &work->likelihood);
     if (work->likelihood.family->discrete)
-        grid->memory_size = smaller(MOST_REMEMBERED, (size_t)GRID_MEMORY_BUDGET / (count * sizeof(double)));
+        grid->memory_size = smaller(smaller(MOST_REMEMBERED, MAX_LISTED_OUTCOMES * setup->candidates.count),
+                                    (size_t)GRID_MEMORY_BUDGET / (count * (sizeof(double) + sizeof(float))));
     grid->memory = ARENA_NEW(&work->arena, Remembered, grid->memory_size);
     return &sample->posterior;
 }

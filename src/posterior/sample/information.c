@@ -91,9 +91,10 @@ bool sample_information_bounds(Posterior *posterior, double *bounds) {
     }
     if (!sample->bounds)
         sample->bounds = ARENA_NEW(&sample->arena, double, count);
-    for (size_t c = 0; sample->bounds_epoch != sample->epoch && c < count && !failed(posterior->setup->failure); c++)
+    bool known = sample_holds(sample, sample->bounds_for, sample->epoch);
+    for (size_t c = 0; !known && c < count && !failed(posterior->setup->failure); c++)
         sample->bounds[c] = first_bound(sample, tables_at(sample, candidate_tables(sample), c));
-    sample->bounds_epoch = sample->epoch;
+    sample->bounds_for = sample->epoch;
     if (is_quantized(sample) && !failed(posterior->setup->failure))
         quantized_tighten_bounds(sample);
     memcpy(bounds, sample->bounds, count * sizeof *bounds);
@@ -118,7 +119,7 @@ double sample_candidate_information(Posterior *posterior, size_t candidate, doub
     if (sample->work->affine)
         return mixture_information(sample, points_row(&posterior->setup->candidates, candidate));
     double information = information_or_bound(sample, tables_at(sample, candidate_tables(sample), candidate), to_beat);
-    if (sample->bounds_epoch == sample->epoch)
+    if (sample_holds(sample, sample->bounds_for, sample->epoch))
         sample->bounds[candidate] = padded(information);
     return information;
 }

@@ -15,12 +15,17 @@ Likelihood likelihood_make(const Setup *setup, const Process *process, size_t co
                                 process->quantity_count - process->parameter_count, USES_PARAMETERS, setup->kernels),
         .evaluator = evaluator_make(process, setup->condition->target, false, arena),
     };
+    likelihood.keys = arena_copy(arena, (CacheKeys[]){cache_keys_make()}, 1, sizeof(CacheKeys));
+    /* A grid's tables are built once, and no chance error hides a rounding there. */
+    if (setup->condition->inference != INFERENCE_GRID)
+        likelihood.single = single_model_new(process, likelihood.response, setup->kernels, likelihood.keys);
     likelihood.formula_terms = program_new_terms(likelihood.formulas, count);
     arena_adopt(arena, likelihood.formula_terms.values);
     return likelihood;
 }
 
 void likelihood_free(Likelihood *likelihood) {
+    single_model_free(likelihood->single);
     program_free(likelihood->response);
     program_free(likelihood->formulas);
 }
@@ -35,7 +40,7 @@ Positions positions_make(const Likelihood *likelihood, size_t count, Arena *aren
 
 void positions_changed(Positions *positions, Likelihood *likelihood) {
     program_hoist(likelihood->response, positions->values, positions->count, 1, &positions->terms);
-    positions->stamp = ++likelihood->stamps;
+    positions->stamp = cache_key_new(likelihood->keys);
     positions->has_formulas = false;
 }
 
@@ -120,6 +125,8 @@ Range likelihood_log_densities(Likelihood *likelihood, const Positions *position
 
 void likelihood_add(Likelihood *likelihood, const Positions *positions, const double *x, const Outcomes *outcomes,
                     double *sums) {
+    if (single_add_log_likelihood(likelihood->single, &positions->terms, positions->stamp, x, outcomes, sums))
+        return;
     Run all = {0, positions->count};
     Sweep sweep = sweep_begin(likelihood, positions, (Runs){&all, 1}, x);
     for (sweep.unchecked = true; sweep_next(&sweep);)

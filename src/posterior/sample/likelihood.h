@@ -2,14 +2,14 @@
 #pragma once
 
 #include "posterior/posterior.h"
-#include "posterior/sample/weights.h"
+#include "posterior/sample/single.h"
 
 /* Particles or grid nodes. */
 typedef struct {
     size_t count;
     double *values; /* quantity q of item i is values[q × count + i]; the parameters come first */
     Terms terms;
-    uint64_t stamp;    /* changes whenever the values do */
+    CacheKey stamp;    /* changes whenever the values do */
     bool has_formulas; /* are the quantities after the parameters up to date? */
 } Positions;
 
@@ -20,7 +20,8 @@ typedef struct {
     Program *response, *formulas;
     Terms formula_terms;
     Evaluator evaluator;
-    uint64_t stamps; /* the last one given out */
+    SingleModel *single; /* NULL if the model is always evaluated in double precision */
+    CacheKeys *keys;
 } Likelihood;
 
 Likelihood likelihood_make(const Setup *setup, const Process *process, size_t count, Arena *arena);
@@ -62,8 +63,3 @@ int likelihood_listed_outcomes(Likelihood *likelihood, const double *x);
 
 /* The sd at x of a normal response whose sd no parameter enters; else NaN. */
 double likelihood_known_sd(Likelihood *likelihood, const double *x);
-
-static inline Range range_union(Range a, Range b) {
-    return (Range){b.least < a.least || b.least != b.least ? b.least : a.least,
-                   b.greatest > a.greatest || b.greatest != b.greatest ? b.greatest : a.greatest};
-}

@@ -5,6 +5,7 @@ sources += files(
   'likelihood.c',
   'risk.c',
   'sample.c',
+  'single.c',
   'summary.c',
   'weights.c',
   'workspace.c',

@@ -4,7 +4,7 @@
 
 void sample_start_afresh(WeightedSample *sample) {
     weights_make_equal(&sample->weights);
-    sample->epoch = sample->version = ++sample->work->likelihood.stamps;
+    sample->epoch = sample->version = sample_new_key(sample);
     sample->ceiling = 0;
     sample->leader = 0;
 }
@@ -24,13 +24,17 @@ Assessment sample_assess(WeightedSample *sample, const double *log_densities, Ra
 
 /* Mutual information is the least, over q, of the mean divergence of each item's response from q. So where no weight
  * grows by more than some factor, neither does the information at any candidate. */
-void sample_keep(WeightedSample *sample, double greatest_gain, double log_before) {
-    weights_keep(&sample->weights);
-    sample->version = ++sample->work->likelihood.stamps;
+void sample_note_gain(WeightedSample *sample, double greatest_gain, double log_before) {
+    sample->version = sample_new_key(sample);
     sample->ceiling += greatest_gain;
-    if (sample->bounds_epoch == sample->epoch) {
+    if (sample_holds(sample, sample->bounds_for, sample->epoch)) {
         const Setup *setup = sample->posterior.setup;
         double growth = exp(fmin(greatest_gain - (sample->weights.log_total - log_before), 700));
         setup->kernels->scale_shift(setup->candidates.count, sample->bounds, growth, 0, sample->bounds);
     }
+}
+
+void sample_keep(WeightedSample *sample, double greatest_gain, double log_before) {
+    weights_keep(&sample->weights);
+    sample_note_gain(sample, greatest_gain, log_before);
 }

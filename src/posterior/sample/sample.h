@@ -13,14 +13,16 @@ typedef struct QuantizedRow QuantizedRow;
 /* What the weighted samples of one model share, at whatever rate. */
 typedef struct {
     Likelihood likelihood;
-    double *densities, *terms;   /* scratch, a value for each item */
-    double *chances;             /* scratch for block_probabilities */
-    const void *locations_owner; /* the table whose first arguments `terms` holds, if any */
+    double *densities, *terms; /* scratch, a value for each item */
+    double *chances;           /* scratch for block_probabilities */
+    Range locations;           /* of those that `terms` holds: of one table, for some positions */
+    CacheKey locations_of, locations_for;
     Reducer *reducer;
     Mixture mixture;
     Tables *candidate_tables, *test_set_tables; /* made when first needed; they may be the same */
     Table *scratch_table;                       /* lent to any input that keeps no table */
     QuantizedRow *quantized_rows;               /* for each candidate whose table is kept */
+    bool fits_wanted;                           /* the randomized risk has been asked for, and so will be again */
     int16_t *levels;                            /* scratch for reading them */
     Affine *affine;
     bool affine_known;
@@ -36,19 +38,20 @@ typedef struct WeightedSample {
     bool stands_still;     /* in every experiment, at the same positions */
     Weights weights;
     double *shares;   /* the weights over their total, for parameter_sample; made when first needed */
-    uint64_t epoch;   /* changes when the weights start afresh */
-    uint64_t version; /* changes whenever they do */
+    CacheKey epoch;   /* changes when the weights start afresh */
+    CacheKey version; /* changes whenever they do */
     double ceiling;   /* no log weight has risen by more than this in the epoch */
 
-    double *bounds; /* on each candidate's information, if bounds_epoch is current */
-    uint64_t bounds_epoch;
+    double *bounds; /* on each candidate's information, through one epoch */
+    CacheKey bounds_for;
     size_t leader;  /* the candidate that last looked best */
     double assured; /* the leader has at least this information */
 
     const TestSet *test_set;
-    double *fits; /* each item's expected log likelihood over the test set, if fits_epoch is current */
-    void (*add_fits)(struct WeightedSample *sample, double *fits); /* sample_add_fits, or a quicker way to the same */
-    uint64_t fits_epoch;
+    double *fits; /* each item's expected log likelihood over the test set, through one epoch */
+    void (*add_fits)(struct WeightedSample *sample, size_t site,
+                     double *fits); /* sample_add_fits, or a quicker way to the same */
+    CacheKey fits_for;
     bool fits_finite;
     Arena arena;
 } WeightedSample;
@@ -57,12 +60,22 @@ static inline bool sample_is_binary(const WeightedSample *sample) {
     return sample->work->likelihood.family->binary;
 }
 
+static inline bool sample_holds(const WeightedSample *sample, CacheKey made_for, CacheKey present) {
+    return cache_holds(sample->work->likelihood.keys, made_for, present);
+}
+
+static inline CacheKey sample_new_key(const WeightedSample *sample) {
+    return cache_key_new(sample->work->likelihood.keys);
+}
+
 /* Equal weights, on positions that may be new. */
 void sample_start_afresh(WeightedSample *sample);
 /* Fills what can be known of an observation before it is brought in. It may spoil the derived weights. */
 Assessment sample_assess(WeightedSample *sample, const double *log_densities, Range range);
 /* Keeps the weights last tried, whose logarithms rose by at most `greatest_gain` from a log_total of `log_before`. */
 void sample_keep(WeightedSample *sample, double greatest_gain, double log_before);
+/* The same, for weights that have been changed in some other way. */
+void sample_note_gain(WeightedSample *sample, double greatest_gain, double log_before);
 
 void sample_predictive_means(Posterior *posterior, const Points *sites, double *means);
 void sample_draw(Posterior *posterior, Stream *stream, const Points *sites, size_t first, size_t count,
@@ -81,7 +94,7 @@ void sample_forecast(Posterior *posterior, Site site, Mixture *mixture);
 void sample_set_test_set(Posterior *posterior, const TestSet *test_set);
 void sample_test_set_log_predictive(Posterior *posterior, double *log_predictive);
 void sample_test_set_means(Posterior *posterior, double *means);
-void sample_add_fits(WeightedSample *sample, double *fits);
+void sample_add_fits(WeightedSample *sample, size_t site, double *fits);
 double sample_randomized_risk(Posterior *posterior);
 
 #define SAMPLE_BELIEF_METHODS                                                                                          \

@@ -16,6 +16,7 @@ Weights weights_make(size_t count, const Kernels *kernels, Arena *arena) {
                      .logs = ARENA_NEW(arena, double, count),
                      .trial = ARENA_NEW(arena, double, count),
                      .values = ARENA_NEW(arena, float, count),
+                     .deep = ARENA_NEW(arena, float, count),
                      .live.starts = ARENA_NEW(arena, uint32_t, chunks),
                      .core.starts = ARENA_NEW(arena, uint32_t, chunks),
                      .run_storage = ARENA_NEW(arena, Run, chunks),
@@ -33,7 +34,8 @@ void weights_make_equal(Weights *weights) {
     weights->live.count = weights->core.count = (weights->count + CHUNK - 1) / CHUNK;
     for (size_t g = 0; g < weights->live.count; g++)
         weights->live.starts[g] = weights->core.starts[g] = (uint32_t)(g * CHUNK);
-    weights->run_count = 0;
+    weights->run_count = weights->postponed_count = 0;
+    weights->has_deep = false;
 }
 
 Runs weights_live(Weights *weights) {
@@ -51,10 +53,25 @@ Runs weights_live(Weights *weights) {
     return (Runs){runs, found};
 }
 
+const double *weights_logs(Weights *weights) {
+    for (size_t k = 0; k < weights->postponed_count; k++)
+        weights->kernels->add(weights->count, weights->logs, weights->postponed[k], weights->logs);
+    weights->postponed_count = 0;
+    return weights->logs;
+}
+
+static void take_sums(Weights *weights, Sums sums, double shift, bool some_dropped) {
+    weights->total = sums.first;
+    weights->log_total = shift + log(sums.first);
+    weights->effective = fmin(sums.first * sums.first / sums.second, (double)weights->count);
+    weights->dropped = some_dropped ? NEGLIGIBLE_MASS * exp(-PEAK_SLACK) / sums.first : 0;
+    weights->run_count = 0;
+}
+
 void weights_try(Weights *weights, const double *gains, double greatest_gain, double power) {
     const Kernels *kernels = weights->kernels;
     Weighing job = {.count = weights->count,
-                    .logs = weights->logs,
+                    .logs = weights_logs(weights),
                     .gains = gains,
                     .power = power,
                     .shift = weights->peak + power * greatest_gain,
@@ -64,6 +81,7 @@ void weights_try(Weights *weights, const double *gains, double greatest_gain, do
                     .weights = weights->values,
                     .live = weights->live,
                     .core = weights->core};
+    weights->has_deep = false;
     kernels->weigh(&job);
     if (!isfinite(job.shift) || !(fabs(job.exponents.greatest) <= PEAK_SLACK)) {
         job.shift = kernels->range(weights->count, weights->trial).greatest;
@@ -75,13 +93,9 @@ void weights_try(Weights *weights, const double *gains, double greatest_gain, do
         kernels->weigh(&job);
     }
     weights->trial_peak = job.shift + job.exponents.greatest;
-    weights->total = job.sums.first;
-    weights->log_total = job.shift + log(job.sums.first);
-    weights->effective = fmin(job.sums.first * job.sums.first / job.sums.second, (double)weights->count);
-    weights->dropped = job.exponents.least < job.cutoff ? NEGLIGIBLE_MASS * exp(-PEAK_SLACK) / job.sums.first : 0;
+    take_sums(weights, job.sums, job.shift, job.exponents.least < job.cutoff);
     weights->live = job.live;
     weights->core = job.core;
-    weights->run_count = 0;
 }
 
 void weights_keep(Weights *weights) {
@@ -89,6 +103,49 @@ void weights_keep(Weights *weights) {
     weights->logs = weights->trial;
     weights->trial = old;
     weights->peak = weights->trial_peak;
+}
+
+/* False if the values must come from the logarithms instead: the greatest has fallen far, one that was lost may matter
+ * again, or rounding has had time to grow. */
+static bool multiply_values(Weights *weights, double greatest_gain, const float *factors) {
+    if (!weights->has_deep) {
+        weights->kernels->exp_single(weights->count, weights_logs(weights), weights->peak, weights->deep);
+        weights->has_deep = true;
+        weights->deep_peak = 1;
+        weights->lost = 0;
+        weights->products = 0;
+    }
+    Reweighing job = {.count = weights->count,
+                      .factors = factors,
+                      .scale = 1 / weights->deep_peak,
+                      .cutoff = (float)(NEGLIGIBLE_MASS * exp(-PEAK_SLACK) / (double)weights->count),
+                      .heavy = expf(-CORE_DEPTH),
+                      .deep = weights->deep,
+                      .weights = weights->values,
+                      .live = weights->live,
+                      .core = weights->core};
+    weights->lost = fmax(weights->lost * job.scale, 2 * TABLE_FLOOR);
+    if (weights->lost >= job.cutoff || ++weights->products > MOST_POSTPONED)
+        return false;
+    weights->kernels->reweigh(&job);
+    if (job.greatest < exp(-PEAK_SLACK))
+        return false;
+    double shift = weights->peak + greatest_gain - log((double)job.scale * weights->deep_peak);
+    take_sums(weights, job.sums, shift, true);
+    weights->peak = shift + log(job.greatest);
+    weights->deep_peak = job.greatest;
+    weights->live = job.live;
+    weights->core = job.core;
+    return true;
+}
+
+void weights_multiply(Weights *weights, const double *gains, double greatest_gain, const float *factors) {
+    if (isfinite(greatest_gain) && multiply_values(weights, greatest_gain, factors)) {
+        weights->postponed[weights->postponed_count++] = gains;
+        return;
+    }
+    weights_try(weights, gains, greatest_gain, 1);
+    weights_keep(weights);
 }
 
 const double *weights_widened(const Weights *weights, size_t start, size_t count, double *out) {
@@ -112,13 +169,23 @@ double weights_covariance(const Weights *weights, const double *a, double a_mean
            weights->total;
 }
 
+static bool is_possible(const Weights *weights, size_t item) {
+    for (size_t k = weights->postponed_count; k-- > 0;)
+        if (!isfinite(weights->postponed[k][item]))
+            return false;
+    return isfinite(weights->logs[item]);
+}
+
 double weights_mean_log(const Weights *weights, const double *logs, bool all_finite) {
     if (all_finite)
         return weights_mean(weights, logs);
     double sum = 0;
-    for (size_t i = 0; i < weights->count; i++)
-        if (isfinite(weights->logs[i]))
-            sum += isfinite(logs[i]) ? weights->values[i] * logs[i] : logs[i];
+    for (size_t i = 0; i < weights->count && isfinite(sum); i++) {
+        if (isfinite(logs[i]))
+            sum += weights->values[i] * logs[i];
+        else if (is_possible(weights, i))
+            sum += logs[i];
+    }
     return sum / weights->total;
 }
 

@@ -13,10 +13,12 @@ typedef struct {
     size_t count;
 } Runs;
 
+enum { MOST_POSTPONED = 128 };
+
 typedef struct {
     const Kernels *kernels;
     size_t count;
-    double *logs;
+    double *logs;  /* less the postponed gains */
     double *trial; /* what the logs become if the last weights_try is kept */
 
     double peak, trial_peak; /* the greatest of each, nearly */
@@ -29,6 +31,15 @@ typedef struct {
     Chunks core;    /* cover the great ones */
     Run *run_storage, everything;
     size_t run_count; /* 0 until weights_live has joined the live chunks into runs */
+
+    /* For weights_multiply. */
+    float *deep; /* the values, with the negligible ones too, down to TABLE_FLOOR */
+    float deep_peak;
+    bool has_deep;
+    size_t products; /* since they came from the logarithms */
+    double lost;     /* none that is 0 there can have risen above this */
+    const double *postponed[MOST_POSTPONED];
+    size_t postponed_count;
 } Weights;
 
 Weights weights_make(size_t count, const Kernels *kernels, Arena *arena);
@@ -38,6 +49,12 @@ void weights_make_equal(Weights *weights);
  * is -INFINITY. */
 void weights_try(Weights *weights, const double *gains, double greatest_gain, double power);
 void weights_keep(Weights *weights);
+
+/* The same as trying gains at power 1 and keeping them, but mostly with no exponentials: the values are multiplied by
+ * factors = exp(gains - greatest_gain), and the gains, which must last, reach the logarithms only when those are
+ * needed. */
+void weights_multiply(Weights *weights, const double *gains, double greatest_gain, const float *factors);
+const double *weights_logs(Weights *weights);
 
 static inline Runs weights_everything(const Weights *weights) {
     return (Runs){&weights->everything, 1};

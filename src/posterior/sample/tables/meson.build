@@ -1,5 +1,8 @@
 sources += files(
+  'binary.c',
+  'binomial.c',
   'chances.c',
+  'locations.c',
   'moments.c',
   'predictive.c',
   'quantized.c',

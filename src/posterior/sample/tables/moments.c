@@ -3,6 +3,11 @@
 
 #include "posterior/sample/tables/row.h"
 
+/* The value nearest 0 takes off a shared offset, and no outlier can move it. */
+static double nearest_zero(Range range) {
+    return fmin(fmax(range.least, 0), range.greatest);
+}
+
 static void build_means_row(WeightedSample *sample, Table *table) {
     double *means = sample->work->densities;
     Range range = {INFINITY, -INFINITY};
@@ -10,18 +15,32 @@ static void build_means_row(WeightedSample *sample, Table *table) {
         sample->work->likelihood.family->block_mean(&sweep.block, means + sweep.start);
         range = range_union(range, kernels_of(sample)->range(sweep.block.count, means + sweep.start));
     }
-    /* The value nearest 0 takes off a shared offset, and no outlier can move it. */
-    begin_row(sample, &table->means, range.least > 0 ? range.least : range.greatest < 0 ? range.greatest : 0);
+    begin_row(sample, &table->means, nearest_zero(range));
     Runs span = span_of(sample, table);
     for (const Run *run = span.runs; run < span.runs + span.count; run++)
         kernels_of(sample)->narrow(run->count, means + run->start, table->means.reference,
                                    table->means.values + run->start);
-    table->means.stamp = stamp_unless_failed(sample);
+}
+
+Row *table_means_row(WeightedSample *sample, Table *table) {
+    Row *row = &table->means;
+    if (is_built(sample, row))
+        return row;
+    const Locations *single = sample->work->likelihood.family->gaussian ? single_locations_of(sample, table) : NULL;
+    table->known_sd = single ? single->constant : NAN;
+    if (single) {
+        begin_row(sample, row, nearest_zero(single->range));
+        fill_row(sample, table, EACH_COPY, single->values, 1, -row->reference, row);
+        table->mean_range = (Range){single->range.least - row->reference, single->range.greatest - row->reference};
+    } else {
+        build_means_row(sample, table);
+    }
+    row->built_for = stamp_unless_failed(sample);
+    return row;
 }
 
 Sums table_mean_moments(WeightedSample *sample, Table *table) {
-    if (!is_built(sample, &table->means))
-        build_means_row(sample, table);
+    table_means_row(sample, table);
     const Weights *weights = &sample->weights;
     Sums sums = weights->kernels->moments_single(weights_in(weights, weights->live), table->means.values);
     sums = (Sums){sums.first / weights->total, sums.second / weights->total};
@@ -41,11 +60,12 @@ static void build_noise_rows(WeightedSample *sample, Table *table) {
         kernels->log(sweep.block.count, sds, values);
         kernels->narrow(sweep.block.count, values, 0, table->entropy.values + sweep.start);
     }
-    table->variances.stamp = stamp_unless_failed(sample);
+    table->variances.built_for = stamp_unless_failed(sample);
 }
 
 Sums table_noise(WeightedSample *sample, Table *table) {
-    double sd = likelihood_known_sd(&sample->work->likelihood, table->x);
+    table_means_row(sample, table);
+    double sd = isnan(table->known_sd) ? likelihood_known_sd(&sample->work->likelihood, table->x) : table->known_sd;
     if (!isnan(sd))
         return (Sums){sd * sd, log(sd)};
     if (!is_built(sample, &table->variances))

@@ -3,14 +3,18 @@
 
 #include "posterior/sample/tables/row.h"
 
-/* A tail keeps the terms within TAIL_DEPTH nats of its greatest, and is trusted while they pass the rest by the margin.
- */
+/* A tail sums the terms that are within TAIL_MARGIN + log(items) nats of the greatest, so the rest add under 2e-5 of
+ * it. It keeps those within TAIL_DEPTH, and serves again while no other can have come that near. So the sum is the same
+ * whenever the tail was found. */
 enum { TAIL_DEPTH = 34, TAIL_MARGIN = 11 };
+/* In sds beyond every item. */
+enum { FARTHEST_SUMMED_BELL = 30 };
 
 /* For a normal response whose sd is the same for all items, one evaluation of the means serves every y. */
 static void build_bell_row(WeightedSample *sample, Table *table, double y, double sd, Row *row) {
-    const double *means = table_locations(sample, table);
-    double scale = -0.5 / (sd * sd), gap = fmax(fmax(table->locations.least - y, y - table->locations.greatest), 0);
+    Range range;
+    const double *means = table_locations(sample, table, &range);
+    double scale = -0.5 / (sd * sd), gap = fmax(fmax(range.least - y, y - range.greatest), 0);
     double shift = fmax(scale * gap * gap, -1e300), at_peak[] = {0, sd};
     begin_row(sample, row, shift + normal_family.log_density((Response){NULL, 2, at_peak}, 0));
     Runs span = span_of(sample, table);
@@ -27,28 +31,60 @@ static void build_density_row(WeightedSample *sample, Table *table, double y, Ro
         kernels_of(sample)->exp_single(run->count, logs + run->start, row->reference, row->values + run->start);
 }
 
-static Row *density_row(WeightedSample *sample, Table *table, size_t position, double y) {
-    Row *row = &table->outcomes[table->kept ? position : 0];
+static void build_row_of(WeightedSample *sample, Table *table, double y, Row *row) {
     if (!table->kept)
-        row->stamp = row->tail.epoch = 0;
+        row->built_for = NO_KEY;
     if (is_built(sample, row))
-        return row;
+        return;
     double sd = likelihood_known_sd(&sample->work->likelihood, table->x);
     if (sd > 1e-150 && sd < 1e150)
         build_bell_row(sample, table, y, sd, row);
     else
         build_density_row(sample, table, y, row);
-    row->stamp = stamp_unless_failed(sample);
-    return row;
+    row->built_for = stamp_unless_failed(sample);
+}
+
+/* A predictive density or chance, as mean × exp(reference), where no item's share of the mean is above 1. */
+typedef struct {
+    double mean, reference;
+} Scaled;
+
+/* Straight from the row of means. False if that cannot give it, as when y is so far that its square loses digits. */
+static bool sum_bells(WeightedSample *sample, Table *table, double y, Scaled *density) {
+    const Row *row = table_means_row(sample, table);
+    double sd = table->known_sd, centre = y - row->reference, scale = -0.5 / (sd * sd);
+    double gap = fmax(fmax(table->mean_range.least - centre, centre - table->mean_range.greatest), 0);
+    if (!(gap < FARTHEST_SUMMED_BELL * sd))
+        return false;
+    const Weights *weights = &sample->weights;
+    double shift = scale * gap * gap;
+    double sum = weights->kernels->weighted_bell(weights_in(weights, weights->live), row->values, centre, scale, shift);
+    *density = (Scaled){sum / weights->total * (M_2_SQRTPI * M_SQRT1_2 / 2), shift - log(sd)};
+    return true;
+}
+
+static Scaled scaled_predictive(WeightedSample *sample, Table *table, double y, Row *row) {
+    const Likelihood *likelihood = &sample->work->likelihood;
+    Scaled density;
+    if (sample_is_binary(sample))
+        binary_row(sample, table, (int)y);
+    else if (table->listed > 0)
+        return (Scaled){table_chance(sample, table, (int)y), 0};
+    else if (table->sums_bells && likelihood->single && likelihood->family->gaussian &&
+             sum_bells(sample, table, y, &density))
+        return density;
+    else
+        build_row_of(sample, table, y, row);
+    return (Scaled){row_mean(sample, row), row->reference};
 }
 
 static void build_tail(WeightedSample *sample, const Table *table, double y, Tail *tail) {
     Workspace *work = sample->work;
-    const Weights *weights = &sample->weights;
+    Weights *weights = &sample->weights;
     likelihood_log_densities(&work->likelihood, sample->positions, weights_everything(weights), table->x, y,
                              work->densities);
-    work->locations_owner = NULL;
-    weights->kernels->add(weights->count, work->densities, weights->logs, work->terms);
+    work->locations_of = NO_KEY;
+    weights->kernels->add(weights->count, work->densities, weights_logs(weights), work->terms);
     double least_kept = weights->kernels->range(weights->count, work->terms).greatest - TAIL_DEPTH;
     tail->count = 0;
     for (size_t i = 0; i < weights->count; i++) {
@@ -58,34 +94,43 @@ static void build_tail(WeightedSample *sample, const Table *table, double y, Tai
             tail->items = reserve(tail->items, &tail->capacity, tail->count + 1, sizeof *tail->items);
         tail->items[tail->count++] = (struct TailItem){work->densities[i], i};
     }
-    tail->log_rest = least_kept + log((double)weights->count) - sample->ceiling;
-    tail->epoch = sample->epoch;
+    tail->log_rest = least_kept - sample->ceiling;
+    tail->found_for = sample->epoch;
 }
 
-static double sum_tail(WeightedSample *sample, const Tail *tail) {
-    const Kernels *kernels = kernels_of(sample);
-    double *terms = sample->work->densities, sum = 0;
-    float scaled[BLOCK];
+/* Puts the tail's terms in the workspace's densities, and returns the greatest. */
+static double weigh_tail(WeightedSample *sample, const Tail *tail) {
+    const double *logs = weights_logs(&sample->weights);
+    double *terms = sample->work->densities;
     for (size_t k = 0; k < tail->count; k++)
-        terms[k] = tail->items[k].log_density + sample->weights.logs[tail->items[k].item];
-    double peak = kernels->range(tail->count, terms).greatest;
-    for (size_t start = 0; isfinite(peak) && start < tail->count; start += BLOCK) {
-        size_t count = smaller(BLOCK, tail->count - start);
-        /* The square of a half power sums with the kernel that is already there. */
-        kernels->scale_shift(count, terms + start, 0.5, 0, terms + start);
-        kernels->exp_single(count, terms + start, peak / 2, scaled);
-        sum += kernels->dot_single(count, scaled, scaled);
-    }
-    return isfinite(peak) ? peak + log(sum) : peak;
+        terms[k] = tail->items[k].log_density + logs[tail->items[k].item];
+    return kernels_of(sample)->range(tail->count, terms).greatest;
 }
 
 static double tail_log_predictive(WeightedSample *sample, const Table *table, double y, Tail *tail) {
-    double sum = tail->epoch == sample->epoch ? sum_tail(sample, tail) : NAN;
-    if (!(sum >= tail->log_rest + sample->ceiling + TAIL_MARGIN)) {
+    const Kernels *kernels = kernels_of(sample);
+    double depth = TAIL_MARGIN + log((double)sample->weights.count), *terms = sample->work->densities, sum = 0;
+    double peak = sample_holds(sample, tail->found_for, sample->epoch) ? weigh_tail(sample, tail) : NAN;
+    if (!(peak - depth > tail->log_rest + sample->ceiling + 0.1)) {
         build_tail(sample, table, y, tail);
-        sum = sum_tail(sample, tail);
+        peak = weigh_tail(sample, tail);
     }
-    return sum - sample->weights.log_total;
+    if (!isfinite(peak))
+        return peak;
+    size_t count = 0;
+    for (size_t k = 0; k < tail->count; k++) {
+        double below = terms[k] - peak;
+        terms[count] = below / 2;
+        count += below >= -depth;
+    }
+    /* The square of a half power sums with the kernel that is already there. */
+    float scaled[BLOCK];
+    for (size_t start = 0; start < count; start += BLOCK) {
+        size_t length = smaller(BLOCK, count - start);
+        kernels->exp_single(length, terms + start, 0, scaled);
+        sum += kernels->dot_single(length, scaled, scaled);
+    }
+    return peak + log(sum) - sample->weights.log_total;
 }
 
 double table_log_predictive(WeightedSample *sample, Table *table, size_t position, double y, double importance) {
@@ -96,9 +141,13 @@ double table_log_predictive(WeightedSample *sample, Table *table, size_t positio
         if (rare < 0.99)
             return rare == 0 ? 0 : log1p(-rare);
     }
-    Row *row = table->listed > 0 ? table_listed_row(sample, table, (int)y) : density_row(sample, table, position, y);
-    double mean = row_mean(sample, row);
-    if (mean > 1e5 * (importance * sample->weights.dropped + TABLE_FLOOR))
-        return row->reference + log(mean);
+    Row *row = &table->outcomes[table->listed > 0 ? (size_t)y : 0];
+    if (table->listed == 0 && table->kept)
+        row = &table->outcomes[position];
+    else if (table->listed == 0)
+        row->tail.found_for = NO_KEY;
+    Scaled predictive = scaled_predictive(sample, table, y, row);
+    if (predictive.mean > 1e5 * (importance * sample->weights.dropped + TABLE_FLOOR))
+        return predictive.reference + log(predictive.mean);
     return tail_log_predictive(sample, table, y, &row->tail);
 }

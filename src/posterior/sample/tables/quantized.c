@@ -16,7 +16,7 @@ typedef struct {
 struct QuantizedRow {
     ChunkPairs *pairs;     /* chance and entropy */
     BinaryChances ends[2]; /* the items' least and greatest chance of the rare side */
-    bool drawn;
+    CacheKey built_for;
 };
 
 static BinaryChances binary_of_logit(double logit) {
@@ -30,15 +30,15 @@ static int16_t level_of(float scaled) {
 
 static void quantize_row(WeightedSample *sample, Table *table, QuantizedRow *quantized) {
     int side = table_rare_side(sample, table);
-    const Row *entropies = table_entropy_row(sample, table), *chances = &table->outcomes[side];
-    float chance_scale = (float)(LEVELS * exp(chances->reference));
-    quantized->drawn = true;
+    const Row *entropies = table_binary_entropy_row(sample, table), *chances = &table->outcomes[side];
+    float chance_scale = (float)(LEVELS * chances->unit);
+    quantized->built_for = sample->positions->stamp;
     for (size_t i = 0; i < sample->weights.count; i++) {
         quantized->pairs[i / CHUNK].first[i % CHUNK] = level_of(chance_scale * chances->values[i]);
         quantized->pairs[i / CHUNK].second[i % CHUNK] = level_of(LEVELS * entropies->values[i]);
     }
-    quantized->ends[0] = binary_of_logit(side == 1 ? table->locations.least : -table->locations.least);
-    quantized->ends[1] = binary_of_logit(side == 1 ? table->locations.greatest : -table->locations.greatest);
+    quantized->ends[0] = binary_of_logit(side == 1 ? table->logits.least : -table->logits.least);
+    quantized->ends[1] = binary_of_logit(side == 1 ? table->logits.greatest : -table->logits.greatest);
 }
 
 /* The information is at most the mean divergence of the items from any one binary response: here, the core's
@@ -82,7 +82,7 @@ void quantized_tighten_bounds(WeightedSample *sample) {
          turn++, c = c + 1 < tables->kept_count ? c + 1 : 0) {
         if (sample->bounds[c] <= assured || sample->bounds[c] <= 10 * QUANTIZATION_ERROR)
             continue;
-        if (!work->quantized_rows[c].drawn)
+        if (!sample_holds(sample, work->quantized_rows[c].built_for, sample->positions->stamp))
             quantize_row(sample, &tables->kept[c], &work->quantized_rows[c]);
         Range information = bracket(sample, &work->quantized_rows[c],
                                     &work->quantized_rows[smaller(c + 1, tables->kept_count - 1)], levels);

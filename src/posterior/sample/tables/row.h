@@ -1,4 +1,4 @@
-/* What the table_*.c files share: building a row, and its weighted mean. */
+/* What the files of this folder share: building a row, and its weighted mean. */
 #pragma once
 
 #include "posterior/sample/tables/tables.h"
@@ -15,33 +15,59 @@ static inline Sweep sweep_table(WeightedSample *sample, const Table *table) {
     return sweep_begin(&sample->work->likelihood, sample->positions, span_of(sample, table), table->x);
 }
 
+/* NULL if single precision will not do. */
+static inline const Locations *single_locations_of(WeightedSample *sample, const Table *table) {
+    return single_locations(sample->work->likelihood.single, &sample->positions->terms, sample->positions->stamp,
+                            span_of(sample, table), table->x);
+}
+
 static inline bool is_built(const WeightedSample *sample, const Row *row) {
-    return row->stamp == sample->positions->stamp;
+    return sample_holds(sample, row->built_for, sample->positions->stamp);
 }
 
 static inline void begin_row(const WeightedSample *sample, Row *row, double reference) {
     if (!row->values)
         row->values = NEW(float, sample->weights.count);
     row->reference = reference;
-    row->version = 0;
+    row->mean_for = NO_KEY;
     row->sparse = false;
 }
 
 /* A row that met an invalid model must meet it again in the next experiment, which a grid's stamp would prevent. */
-static inline uint64_t stamp_unless_failed(const WeightedSample *sample) {
-    return failed(sample->posterior.setup->failure) ? 0 : sample->positions->stamp;
+static inline CacheKey stamp_unless_failed(const WeightedSample *sample) {
+    return failed(sample->posterior.setup->failure) ? NO_KEY : sample->positions->stamp;
+}
+
+/* row = the operation on scale × values + shift, over the table's span. */
+static inline void fill_row(WeightedSample *sample, const Table *table, Elementwise operation, const float *values,
+                            double scale, double shift, Row *row) {
+    Runs span = span_of(sample, table);
+    for (const Run *run = span.runs; run < span.runs + span.count; run++) {
+        Operand operand = {values + run->start, scale, shift};
+        kernels_of(sample)->singles[operation](run->count, (Operand[]){operand, operand, operand},
+                                               row->values + run->start);
+    }
 }
 
 static inline double row_mean(const WeightedSample *sample, Row *row) {
-    if (row->version != sample->version) {
+    if (!sample_holds(sample, row->mean_for, sample->version)) {
         const Weights *weights = &sample->weights;
         Chunks chunks = row->sparse && row->chunks.count < weights->live.count ? row->chunks : weights->live;
         row->mean = kernels_of(sample)->weighted_single(weights_in(weights, chunks), row->values) / weights->total;
-        row->version = sample->version;
+        row->mean_for = sample->version;
     }
     return row->mean;
 }
 
-/* The first argument of each item's response. It lasts until another table's are asked for. */
-const double *table_locations(WeightedSample *sample, Table *table);
-Row *table_listed_row(WeightedSample *sample, Table *table, int outcome);
+/* The location of each item's response in double precision, and their range. It lasts until it is next asked for. */
+const double *table_locations(WeightedSample *sample, Table *table, Range *range);
+
+/* The row of one side of a binary response, scaled by its reference. */
+Row *binary_row(WeightedSample *sample, Table *table, int side);
+double binary_chance(WeightedSample *sample, Table *table, int side);
+
+/* For particles. */
+double binomial_chance(WeightedSample *sample, Table *table, int successes);
+double binomial_mean_entropy(WeightedSample *sample, Table *table);
+
+Row *table_means_row(WeightedSample *sample, Table *table);

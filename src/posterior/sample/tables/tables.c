@@ -3,6 +3,9 @@
 
 #include <stdlib.h>
 
+/* About what a core can count on of the last level of cache. */
+#define CACHED_BYTES 4e6
+
 static size_t outcome_rows(int listed, const TestSet *test_set, size_t site) {
     return listed > 0 ? (size_t)listed : test_set ? test_set->outcomes[site].count : 0;
 }
@@ -27,15 +30,21 @@ Tables *tables_new(WeightedSample *sample, Points sites, const TestSet *test_set
         if (bytes > budget_of(sample))
             break;
         tables->kept = reserve(tables->kept, &capacity, site + 1, sizeof(Table));
-        tables->kept[tables->kept_count++] =
-            (Table){.x = x, .kept = true, .listed = listed, .row_count = rows, .outcomes = NEW(Row, rows)};
+        tables->kept[tables->kept_count++] = (Table){.x = x,
+                                                     .key = sample_new_key(sample),
+                                                     .kept = true,
+                                                     .listed = listed,
+                                                     .row_count = rows,
+                                                     .outcomes = NEW(Row, rows)};
     }
+    for (size_t site = 0; site < tables->kept_count; site++)
+        tables->kept[site].sums_bells = bytes > CACHED_BYTES;
     return tables;
 }
 
 Table *scratch_table_new(Arena *arena) {
     Table *table = ARENA_NEW(arena, Table, 1);
-    *table = (Table){.row_count = MAX_LISTED_OUTCOMES, .outcomes = NEW(Row, MAX_LISTED_OUTCOMES)};
+    *table = (Table){.sums_bells = true, .row_count = MAX_LISTED_OUTCOMES, .outcomes = NEW(Row, MAX_LISTED_OUTCOMES)};
     return table;
 }
 
@@ -48,6 +57,8 @@ void table_free(Table *table) {
     free(table->outcomes);
     free(table->entropy.values);
     free(table->entropy.chunks.starts);
+    free(table->success.values);
+    free(table->failure.values);
     free(table->means.values);
     free(table->variances.values);
 }
@@ -72,9 +83,11 @@ static Table *borrow_scratch(WeightedSample *sample, const double *x) {
     Table *table = sample->work->scratch_table;
     table->x = x;
     table->listed = likelihood_listed_outcomes(&sample->work->likelihood, table->x);
-    for (int r = 0; r < table->listed; r++)
-        table->outcomes[r].stamp = table->outcomes[r].tail.epoch = 0;
-    table->entropy.stamp = table->means.stamp = table->variances.stamp = table->locations_stamp = 0;
+    table->key = sample_new_key(sample);
+    for (Row *row = table->outcomes; row < table->outcomes + table->listed; row++)
+        row->built_for = row->mean_for = row->tail.found_for = NO_KEY;
+    table->entropy.built_for = table->means.built_for = table->variances.built_for = NO_KEY;
+    table->success.built_for = table->logits_for = NO_KEY;
     return table;
 }
 

@@ -11,36 +11,41 @@
 
 /* The few items that matter to a predictive which is too small for its row to give. */
 typedef struct {
-    uint64_t epoch;
+    CacheKey found_for; /* an epoch */
     size_t count, capacity;
     struct TailItem {
         double log_density;
         size_t item;
     } * items;
-    double log_rest; /* bounds the sum over the others, less the weighted sample's ceiling at the time */
+    double log_rest; /* bounds the terms of the others, less the weighted sample's ceiling at the time */
 } Tail;
 
 typedef struct {
     float *values;
     double reference; /* densities are divided by its exponential; means have it taken off */
-    uint64_t stamp;   /* of the positions that it was built for */
-    double mean;      /* under the weights of `version` */
-    uint64_t version;
-    bool sparse; /* if so, it is 0 outside these chunks */
+    double unit;      /* for a binary response, that exponential */
+    double mean;
+    CacheKey built_for, mean_for; /* some positions, and a version of the weights */
+    bool sparse;                  /* if so, it is 0 outside these chunks */
     Chunks chunks;
     Tail tail;
 } Row;
 
 struct Table {
     const double *x;
+    CacheKey key; /* of that input */
     bool kept;
-    int listed; /* outcomes, or 0 if they are too many */
+    bool sums_bells; /* rows of densities would not fit the cache, and are better worked out at each step */
+    int listed;      /* outcomes, or 0 if they are too many */
     size_t row_count;
     Row *outcomes; /* listed outcomes by value; else a test set's, by position */
     Row entropy;   /* of a listed response; for a normal one, the logarithm of its sd */
     Row means, variances;
-    uint64_t locations_stamp;
-    Range locations;   /* of a binary response's logits, or of a normal response's means */
+    Range mean_range;     /* less the row's reference */
+    double known_sd;      /* NaN unless the response is normal, and this and the row of means give its densities */
+    Row success, failure; /* the chances of a binomial response's trials */
+    CacheKey logits_for;
+    Range logits;      /* of a binary response */
     double rare_bound; /* for a binary response: the greatest odds of its rarer side, or 1 if that is less */
 };
 
@@ -64,12 +69,12 @@ Table *table_of_site(WeightedSample *sample, Site site);
 
 /* For listed outcomes. These are good to about 1e-7, absolutely. */
 double table_chance(WeightedSample *sample, Table *table, int outcome);
-Row *table_entropy_row(WeightedSample *sample, Table *table);
 double table_mean_entropy(WeightedSample *sample, Table *table);
 /* For a binary response: a bound on the chance of its rarer side under any weights, which needs no row. */
 double table_rare_chance_bound(WeightedSample *sample, Table *table);
 int table_rare_side(WeightedSample *sample, Table *table);
 double table_rare_chance(WeightedSample *sample, Table *table);
+Row *table_binary_entropy_row(WeightedSample *sample, Table *table);
 
 /* The log predictive of y, however small. `position` is y's among the test set's outcomes at the site. The error is
  * under about 1e-5 / importance. */
