@@ -7,7 +7,8 @@ source "$(dirname -- "$(readlink -f -- "$0")")/lib/common.sh"
 source "$root/jobs/lib/install.sh"
 
 wheel_needs() {
-    needs_without_mpi
+    compiler_needs
+    library_needs
     need patchelf 'patchelf' command -v patchelf
 }
 

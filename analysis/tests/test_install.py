@@ -3,10 +3,10 @@
 import shutil
 import subprocess
 import sys
-import tomllib
 
 import harness
 import pytest
+import tomllib
 
 pytestmark = pytest.mark.heavy
 

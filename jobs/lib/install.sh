@@ -45,9 +45,12 @@ has_meson() {
     version=$(meson --version 2>/dev/null) && [[ $version != 0.* ]] && command -v ninja >/dev/null
 }
 
-needs_without_mpi() {
+compiler_needs() {
     need build-essential 'a C compiler' has_compiler
     need pkg-config 'pkg-config' command -v pkg-config
+}
+
+library_needs() {
     need libhdf5-dev 'HDF5 with its high-level library (hdf5.pc, h5cc or h5pcc)' has_hdf5
     need libgsl-dev 'GSL (gsl.pc)' pkg-config --exists gsl
     need libsodium-dev 'libsodium (libsodium.pc)' pkg-config --exists libsodium
@@ -57,9 +60,10 @@ needs_without_mpi() {
 }
 
 program_needs() {
-    needs_without_mpi
+    compiler_needs
     need openmpi-bin 'Open MPI (mpirun)' command -v mpirun
     need libopenmpi-dev 'Open MPI (headers and mpicc)' mpicc --showme:version
+    library_needs
 }
 
 # survey NEEDS: runs a function made of `need` lines. Succeeds if nothing is missing.

@@ -6,6 +6,7 @@
 
 #include "api/response.h"
 #include "base/nearest.h"
+#include "experiment/blind.h"
 #include "experiment/plan.h"
 #include "study/load.h"
 
@@ -112,26 +113,45 @@ bool participant_give(Participant *participant, const char *input, double value,
 /* Passes on the given inputs. Returns the name of one that has no value, or NULL. */
 static const char *pass_given(Participant *participant) {
     const Condition *condition = participant->condition;
-    bool any = false;
-    for (int i = 0; i < condition->target->dimension; i++) {
+    for (int i = 0; i < condition->target->dimension; i++)
         if (condition->roles[i] == INPUT_GIVEN && isnan(participant->given[i]))
             return condition->target->names[i];
-        any = any || condition->roles[i] == INPUT_GIVEN;
-    }
-    if (any)
-        learner_given(participant->learner, participant->given);
+    learner_given(participant->learner, participant->given);
     return NULL;
 }
 
-static Proposal propose(Participant *participant) {
+static bool is_near(double value, double exact) {
+    return fabs(value - exact) <= 1e-8 * fabs(exact);
+}
+
+/* With a table, the candidates are the rows that match what is given. If there is none, the protocol has not stopped:
+ * the value is wrong. */
+static bool check_given(const Participant *participant, Error *error) {
     const Condition *condition = participant->condition;
-    Proposal proposal = {0};
-    if (learner_stopped(participant->learner) || (proposal.lacking = pass_given(participant)))
-        return proposal;
+    const Points *candidates = &learner_setup(participant->learner)->candidates;
+    for (size_t c = 0; c < candidates->count; c++) {
+        bool matches = true;
+        for (int i = 0; matches && i < candidates->dimension; i++)
+            matches = isnan(participant->given[i]) || input_is_filled_in(condition, i) ||
+                      is_near(participant->given[i], points_row(candidates, c)[i]);
+        if (matches)
+            return true;
+    }
+    fail(error, ERROR_INPUT, "no row of the table has what is given:");
+    for (int i = 0; i < candidates->dimension; i++)
+        if (!isnan(participant->given[i]))
+            error_append(error, " %s = %.15g", condition->target->names[i], participant->given[i]);
+    return false;
+}
+
+static Proposal propose(Participant *participant) {
+    Proposal proposal = {.lacking = pass_given(participant)};
+    if (proposal.lacking)
+        return learner_stopped(participant->learner) ? (Proposal){0} : proposal;
     Site site = learner_next(participant->learner);
     proposal = (Proposal){.exists = site.x != NULL, .candidate = site.candidate};
-    for (int i = 0; site.x && i < condition->target->dimension; i++)
-        proposal.x[i] = condition->roles[i] == INPUT_HIDDEN ? NAN : site.x[i];
+    if (site.x)
+        memcpy(proposal.x, site.x, (size_t)participant->condition->target->dimension * sizeof *site.x);
     return proposal;
 }
 
@@ -139,18 +159,20 @@ bool participant_next(Participant *participant, Proposal *proposal, Error *error
     if (!participant->proposal.exists)
         participant->proposal = propose(participant);
     *proposal = participant->proposal;
-    return went_well(participant, error);
+    return went_well(participant, error) && (proposal->exists || check_given(participant, error));
 }
 
 bool participant_information(Participant *participant, const Proposal *proposal, double *gain, Error *error) {
     Posterior *posterior = learner_belief(participant->learner)->in_force;
-    *gain = proposal->exists ? posterior->information->at(posterior, proposal->x) : NAN;
+    double seen[MAX_INPUTS];
+    blind_input(participant->condition, proposal->x, seen);
+    *gain = proposal->exists ? posterior->information->at(posterior, seen) : NAN;
     return went_well(participant, error);
 }
 
 bool inputs_agree(const Condition *condition, const double *a, const double *b) {
     for (int i = 0; i < condition->target->dimension; i++)
-        if (input_is_seen(condition->roles[i]) && !(fabs(a[i] - b[i]) <= 1e-8 * fabs(a[i])))
+        if (input_is_seen(condition->roles[i]) && !is_near(b[i], a[i]))
             return false;
     return true;
 }

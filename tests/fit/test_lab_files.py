@@ -132,7 +132,7 @@ def test_a_doubtful_choice_of_rows_is_pointed_out(options, warning, tmp_path):
 
 
 def test_a_column_that_a_constant_hides_is_pointed_out(tmp_path):
-    study = one_model("n: 90", "p: beta(2, 2)", "y: binomial(n, p)")
+    study = one_model("n: 90", "p: beta(2, 2)", "y: binomial(n, p^x)")
     assert run_fit(tmp_path, study, "x,N,y\n1,90,40\n1,90,50\n").stderr == ""
     assert (
         "data.csv:3: the column 'N' has 60, but is ignored"

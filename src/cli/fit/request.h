@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/options.h"
-#include "study/csv/observations.h"
+#include "study/csv/request.h"
 
 enum {
     FIT_CONDITION,

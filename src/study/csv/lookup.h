@@ -1,7 +1,7 @@
 /* Finds the row of a study's table, or the candidate, that a row of data names. */
 #pragma once
 
-#include "study/csv/observations.h"
+#include "study/csv/request.h"
 
 /* A column that the data share with the table. */
 typedef struct {

@@ -1,0 +1,34 @@
+/* What is asked of a file of observations. */
+#pragma once
+
+#include "study/csv/table.h"
+
+typedef struct {
+    size_t count;
+    const Entry *entries;
+} Pairs;
+
+/* What to read from the file. All but `inputs` may be zero. */
+typedef struct {
+    const InputSpace *inputs;
+    bool optional[MAX_INPUTS]; /* inputs that the learner never sees */
+
+    /* The rows that the data may name, and the table that they came from, if any. */
+    Points rows;
+    bool rows_are_candidates;
+    const SourceFile *rows_file;
+
+    Pairs columns; /* a name, and its header in the file */
+    Pairs filters; /* a header, and a value to keep; values of one header are alternatives */
+    DataRules rules;
+    bool skip_missing;
+    const char *group_header;
+} DataRequest;
+
+/* The header under which a name stands in the file. */
+static inline const char *request_header(const DataRequest *request, const char *name) {
+    for (size_t i = 0; i < request->columns.count; i++)
+        if (same_but_for_case(request->columns.entries[i].key, name))
+            return request->columns.entries[i].value;
+    return name;
+}
