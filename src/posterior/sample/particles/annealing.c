@@ -9,23 +9,26 @@ enum { MOST_STAGES = 1000 };
 Annealing annealing_make(Likelihood *likelihood, size_t count, Arena *arena) {
     return (Annealing){.population = population_make(likelihood, count, arena),
                        .weights = weights_make(count, likelihood->setup->kernels, arena),
+                       .start = wide_distribution(likelihood, arena),
                        .gains = ARENA_NEW(arena, double, count)};
 }
 
-double annealing_run(Annealing *annealing, const History *history, const MultivariateT *wide, Mover *mover,
-                     Scouts *scouts, Stream *stream) {
+double annealing_run(Annealing *annealing, const History *history, const double *suspect, Mover *mover, Scouts *scouts,
+                     Stream *stream) {
     Population *population = &annealing->population;
     Weights *weights = &annealing->weights;
     const Kernels *kernels = weights->kernels;
     size_t count = population->count;
     double *gains = annealing->gains, log_evidence = 0;
-    Stationary stationary = {.history = history, .start = wide};
-    multivariate_t_draw(wide, stream, count, population->latents, gains);
+    MultivariateT *start = &annealing->start;
+    wide_distribution_reach(start, population->likelihood->process, suspect);
+    Stationary stationary = {.history = history, .start = start};
+    multivariate_t_draw(start, stream, count, population->latents, gains);
     population_evaluate(population, history);
     scouts_follow(scouts, population, history, weights, gains);
     weights_make_equal(weights);
     for (int stage = 0; stage < MOST_STAGES; stage++) {
-        multivariate_t_log_densities(wide, count, population->latents, count, gains);
+        multivariate_t_log_densities(start, count, population->latents, count, gains);
         kernels->subtract(count, population->log_posteriors, gains, gains);
         double remaining = 1 - stationary.power;
         double power = tempering_next_power(weights, gains, kernels->range(count, gains), remaining);

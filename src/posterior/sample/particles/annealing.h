@@ -9,6 +9,7 @@
 typedef struct {
     Population population;
     Weights weights;
+    MultivariateT start;
     double *gains;
     double stale; /* the share of the particles that the last moves failed to renew */
 } Annealing;
@@ -16,6 +17,6 @@ typedef struct {
 Annealing annealing_make(Likelihood *likelihood, size_t count, Arena *arena);
 
 /* Leaves equally weighted particles, and returns the log evidence; or -INFINITY, if it finds nothing possible. The
- * scouts are recruited from every stage. */
-double annealing_run(Annealing *annealing, const History *history, const MultivariateT *wide, Mover *mover,
-                     Scouts *scouts, Stream *stream);
+ * scouts are recruited from every stage. `suspect` is NULL, or latents near which a mode may lie. */
+double annealing_run(Annealing *annealing, const History *history, const double *suspect, Mover *mover, Scouts *scouts,
+                     Stream *stream);

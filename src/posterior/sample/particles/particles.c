@@ -107,12 +107,12 @@ static double bridged(Particles *particles, const Population *population, const 
 
 /* Makes new particles from the whole history, and takes them if they give the latest observation at least this log
  * evidence. Returns what they give it. */
-static double restart(Particles *particles, double least) {
+static double restart(Particles *particles, double least, const double *suspect) {
     ParticleTools *tools = particles->tools;
     Population *own = &particles->population, *fresh = &tools->annealing.population;
     scouts_stand_down(&particles->scouts);
-    double by_stages = annealing_run(&tools->annealing, &particles->history, &tools->wide, tools->mover,
-                                     &particles->scouts, &particles->stream) -
+    double by_stages = annealing_run(&tools->annealing, &particles->history, suspect, tools->mover, &particles->scouts,
+                                     &particles->stream) -
                        particles->log_evidence;
     if (!isfinite(by_stages))
         return -INFINITY;
@@ -148,7 +148,7 @@ static void settle(Particles *particles) {
 static bool finish_by_restart(Particles *particles, double least, Update *update) {
     double weight_so_far = particles->history.pending_weight;
     particles->history.pending_weight = particles->sample.posterior.rate;
-    double log_evidence = restart(particles, least);
+    double log_evidence = restart(particles, least, NULL);
     particles->history.pending_weight = weight_so_far;
     if (!isfinite(log_evidence) || log_evidence < least)
         return false;
@@ -205,13 +205,13 @@ static double review(Particles *particles, Update update) {
         doubtful = fabs(by_bridge - log_evidence) > 2 * AGREEMENT;
         log_evidence = isnan(by_bridge) ? log_evidence : by_bridge;
     }
-    doubtful |= scouts_observe(&particles->scouts, history, particles->sample.posterior.rate, log_evidence,
-                               &particles->population, weights);
+    bool alarm = scouts_observe(&particles->scouts, history, particles->sample.posterior.rate, log_evidence,
+                                &particles->population, weights);
     if (update.restarted)
         scouts_stand_down(&particles->scouts);
-    if (!doubtful || update.restarted)
+    if (update.restarted || !(doubtful || alarm))
         return log_evidence;
-    double afresh = restart(particles, log_evidence - AGREEMENT);
+    double afresh = restart(particles, log_evidence - AGREEMENT, alarm ? particles->scouts.suspect : NULL);
     distrust_if(particles, afresh < log_evidence - CONTRADICTION);
     return afresh > log_evidence + AGREEMENT ? afresh : log_evidence;
 }
@@ -282,7 +282,7 @@ static ParticleTools *tools_new(Likelihood *likelihood, size_t count, Arena *are
                              .mover = mover_new(likelihood, count, arena),
                              .bridge = bridge_new(likelihood, count, arena),
                              .annealing = annealing_make(likelihood, count, arena),
-                             .tail_sampler = tail_sampler_new(likelihood, arena)};
+                             .tail_sampler = tail_sampler_new(likelihood, count, arena)};
     return tools;
 }
 

@@ -83,14 +83,20 @@ void population_fit(const Population *population, const Weights *weights, Multiv
     multivariate_t_factor(fitted);
 }
 
-MultivariateT wide_distribution(const Likelihood *likelihood, Arena *arena) {
-    size_t dimension = (size_t)likelihood->process->parameter_count;
-    MultivariateT wide = multivariate_t_make(likelihood->setup->kernels, dimension, 1, arena);
-    for (size_t p = 0; p < dimension; p++) {
+void wide_distribution_reach(MultivariateT *wide, const Process *process, const double *latents) {
+    for (size_t p = 0; p < wide->dimension; p++) {
         double scale = 0;
-        latent_spread(&likelihood->process->parameters[p].prior, &wide.means[p], &scale);
-        wide.root[p * dimension + p] = scale * scale;
+        latent_spread(&process->parameters[p].prior, &wide->means[p], &scale);
+        if (latents)
+            scale = fmax(scale, fabs(latents[p] - wide->means[p]) / 2);
+        wide->root[p * wide->dimension + p] = scale * scale;
     }
-    multivariate_t_factor(&wide);
+    multivariate_t_factor(wide);
+}
+
+MultivariateT wide_distribution(const Likelihood *likelihood, Arena *arena) {
+    MultivariateT wide =
+        multivariate_t_make(likelihood->setup->kernels, (size_t)likelihood->process->parameter_count, 1, arena);
+    wide_distribution_reach(&wide, likelihood->process, NULL);
     return wide;
 }

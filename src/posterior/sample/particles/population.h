@@ -28,6 +28,8 @@ void population_gather(Population *population, const Population *from, const uin
 void population_fit(const Population *population, const Weights *weights, MultivariateT *fitted);
 /* A Cauchy distribution as wide as the prior, which also reaches what the prior all but rules out. */
 MultivariateT wide_distribution(const Likelihood *likelihood, Arena *arena);
+/* Makes it so again, but stretched where it must be to reach these latents easily. They may be NULL. */
+void wide_distribution_reach(MultivariateT *wide, const Process *process, const double *latents);
 
 /* Makes -INFINITY of every value that is not finite. */
 void rule_out_invalid(size_t count, double *logs);

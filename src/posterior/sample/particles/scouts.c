@@ -87,13 +87,19 @@ bool scouts_observe(Scouts *scouts, const History *history, double rate, double 
     if (kernels->range(SCOUTS, leads).greatest <= LEAST_LEAD)
         return false;
     double best = best_log_posterior(particles, weights), patience = LEAST_LEAD * (pow(4, scouts->alarms) - 1);
+    double least_deficit = INFINITY;
+    size_t suspect = 0;
     for (size_t s = 0; s < SCOUTS; s++) {
-        double deficit = fmax(best - population->log_posteriors[s], 0);
-        if (isfinite(population->log_posteriors[s]) &&
-            leads[s] > LEAST_LEAD + fmin(SHARE_OF_DEFICIT * deficit, patience)) {
-            scouts->alarms++;
-            return true;
+        double deficit = best - population->log_posteriors[s];
+        if (deficit < least_deficit && leads[s] > LEAST_LEAD + fmin(SHARE_OF_DEFICIT * fmax(deficit, 0), patience)) {
+            least_deficit = deficit;
+            suspect = s;
         }
     }
-    return false;
+    if (isinf(least_deficit))
+        return false;
+    for (size_t p = 0; p < population->dimension; p++)
+        scouts->suspect[p] = population->latents[p * SCOUTS + suspect];
+    scouts->alarms++;
+    return true;
 }

@@ -11,6 +11,7 @@ typedef struct {
     bool moved;         /* since their log posteriors were found */
     size_t generations; /* of particles that they have been recruited from */
     int alarms;
+    double suspect[MAX_PARAMETERS]; /* the latents of the best scout behind the last alarm */
     /* By how many nats each has beaten the particles over its best run of the latest observations: Page's CUSUM. */
     double leads[SCOUTS];
 } Scouts;

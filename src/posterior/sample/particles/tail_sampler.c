@@ -11,6 +11,9 @@ enum {
     MOST_ROUNDS_IN_ALL = 600,
 };
 
+/* A particle that strays far out makes their predictive too high, by this many nats once in exp(it) times. */
+#define MOST_LUCK 6.0
+
 struct TailSampler {
     const Kernels *kernels;
     TailSource source;
@@ -22,9 +25,11 @@ struct TailSampler {
     double *log_ratios; /* of posterior to proposal, at the draws */
     double *logs, *weights, *scratch;
     uint32_t *chosen;
+    size_t stray; /* the particle that last carried a predictive alone */
+    double *particle_logs;
 };
 
-TailSampler *tail_sampler_new(Likelihood *likelihood, Arena *arena) {
+TailSampler *tail_sampler_new(Likelihood *likelihood, size_t particles, Arena *arena) {
     const Kernels *kernels = likelihood->setup->kernels;
     size_t dimension = (size_t)likelihood->process->parameter_count, count = DRAWS_PER_PARAMETER * larger(2, dimension);
     TailSampler *sampler = ARENA_NEW(arena, TailSampler, 1);
@@ -37,6 +42,7 @@ TailSampler *tail_sampler_new(Likelihood *likelihood, Arena *arena) {
                              .logs = ARENA_NEW(arena, double, count),
                              .weights = ARENA_NEW(arena, double, count),
                              .scratch = ARENA_NEW(arena, double, count),
+                             .particle_logs = ARENA_NEW(arena, double, particles),
                              .chosen = ARENA_NEW(arena, uint32_t, count)};
     return sampler;
 }
@@ -44,6 +50,7 @@ TailSampler *tail_sampler_new(Likelihood *likelihood, Arena *arena) {
 void tail_sampler_begin(TailSampler *sampler, const TailSource *source) {
     sampler->source = *source;
     sampler->rounds = 0;
+    sampler->stray = 0;
     weights_resample(source->weights, 0.5, sampler->count, sampler->chosen);
     population_gather(&sampler->thinned, source->particles, sampler->chosen);
     population_place(&sampler->thinned);
@@ -137,6 +144,28 @@ static void draw(TailSampler *sampler) {
     sampler->rounds++;
 }
 
+/* Makes `stray` the particle of a run that adds most to the predictive of y, and returns the log of what it adds. */
+static double greatest_part(TailSampler *sampler, Run run, const double *x, double y) {
+    const Population *particles = sampler->source.particles;
+    const Weights *weights = sampler->source.weights;
+    double greatest = -INFINITY;
+    likelihood_log_densities(particles->likelihood, &particles->positions, (Runs){&run, 1}, x, y,
+                             sampler->particle_logs);
+    for (size_t i = run.start; i < run.start + run.count; i++) {
+        if (sampler->particle_logs[i] + weights->logs[i] > greatest) {
+            greatest = sampler->particle_logs[i] + weights->logs[i];
+            sampler->stray = i;
+        }
+    }
+    return greatest - weights->log_total;
+}
+
+static bool rests_on_one_particle(TailSampler *sampler, const double *x, double y, double by_particles) {
+    double third = by_particles - log(3);
+    return greatest_part(sampler, (Run){sampler->stray, 1}, x, y) > third ||
+           greatest_part(sampler, sampler->source.weights->everything, x, y) > third;
+}
+
 double tail_sampler_log_predictive(TailSampler *sampler, const double *x, double y, double by_particles) {
     Estimate estimate = {-INFINITY, 0};
     if (sampler->rounds > 0)
@@ -144,7 +173,7 @@ double tail_sampler_log_predictive(TailSampler *sampler, const double *x, double
     int round = 0;
     for (; estimate.effective < ENOUGH_EFFECTIVE && round < MOST_ROUNDS && sampler->rounds < MOST_ROUNDS_IN_ALL;
          round++) {
-        if (round == 0 && !(estimate.log_predictive > by_particles - 1))
+        if (round == 0 && !(estimate.log_predictive > by_particles - MOST_LUCK))
             start_from_particles(sampler, x, y);
         else
             adapt(sampler, &sampler->draws);
@@ -153,7 +182,10 @@ double tail_sampler_log_predictive(TailSampler *sampler, const double *x, double
         if (estimate.effective == 0)
             break;
     }
-    /* Either way of sampling errs mostly by missing something, so one that falls well short of the other is the wrong
-     * one. */
-    return estimate.log_predictive > by_particles - M_LN2 ? estimate.log_predictive : by_particles;
+    /* If the particles found more, either one of them was lucky or the draws have missed a mode. */
+    double missed = by_particles - estimate.log_predictive;
+    if (missed < M_LN2 || (missed < MOST_LUCK && estimate.effective >= ENOUGH_EFFECTIVE &&
+                           rests_on_one_particle(sampler, x, y, by_particles)))
+        return estimate.log_predictive;
+    return by_particles;
 }

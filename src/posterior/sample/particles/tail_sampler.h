@@ -19,7 +19,7 @@ typedef struct {
 
 typedef struct TailSampler TailSampler;
 
-TailSampler *tail_sampler_new(Likelihood *likelihood, Arena *arena);
+TailSampler *tail_sampler_new(Likelihood *likelihood, size_t particles, Arena *arena);
 /* Forgets all earlier outcomes. */
 void tail_sampler_begin(TailSampler *sampler, const TailSource *source);
 
