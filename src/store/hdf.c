@@ -130,8 +130,8 @@ void hdf_set_text(Hdf *hdf, hid_t object, const char *name, const char *text) {
     hdf_set_attribute(hdf, object, name, hdf->text_type, 1, &text);
 }
 
-bool hdf_has_attribute(const Hdf *hdf, const char *name) {
-    return !hdf->failed && H5Aexists(hdf->file, name) > 0;
+bool hdf_has_attribute(Hdf *hdf, const char *name) {
+    return !hdf->failed && hdf_check(hdf, H5Aexists(hdf->file, name)) > 0;
 }
 
 static void get_attribute(Hdf *hdf, const char *name, hid_t type, void *value) {

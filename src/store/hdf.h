@@ -35,7 +35,7 @@ void hdf_set_attribute(Hdf *hdf, hid_t object, const char *name, hid_t type, siz
 void hdf_set_text(Hdf *hdf, hid_t object, const char *name, const char *text);
 
 /* Of the root group. */
-bool hdf_has_attribute(const Hdf *hdf, const char *name);
+bool hdf_has_attribute(Hdf *hdf, const char *name);
 uint64_t hdf_get_number(Hdf *hdf, const char *name);
 char *hdf_get_text(Hdf *hdf, const char *name, Arena *arena);
 

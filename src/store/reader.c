@@ -158,7 +158,7 @@ static bool load(ResultsReader *reader, Error *error) {
     if (hdf->failed)
         return fail_at(error, place, "not a results file of albatross, or a damaged one (%s)", hdf->reason);
     if (!hdf_has_attribute(hdf, "format_version") || !hdf_has_attribute(hdf, "study"))
-        return fail_at(error, place, "an HDF5 file, but not one that albatross wrote");
+        return check_sound(reader, error) && fail_at(error, place, "an HDF5 file, but not one that albatross wrote");
     uint64_t version = hdf_get_number(hdf, "format_version");
     if (version > FORMAT_VERSION)
         return fail_at(error, place, "has format_version %" PRIu64 ", which needs a newer albatross", version);
