@@ -3,6 +3,7 @@
 
 #include "cli/cause.h"
 #include "cli/commands.h"
+#include "cli/design_text.h"
 #include "cli/job.h"
 #include "cli/progress.h"
 #include "cli/table.h"
@@ -132,9 +133,12 @@ static int check_job(Job *job) {
 }
 
 int check_command(int argc, char **argv) {
+    if (design_text_is_asked_for(argc, argv))
+        return design_text_command(argc, argv);
     return job_main(argc, argv,
                     "Checks a study, and shows what `run` would do with the same options: the conditions and their\n"
                     "methods, the memory for each rank, the size of the output, and the core-hours, from a trial of a\n"
-                    "few seconds. It writes nothing.",
+                    "few seconds. It writes nothing.\n\n"
+                    "`albatross check --design NAME` prints the text of a design that comes with albatross instead.",
                     check_job);
 }

@@ -1,5 +1,6 @@
 sources += files(
   'check.c',
+  'design_text.c',
   'history.c',
   'job.c',
   'main.c',

@@ -53,7 +53,7 @@ static inline uint64_t term_of(double value, bool is_index) {
     memcpy(&bits, &value, sizeof bits);
     bits ^= QUIET_NAN;
     bool blank = is_index ? value == -1 : isnan(value);
-    return blank ? 0 : bits ^ bits >> 32;
+    return (bits ^ bits >> 32) * !blank;
 }
 
 static inline uint64_t row_sum(const uint64_t *weights, const double *row, size_t length, bool is_index) {

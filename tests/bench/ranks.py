@@ -1,7 +1,9 @@
 """Measures how a run scales: the tables of docs/commands.md. It needs two idle cores, 3 GB of disk and 15 minutes."""
 
 import argparse
+import subprocess
 import sys
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -82,8 +84,31 @@ def master(scale: float) -> None:
         )
 
 
+def checksums(scale: float) -> None:
+    """From perf's samples of every thread of a lone process but the one that computes, which is the busiest."""
+    samples = OUTPUT.with_name("ranks.perf")
+    for name, record in [("every variable", []), ("record: [risk]", RISK_ONLY)]:
+        OUTPUT.unlink(missing_ok=True)
+        words = command("run", FIGURE_1, "-o", OUTPUT, "--quiet", "--experiments", round(4000 * scale), *EXACT, *record)
+        subprocess.run(["perf", "record", "-e", "cpu-clock", "-o", samples, *words], capture_output=True, check=True)
+        listing = subprocess.check_output(["perf", "script", "-i", samples, "-F", "tid,ip,sym"], text=True)
+        found = [(line.split()[0], line.split()[-1]) for line in listing.splitlines()]
+        ((computing, _),) = Counter(thread for thread, _ in found).most_common(1)
+        serving = [symbol for thread, symbol in found if thread != computing]
+        summing = sum(symbol.startswith("checksums_") for symbol in serving)
+        print(f"Checksums, {name}: {summing / (len(serving) - summing):.1%} more, by {len(serving)} samples")
+    samples.unlink()
+
+
 def main() -> None:
-    parts = {"two-ranks": two_ranks, "ceiling": ceiling, "studies": studies, "memory": memory, "master": master}
+    parts = {
+        "two-ranks": two_ranks,
+        "ceiling": ceiling,
+        "studies": studies,
+        "memory": memory,
+        "master": master,
+        "checksums": checksums,
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts, help="just this measurement")
     parser.add_argument("--scale", type=float, default=1, help="multiplies the numbers of experiments")

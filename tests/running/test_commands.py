@@ -8,7 +8,7 @@ import sys
 import numpy as np
 import pytest
 import xarray as xr
-from harness import albatross, command, environment, write_study
+from harness import albatross, command, environment, simulate, write_study
 from running.support import LINE, files_in, history_of, run
 
 
@@ -156,3 +156,17 @@ def test_check_reports_a_trial_that_fails(tmp_path):
     result = albatross("check", write_study(tmp_path, text), "--set", "inference=grid", cwd=tmp_path)
     assert "a trial of adaptive failed with impossible observation" in result.stderr
     assert result.stderr.count("the grid cuts off the unbounded prior of a") == 1
+
+
+def test_a_printed_design_can_be_pasted_into_a_study(tmp_path):
+    study = """\
+experiments: 3
+steps: 20
+inference: grid
+inputs: {x: "choice(1, 2, 3, 4)"}
+models: {curve: {t: "uniform(1, 4)", y: "bernoulli_logit(x - t)"}}
+"""
+    pasted = albatross("check", "--design", "staircase").stdout.replace("  staircase:", "  mine:")
+    results = simulate(f"{study}designs:\n{pasted}design: [mine, staircase]\n", tmp_path)
+    np.testing.assert_array_equal(*results.x)
+    assert "staircase" in albatross("check", "--design=stairs", status=2).stderr

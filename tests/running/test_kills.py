@@ -94,7 +94,7 @@ class Storm:
         assert status != 0 and self.saved() >= saved
         if self.output.exists():
             assert_finished_rows_match(self.output, self.reference)
-        albatross(*words, "-o", self.output, ranks=ranks)
+        assert "damaged experiment" not in albatross(*words, "-o", self.output, ranks=ranks).stderr
         assert_same_files(self.output, self.reference)
         assert [name for name in files_in(self.folder) if name.startswith("out")] == ["out.h5"]
         return True

@@ -9,7 +9,18 @@ import numpy as np
 import pytest
 import xarray as xr
 from harness import albatross, write_study
-from running.support import DONE, LINE, PENDING, assert_same_files, editing, run, status_of, without_banner
+from running.support import (
+    DONE,
+    LINE,
+    PENDING,
+    assert_part_of,
+    assert_same_files,
+    editing,
+    make_pending,
+    run,
+    status_of,
+    without_banner,
+)
 
 
 def refuse_constant(name):
@@ -153,3 +164,61 @@ def test_failures_on_workers_are_reported_once_and_alike(tmp_path, out):
     assert (together.stdout, without_banner(together.stderr)) == (alone.stdout, alone.stderr)
     assert_same_files(out, tmp_path / "alone.h5")
     assert (status_of(out) == DONE).any()
+
+
+STOPPING = """\
+    experiments: 40
+    steps: 8
+    inference: grid
+    inputs: {x: "choice(0, 1)"}
+    models:
+      coin: {scale: "uniform(1, 2)", t: "uniform(-2, 2)", y: "bernoulli_logit(scale*(x - t))"}
+    conditions:
+      - {name: plain}
+      - {name: stopping, focus: t, stop: "total(y) >= 3", abandon: "total(1 - y) >= 4"}
+    """
+
+
+def test_a_focus_has_a_bias_an_rmse_and_a_share_with_no_estimate(tmp_path, out):
+    study = write_study(tmp_path, STOPPING)
+    table = run(study, out).stdout.split("\n\n")[1]
+    assert table.split()[1:13:3] == ["bias", "rmse", "no_estimate", "trials"]
+    (plain, row), results = rows_of(out), xr.load_dataset(out).sel(condition="stopping", step=8, parameter="t")
+    errors = (results.estimate - results.true_value).dropna("experiment").values
+    rmse = np.sqrt(np.mean(errors**2))
+    assert 0 < len(errors) == row["bias_n"] == row["rmse_n"] < 40
+    expected = {
+        "bias": errors.mean(),
+        "rmse": rmse,
+        "rmse_se": np.std(errors**2, ddof=1) / np.sqrt(len(errors)) / (2 * rmse),
+        "no_estimate": 1 - len(errors) / 40,
+        "trials": results.trials.mean().item(),
+    }
+    assert {key: row[key] for key in expected} == pytest.approx(expected, rel=1e-12)
+    assert [plain[key] for key in expected] == [None, None, None, None, 8]
+
+
+def test_a_file_gains_the_variables_of_a_condition_that_stops(tmp_path, out):
+    run(write_study(tmp_path, STOPPING), tmp_path / "whole.h5", "--experiments", 3)
+    plain = write_study(tmp_path, STOPPING.split("      - {name: stopping")[0], "plain.yaml")
+    run(plain, out, "--experiments", 1)
+    assert "trials" not in xr.load_dataset(out)
+    run(tmp_path / "study.yaml", out, "--experiments", 3, "--only", "stopping")
+    run(plain, out, "--experiments", 3)
+    grown, whole = (xr.load_dataset(path) for path in (out, tmp_path / "whole.h5"))
+    assert_part_of(whole, grown)
+    assert albatross("summary", out).stderr == ""
+
+
+def test_unreliable_experiments_are_counted_and_kept(line, out):
+    assert "unreliable" not in run(line, out, "--set", "inference=particles", "--set", "particles=500").stdout
+    with editing(out) as file:
+        file["unreliable"][1, :3] = 1
+    assert "In the means, but unreliable: 3 of random" in albatross("summary", out).stdout
+    assert [(row["unreliable"], row["risk_n"]) for row in rows_of(out)] == [(0, 12), (pytest.approx(0.25), 12)]
+
+
+def test_finished_counts_done_and_failed(tmp_path, out):
+    run(write_study(tmp_path, FAILING), out, status=3)
+    make_pending(out, np.s_[0, :4])
+    assert albatross("summary", out, "--finished").stdout == "26\n"
