@@ -20,7 +20,7 @@ Posterior *posterior_new(const Setup *setup, const Model *model, double rate, Po
         return one_of_new(setup, model, rate, sibling, posterior_new);
     if (model->kind == MODEL_NESTED)
         return nested_new(setup, model, rate, sibling);
-    if (model->process->states.input_count > 0)
+    if (state_count(&model->process->states) > 0)
         return with_states_new(setup, model, rate, sibling, of_formula);
     return of_formula(setup, model, rate, sibling);
 }

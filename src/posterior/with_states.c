@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "posterior/sample/sample.h"
 #include "trial/states.h"
 
 typedef struct {
@@ -70,6 +71,12 @@ static void set_test_set(Posterior *posterior, const TestSet *test_set) {
     outer->inner->scoring->set_test_set(outer->inner, &outer->extended_test_set);
 }
 
+/* Such states rule out exact inference, so the inner posterior is a weighted sample. */
+static void go_to_trial(WithStates *outer, size_t trials) {
+    if (outer->states.process->states.parameter_count > 0)
+        sample_go_to_trial((WeightedSample *)outer->inner, trials);
+}
+
 static void release(Posterior *posterior) {
     WithStates *outer = (WithStates *)posterior;
     outer->inner->belief->free(outer->inner);
@@ -86,6 +93,7 @@ static void reset(Posterior *posterior, StreamKey key) {
     outer->log.count = 0;
     outer->test_set = NULL;
     states_start(&outer->states);
+    go_to_trial(outer, 0);
     outer->inner->belief->reset(outer->inner, key);
     posterior->unreliable = outer->inner->unreliable;
 }
@@ -93,10 +101,12 @@ static void reset(Posterior *posterior, StreamKey key) {
 static Assessment observe(Posterior *posterior, Site site, double y) {
     WithStates *outer = (WithStates *)posterior;
     const double *x = extend(posterior, site.x);
+    go_to_trial(outer, outer->log.count);
     trial_log_add(&outer->log, x, NO_CANDIDATE, y);
     Assessment assessment = outer->inner->belief->observe(outer->inner, (Site){x, NO_CANDIDATE}, y);
     posterior->unreliable = outer->inner->unreliable;
     states_advance(&outer->states, site.x, y);
+    go_to_trial(outer, outer->log.count);
     if (outer->test_set && !failed(posterior->setup->failure))
         set_test_set(posterior, outer->test_set);
     return assessment;

@@ -1,5 +1,6 @@
-/* A model whose states follow from the data alone. They are further inputs of an ordinary posterior, which this one
- * wraps. They change at every trial, so no table of the candidates serves it. */
+/* A model with states. Those that follow from the data alone are further inputs of an ordinary posterior, which this
+ * one wraps; the others it has that posterior carry for each particle. They change at every trial, so no table of the
+ * candidates serves it. */
 #pragma once
 
 #include "posterior/posterior.h"

@@ -13,7 +13,7 @@ sources += files(
   'source.c',
   'stress.c',
   'target.c',
-  'variables.c',
+  'variable_table.c',
   'warnings.c',
 )
 subdir('compile')

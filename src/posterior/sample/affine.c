@@ -11,7 +11,8 @@ struct Affine {
 };
 
 bool process_is_affine(const Process *process) {
-    return process->family->gaussian && graph_is_affine(&process->graph, process->arguments[0]) &&
+    return process->family->gaussian && process->states.parameter_count == 0 &&
+           graph_is_affine(&process->graph, process->arguments[0]) &&
            !(process->graph.nodes[process->arguments[1]].uses & USES_PARAMETERS);
 }
 

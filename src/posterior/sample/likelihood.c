@@ -14,6 +14,7 @@ Likelihood likelihood_make(const Setup *setup, const Process *process, size_t co
         .formulas = program_new(&process->graph, process->quantity_nodes + process->parameter_count,
                                 process->quantity_count - process->parameter_count, USES_PARAMETERS, setup->kernels),
         .evaluator = evaluator_make(process, setup->condition->target, false, arena),
+        .replay = replay_new(setup, process),
     };
     likelihood.keys = arena_copy(arena, (CacheKeys[]){cache_keys_make()}, 1, sizeof(CacheKeys));
     /* A grid's tables are built once, and no chance error hides a rounding there. */
@@ -25,23 +26,42 @@ Likelihood likelihood_make(const Setup *setup, const Process *process, size_t co
 }
 
 void likelihood_free(Likelihood *likelihood) {
+    replay_free(likelihood->replay);
     single_model_free(likelihood->single);
     program_free(likelihood->response);
     program_free(likelihood->formulas);
 }
 
 Positions positions_make(const Likelihood *likelihood, size_t count, Arena *arena) {
+    size_t columns = (size_t)likelihood->process->quantity_count + (size_t)likelihood->process->states.parameter_count;
     Positions positions = {.count = count,
-                           .values = ARENA_NEW(arena, double, count *(size_t)likelihood->process->quantity_count),
+                           .values = ARENA_NEW(arena, double, count *columns),
                            .terms = program_new_terms(likelihood->response, count)};
     arena_adopt(arena, positions.terms.values);
     return positions;
 }
 
-void positions_changed(Positions *positions, Likelihood *likelihood) {
+static void prepare_from(Positions *positions, Likelihood *likelihood, size_t trials) {
+    if (likelihood->replay)
+        replay_advance(likelihood->replay, positions->values, positions->count, trials, likelihood->trials);
+    positions->trials = likelihood->trials;
     program_hoist(likelihood->response, positions->values, positions->count, 1, &positions->terms);
     positions->stamp = cache_key_new(likelihood->keys);
+}
+
+void positions_changed(Positions *positions, Likelihood *likelihood) {
+    prepare_from(positions, likelihood, 0);
     positions->has_formulas = false;
+}
+
+void positions_catch_up(Positions *positions, Likelihood *likelihood) {
+    if (positions->trials != likelihood->trials)
+        prepare_from(positions, likelihood, positions->trials < likelihood->trials ? positions->trials : 0);
+}
+
+static double *column_of(const Positions *positions, const Process *process, int quantity) {
+    int column = quantity < process->parameter_count ? quantity : quantity + process->states.parameter_count;
+    return positions->values + (size_t)column * positions->count;
 }
 
 const double *positions_quantity(Positions *positions, Likelihood *likelihood, int quantity) {
@@ -53,16 +73,16 @@ const double *positions_quantity(Positions *positions, Likelihood *likelihood, i
             size_t length = smaller(BLOCK, count - start);
             const Column *columns = program_run(likelihood->formulas, &likelihood->formula_terms, start, length);
             for (int q = process->parameter_count; q < process->quantity_count; q++)
-                memcpy(positions->values + (size_t)q * count + start, columns[q - process->parameter_count].values,
+                memcpy(column_of(positions, process, q) + start, columns[q - process->parameter_count].values,
                        length * sizeof(double));
         }
         positions->has_formulas = true;
     }
-    return positions->values + (size_t)quantity * count;
+    return column_of(positions, process, quantity);
 }
 
 void positions_item(const Positions *positions, const Likelihood *likelihood, size_t item, double *parameters) {
-    for (int p = 0; p < likelihood->process->parameter_count; p++)
+    for (int p = 0; p < likelihood->process->parameter_count + likelihood->process->states.parameter_count; p++)
         parameters[p] = positions->values[(size_t)p * positions->count + item];
 }
 

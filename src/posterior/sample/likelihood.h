@@ -2,12 +2,14 @@
 #pragma once
 
 #include "posterior/posterior.h"
+#include "posterior/sample/replay.h"
 #include "posterior/sample/single.h"
 
 /* Particles or grid nodes. */
 typedef struct {
     size_t count;
-    double *values; /* quantity q of item i is values[q × count + i]; the parameters come first */
+    double *values; /* column c of item i is values[c × count + i]: the parameters, the states, then the formulas */
+    size_t trials;  /* that its states have passed */
     Terms terms;
     CacheKey stamp;    /* changes whenever the values do */
     bool has_formulas; /* are the quantities after the parameters up to date? */
@@ -22,6 +24,8 @@ typedef struct {
     Evaluator evaluator;
     SingleModel *single; /* NULL if the model is always evaluated in double precision */
     CacheKeys *keys;
+    Replay *replay; /* NULL unless a state depends on the parameters */
+    size_t trials;  /* responses are those of the trial after so many */
 } Likelihood;
 
 Likelihood likelihood_make(const Setup *setup, const Process *process, size_t count, Arena *arena);
@@ -30,6 +34,8 @@ void likelihood_free(Likelihood *likelihood);
 Positions positions_make(const Likelihood *likelihood, size_t count, Arena *arena);
 /* Call after changing the parameters. */
 void positions_changed(Positions *positions, Likelihood *likelihood);
+/* Brings positions that have not changed to the likelihood's trial. */
+void positions_catch_up(Positions *positions, Likelihood *likelihood);
 const double *positions_quantity(Positions *positions, Likelihood *likelihood, int quantity);
 void positions_item(const Positions *positions, const Likelihood *likelihood, size_t item, double *parameters);
 

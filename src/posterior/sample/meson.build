@@ -3,6 +3,7 @@ sources += files(
   'grid.c',
   'information.c',
   'likelihood.c',
+  'replay.c',
   'risk.c',
   'sample.c',
   'single.c',

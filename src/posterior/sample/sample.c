@@ -9,6 +9,12 @@ void sample_start_afresh(WeightedSample *sample) {
     sample->leader = 0;
 }
 
+void sample_go_to_trial(WeightedSample *sample, size_t trials) {
+    sample->work->likelihood.trials = trials;
+    positions_catch_up(sample->positions, &sample->work->likelihood);
+    sample->version = sample_new_key(sample);
+}
+
 Assessment sample_assess(WeightedSample *sample, const double *log_densities, Range range) {
     Weights *weights = &sample->weights;
     Assessment assessment = {0, 0, NAN};

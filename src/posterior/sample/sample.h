@@ -70,6 +70,8 @@ static inline CacheKey sample_new_key(const WeightedSample *sample) {
 
 /* Equal weights, on positions that may be new. */
 void sample_start_afresh(WeightedSample *sample);
+/* Takes the states of its items to where they stand after so many trials of the log. */
+void sample_go_to_trial(WeightedSample *sample, size_t trials);
 /* Fills what can be known of an observation before it is brought in. It may spoil the derived weights. */
 Assessment sample_assess(WeightedSample *sample, const double *log_densities, Range range);
 /* Keeps the weights last tried, whose logarithms rose by at most `greatest_gain` from a log_total of `log_before`. */

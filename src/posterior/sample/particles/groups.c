@@ -11,7 +11,7 @@ void history_clear(History *history) {
         free(history->groups[g].values);
         free(history->groups[g].weights);
     }
-    history->count = 0;
+    history->count = history->settled = 0;
     history->pending_weight = 0;
 }
 
@@ -35,6 +35,8 @@ static Group *group_at(History *history, const double *x, int dimension) {
 void history_settle(History *history, int dimension, double weight) {
     Group *group = group_at(history, history->pending_x, dimension);
     history->pending_weight = 0;
+    history->settled++;
+    history->weight = weight;
     double y = history->pending_y, before = y - group->mean, share = weight / (group->total + weight);
     group->squares += group->total * share * before * before;
     group->mean += share * before;
@@ -53,6 +55,11 @@ void history_settle(History *history, int dimension, double weight) {
 
 void history_add_log_likelihood(const History *history, Likelihood *likelihood, const Positions *positions,
                                 double *sums) {
+    if (likelihood->replay) {
+        replay_add_log_likelihood(likelihood->replay, positions->values, positions->count, history->settled,
+                                  history->weight, history->pending_weight, sums);
+        return;
+    }
     for (const Group *group = history->groups; group < history->groups + history->count; group++) {
         Outcomes outcomes = {group->count, group->values, group->weights,
                              group->total, group->mean,   group->squares / group->total};

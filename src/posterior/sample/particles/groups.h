@@ -15,6 +15,8 @@ typedef struct {
 typedef struct {
     Group *groups;
     size_t count, capacity;
+    size_t settled; /* observations, each with this weight */
+    double weight;
     /* An observation that is still being brought in, by stages. There is none while its weight is 0. */
     const double *pending_x;
     double pending_y, pending_weight;

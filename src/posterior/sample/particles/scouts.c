@@ -75,6 +75,7 @@ bool scouts_observe(Scouts *scouts, const History *history, double rate, double 
     double gains[SCOUTS] = {0}, *leads = scouts->leads;
     if (scouts->moved)
         population_evaluate(population, history);
+    positions_catch_up(&population->positions, population->likelihood);
     Outcomes latest = single_outcome(&history->pending_y, &rate);
     likelihood_add(population->likelihood, &population->positions, history->pending_x, &latest, gains);
     if (!scouts->moved)
