@@ -8,7 +8,7 @@ Extent count_extent(Response response, double greatest) {
     double mean = 0, variance = 0;
     response.family->moments(response, &mean, &variance);
     double sd = sqrt(variance), reach = 6.5 * sd + 7;
-    return (Extent){fmax(0, floor(mean - reach)), fmin(greatest, ceil(mean + reach)), sd, 0};
+    return (Extent){fmax(0, floor(mean - reach)), fmin(greatest, ceil(mean + reach)), .resolution = sd};
 }
 
 /* Of a binomial, Poisson or negative binomial, the chance of y is that of y - 1 times a + b / y (Panjer, 1981). */

@@ -1,14 +1,25 @@
 #include "family/loss.h"
 
+#include "family/parts.h"
 #include "family/shared.h"
 
 double site_loss(const LossBlock *block, size_t i) {
-    double arguments[MAX_ARGUMENTS], loss = 0;
+    double arguments[MAX_ARGUMENTS], logs[MAX_OUTCOMES], loss = 0;
     Response response = block_item(&block->response, i, arguments);
     const Outcomes *truth = &block->outcomes[i];
+    response_log_densities(response, block->response.kernels, truth->count, truth->values, logs);
     for (size_t o = 0; o < truth->count; o++)
-        loss -= unless_negligible(truth->weights[o], response.family->log_density(response, truth->values[o]));
+        loss -= unless_negligible(truth->weights[o], logs[o]);
     return loss;
+}
+
+Outcomes log_moments_at(const LossBlock *block, size_t i) {
+    Tally *tally = &block->tallies[i];
+    if (isnan(tally->trials)) {
+        Outcomes logs = log_moments(&block->outcomes[i]);
+        *tally = (Tally){.log_mean = logs.mean, .log_variance = logs.variance};
+    }
+    return (Outcomes){.total = 1, .mean = tally->log_mean, .variance = tally->log_variance};
 }
 
 static double trials_at(const LossBlock *block, size_t i) {
@@ -111,6 +122,54 @@ const Loss chance_loss = {chance_sum, chance_slopes, .convex = true, .has_edge =
 const Loss logit_loss = {logit_sum, logit_slopes, .convex = true};
 const Loss chance_by_logit_loss = {logit_sum, logit_slopes, .convex = true, .has_edge = true};
 
+static double general_sum(const LossBlock *block) {
+    double sum = 0;
+    for (size_t i = 0; i < block->response.count; i++)
+        sum += block->weights[i] * site_loss(block, i);
+    return sum;
+}
+
+/* The slope of the loss at each outcome, by a central difference, or a one-sided one at the edge of what is valid. */
+static void find_scores(const Kernels *kernels, Response response, int argument, double step, const Outcomes *truth,
+                        double *scores) {
+    double arguments[MAX_ARGUMENTS], ends[2], logs[2][MAX_OUTCOMES];
+    Response moved = {response.family, response.argument_count, copy_arguments(response, arguments)};
+    for (int end = 0; end < 2; end++) {
+        arguments[argument] = response.arguments[argument] + (end ? step : -step);
+        if (response.family->objection(moved, false))
+            arguments[argument] = response.arguments[argument];
+        ends[end] = arguments[argument];
+        response_log_densities(moved, kernels, truth->count, truth->values, logs[end]);
+    }
+    for (size_t o = 0; o < truth->count; o++) {
+        double score = (logs[0][o] - logs[1][o]) / (ends[1] - ends[0]);
+        scores[o] = isfinite(score) ? score : 0;
+    }
+}
+
+/* The curvature is the outer product of the scores, under the truth. */
+static void general_slopes(const LossBlock *block, double *gradient, double *curvature) {
+    const Kernels *kernels = block->response.kernels;
+    int count = block->response.argument_count;
+    double arguments[MAX_ARGUMENTS], units[MAX_ARGUMENTS], scores[MAX_ARGUMENTS][MAX_OUTCOMES];
+    for (size_t i = 0; i < block->response.count; i++) {
+        Response response = block_item(&block->response, i, arguments);
+        const Outcomes *truth = &block->outcomes[i];
+        response.family->units(response, units);
+        for (int a = 0; a < count; a++) {
+            if (!(block->moving >> a & 1))
+                continue;
+            find_scores(kernels, response, a, 1e-4 * units[a], truth, scores[a]);
+            loss_column(gradient, a)[i] = kernels->dot(truth->count, truth->weights, scores[a]);
+            for (int b = 0; b <= a; b++)
+                if (block->moving >> b & 1)
+                    loss_column(curvature, count * a + b)[i] = loss_column(curvature, count * b + a)[i] =
+                        kernels->co_deviation(truth->count, truth->weights, scores[a], 0, scores[b], 0);
+        }
+    }
+}
+
 const Loss *loss_of(const Family *family) {
-    return family->loss;
+    static const Loss general = {general_sum, general_slopes, .convex = false};
+    return family->loss ? family->loss : &general;
 }

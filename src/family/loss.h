@@ -4,10 +4,11 @@
 
 #include "family/family.h"
 
-/* What the loss of a discrete family needs to know of the truth at a site. */
+/* What the loss of a family needs to know of the truth at a site. */
 typedef struct {
     double trials; /* for which the rest was found; NaN if it was not */
     double yes, no, constant;
+    double log_mean, log_variance; /* for a positive family, which counts no trials */
 } Tally;
 
 typedef struct {
@@ -15,7 +16,8 @@ typedef struct {
     const Outcomes *outcomes;
     const double *weights;
     Tally *tallies;
-    double barrier; /* a count added to the truth's at every site, which keeps a descent off the edge */
+    uint64_t moving; /* a bit for each argument that a parameter moves: the others need no slopes */
+    double barrier;  /* a count added to the truth's at every site, which keeps a descent off the edge */
 } LossBlock;
 
 typedef struct Loss {
@@ -25,7 +27,7 @@ typedef struct Loss {
      * second derivatives, a column for each pair of them. Columns are BLOCK apart, and one that is always 0 is not
      * written. */
     void (*slopes)(const LossBlock *block, double *gradient, double *curvature);
-    /* Whether the loss is convex in the arguments; for a normal response, in the mean. */
+    /* Whether the loss is convex in the arguments; for a location-scale family, in the location. */
     bool convex;
     /* Whether the loss can stay finite up to where an argument turns invalid, as a probability does at 0. */
     bool has_edge;
@@ -67,6 +69,9 @@ static inline const Tally *tally_at(const LossBlock *block, size_t i, double tri
         tally_outcomes(&block->outcomes[i], trials, &block->tallies[i]);
     return &block->tallies[i];
 }
+
+/* The mean and variance of the logarithm of the truth. */
+Outcomes log_moments_at(const LossBlock *block, size_t i);
 
 /* A chance or rate that is exactly 0, as that of a*x is at x = 0, is no edge that a parameter could keep off. */
 static inline double with_barrier(const LossBlock *block, double count, double chance) {

@@ -83,7 +83,7 @@ static void block_add_log_likelihood(const ResponseBlock *block, const Outcomes 
 
 static Extent extent(Response response) {
     double mean = response.arguments[0], sd = response.arguments[1];
-    return (Extent){mean - 6 * sd, mean + 6 * sd, sd, 0};
+    return (Extent){mean - 6 * sd, mean + 6 * sd, .resolution = sd};
 }
 
 static void block_resolution(const ResponseBlock *block, double *out) {
@@ -96,12 +96,43 @@ static void log_densities(Response response, const Kernels *kernels, size_t coun
     kernels->parabola(count, out, 0, -0.5, -log(sd) - LOG_ROOT_TWO_PI, out);
 }
 
-static const Mixing mixing = {.location = 0,
+const Mixing normal_mixing = {.location = 0,
                               .scale = 1,
                               .shape = -1,
                               .extent = extent,
                               .block_resolution = block_resolution,
                               .log_densities = log_densities};
+
+static double log_tail(Response response, double y, bool upper) {
+    double z = (y - response.arguments[0]) / response.arguments[1];
+    return log_phi(upper ? -z : z);
+}
+
+static void log_tails(const ResponseBlock *block, double y, bool upper, double *out) {
+    block->kernels->scale_shift(block->count, block->arguments[0].values, upper ? 1 : -1, upper ? -y : y, out);
+    block->kernels->divide(block->count, out, block->arguments[1].values, out);
+    block->kernels->log_phi(block->count, out, out);
+}
+
+static double at_score(Response response, double score) {
+    return response.arguments[0] + response.arguments[1] * score;
+}
+
+/* At an end: the standard normal density, times z^(power - 1). */
+static double edge_term(double z, int power) {
+    return fabs(z) < 40 ? (power == 2 ? z : 1) * exp(-0.5 * z * z - LOG_ROOT_TWO_PI) : 0;
+}
+
+static double partial_moment(Response response, Range ends, int power) {
+    double mean = response.arguments[0], sd = response.arguments[1];
+    double from = (ends.least - mean) / sd, to = (ends.greatest - mean) / sd;
+    double mass = exp(log_phi_between(from, to)), first = sd * (edge_term(from, 1) - edge_term(to, 1));
+    if (power == 1)
+        return mean * mass + first;
+    return mean * (mean * mass + 2 * first) + sd * sd * (mass + edge_term(from, 2) - edge_term(to, 2));
+}
+
+static const Tails tails = {log_tail, log_tails, at_score, partial_moment};
 
 static void units(Response response, double *out) {
     out[0] = response.arguments[1];
@@ -156,7 +187,8 @@ const Family normal_family = {
     .block_log_density = block_log_density,
     .block_add_log_likelihood = block_add_log_likelihood,
     .block_mean = copy_first_argument,
-    .mixing = &mixing,
+    .mixing = &normal_mixing,
+    .tails = &tails,
     .units = units,
     .location = location,
     .shift = shift_location,

@@ -20,6 +20,7 @@ typedef struct {
     double from, to;
     double resolution; /* the density is smooth over this distance */
     int tail_octaves;  /* how many more doublings of the distance a heavy tail reaches */
+    bool graded;       /* of counts: near 0 they are smooth only over a share of the distance from it */
 } Extent;
 
 /* What it takes for a family to be a component of a predictive distribution. */
@@ -34,6 +35,21 @@ typedef struct Mixing {
     /* The log density at many rising y, less log_base. */
     void (*log_densities)(Response response, const Kernels *kernels, size_t count, const double *y, double *out);
 } Mixing;
+
+/* What it takes for a continuous family to be censored, or part of a mixture. */
+typedef struct Tails {
+    /* The log chance of a value below y, or above it. */
+    double (*log_tail)(Response response, double y, bool upper);
+    /* NULL, or the same on vectors. */
+    void (*block_log_tail)(const ResponseBlock *block, double y, bool upper, double *out);
+    /* The quantile at the probability Φ(score). NULL for a mixture. */
+    double (*at_score)(Response response, double score);
+    /* The integral of y^power × the density between the ends, for a power of 1 or 2. */
+    double (*partial_moment)(Response response, Range ends, int power);
+} Tails;
+
+/* A lognormal response has this of its logarithm. */
+extern const Mixing normal_mixing;
 
 /* Is every value of the argument between these, inclusive? */
 bool argument_within(const ResponseBlock *block, int argument, double least, double greatest);
@@ -55,6 +71,14 @@ static inline Response block_item(const ResponseBlock *block, size_t item, doubl
     for (int a = 0; a < block->argument_count; a++)
         arguments[a] = block->arguments[a].values[item];
     return (Response){block->family, block->argument_count, arguments};
+}
+
+/* Brings one more value into the total, mean and variance. */
+static inline void add_to_moments(Outcomes *outcomes, double value, double weight) {
+    outcomes->total += weight;
+    double share = weight > 0 ? weight / outcomes->total : 0, offset = value - outcomes->mean;
+    outcomes->mean += share * offset;
+    outcomes->variance = (1 - share) * (outcomes->variance + share * offset * offset);
 }
 
 /* out += count × log(chance), where 0 × log 0 is 0. If `complement`, of 1 - chance. */
@@ -85,6 +109,18 @@ void add_log_logistics(const ResponseBlock *block, const double *z, double yes, 
 void shift_location(Response response, const double *by, double *arguments);
 double scale_argument(Response response);
 void widen_scale(Response response, double factor, double *arguments);
+
+/* The total, mean and variance of log y, with no values. The mean is -INFINITY if some y is not above 0. */
+Outcomes log_moments(const Outcomes *outcomes);
+void block_log_tail(const ResponseBlock *block, double y, bool upper, double *out);
+/* log(Φ(to) - Φ(from)), in either tail. */
+double log_phi_between(double from, double to);
+/* The chance of a value between the ends, in either tail. */
+double chance_between(Response response, Range ends);
+/* The trapezoid rule over normal scores, up to this one, with nodes as far apart as those of Gauss's of this order. */
+size_t score_rule(Response response, double order, double greatest_score, double *values, double *weights);
+/* From a fine rule of the family's own. */
+double entropy_by_rule(Response response);
 
 /* For a family of counts from 0 to `greatest`, which may be infinite. */
 Extent count_extent(Response response, double greatest);

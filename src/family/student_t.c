@@ -1,5 +1,6 @@
 /* student_t(df, mean, scale) */
 #include <float.h>
+#include <gsl/gsl_cdf.h>
 #include <gsl/gsl_sf.h>
 #include <math.h>
 #include <string.h>
@@ -7,6 +8,7 @@
 #include "family/loss.h"
 #include "family/shared.h"
 #include "stats/distribution.h"
+#include "stats/quantile.h"
 
 enum { DF, MEAN, SCALE };
 
@@ -130,7 +132,8 @@ static double resolution(double df, double scale) {
 static Extent extent(Response response) {
     const double *a = response.arguments;
     double reach = 6 * a[SCALE];
-    return (Extent){a[MEAN] - reach, a[MEAN] + reach, resolution(a[DF], a[SCALE]), (int)fmin(1 + 26 / a[DF], 60)};
+    return (Extent){a[MEAN] - reach, a[MEAN] + reach, resolution(a[DF], a[SCALE]),
+                    .tail_octaves = (int)fmin(1 + 26 / a[DF], 60)};
 }
 
 static void block_resolution(const ResponseBlock *block, double *out) {
@@ -151,6 +154,45 @@ static const Mixing mixing = {.location = MEAN,
                               .extent = extent,
                               .block_resolution = block_resolution,
                               .log_densities = log_densities};
+
+static double log_tail(Response response, double y, bool upper) {
+    const double *a = response.arguments;
+    double z = (upper ? y - a[MEAN] : a[MEAN] - y) / a[SCALE];
+    if (isinf(z))
+        return z > 0 ? -INFINITY : 0;
+    double tail = gsl_cdf_tdist_Q(z, a[DF]);
+    if (tail > 1e-290)
+        return log(tail);
+    /* The leading term of Mills' ratio. */
+    return log_density(response, y) + log(a[SCALE] * (1 / z + z / a[DF]));
+}
+
+static double at_score(Response response, double score) {
+    const double *a = response.arguments;
+    return a[MEAN] + a[SCALE] * student_t_quantile(a[DF], gsl_cdf_ugaussian_P(score), gsl_cdf_ugaussian_Q(score));
+}
+
+/* At an end: the standard density times (df + z²) z^(power - 1). */
+static double edge_term(double df, double z, int power) {
+    if (isinf(z))
+        return df > power ? 0 : copysign(INFINITY, power == 2 ? z : 1);
+    return (power == 2 ? z : 1) * df * exp(log_peak(df) - (df - 1) / 2 * log1p(z * z / df));
+}
+
+/* By parts, which divides by df - 1 and df - 2, so those two are approached from below. */
+static double partial_moment(Response response, Range ends, int power) {
+    double df = response.arguments[DF], mean = response.arguments[MEAN], scale = response.arguments[SCALE];
+    df -= fabs(df - 1) < 1e-7 || fabs(df - 2) < 1e-7 ? 2e-7 : 0;
+    double from = (ends.least - mean) / scale, to = (ends.greatest - mean) / scale;
+    double mass = chance_between((Response){response.family, 3, (double[]){df, mean, scale}}, ends);
+    double first = scale * (edge_term(df, from, 1) - edge_term(df, to, 1)) / (df - 1);
+    if (power == 1)
+        return mean * mass + first;
+    double second = (df * mass + edge_term(df, from, 2) - edge_term(df, to, 2)) / (df - 2);
+    return isinf(second) ? INFINITY : mean * (mean * mass + 2 * first) + scale * scale * second;
+}
+
+static const Tails tails = {.log_tail = log_tail, .at_score = at_score, .partial_moment = partial_moment};
 
 static int mean_node(const Family *family, Builder *builder, const int *arguments, int count) {
     return first_argument_node(family, builder, arguments + MEAN, count);
@@ -240,6 +282,7 @@ const Family student_t_family = {
     .block_add_log_likelihood = block_add_log_likelihood,
     .block_mean = block_mean,
     .mixing = &mixing,
+    .tails = &tails,
     .units = units,
     .location = location,
     .shift = shift_location,

@@ -1,6 +1,10 @@
 #include "family/table.h"
 
-const Family *const families[] = {
-    &normal_family,   &student_t_family, &bernoulli_family,         &bernoulli_logit_family,
-    &binomial_family, &poisson_family,   &categorical_logit_family, NULL,
-};
+#include "formula/responses.h"
+
+#define DECLARATION(name, ...) extern const Family name##_family;
+#define ADDRESS(name, ...) &name##_family,
+
+EACH_RESPONSE(DECLARATION)
+
+const Family *const families[] = {EACH_RESPONSE(ADDRESS) NULL};

@@ -3,6 +3,7 @@
 #include <limits.h>
 
 #include "base/nearest.h"
+#include "formula/responses.h"
 
 #define UNARY(name, code)                                                                                              \
     { name, "a", 1, 1, ROLE_FUNCTION, .operation = (code) }
@@ -35,11 +36,8 @@ static const Callee callees[] = {
     {"grid", "from, to, count", 3, 3, ROLE_PRIOR, .distribution = DISTRIBUTION_DISCRETE},
     {"choice", "v1, v2, ...", 1, INT_MAX, ROLE_PRIOR, .distribution = DISTRIBUTION_DISCRETE},
     {"mixture", "w1, d1, w2, d2, ...", 2, INT_MAX, ROLE_PRIOR, .distribution = DISTRIBUTION_MIXTURE},
-    {"bernoulli", "p", 1, 1, .role = ROLE_RESPONSE},
-    {"bernoulli_logit", "z", 1, 1, .role = ROLE_RESPONSE},
-    {"binomial", "n, p", 2, 2, .role = ROLE_RESPONSE},
-    {"poisson", "rate", 1, 1, .role = ROLE_RESPONSE},
-    {"categorical_logit", "z0, z1, ...", 2, INT_MAX, .role = ROLE_RESPONSE},
+    {"truncated", "distribution, from, to", 3, 3, ROLE_PRIOR, .distribution = DISTRIBUTION_TRUNCATED},
+    {"censored", "response, from, to", 3, 3, .role = ROLE_RESPONSE},
     {"legendre", "u", 1, 1, .role = ROLE_BASIS},
     {"fourier", "u", 1, 1, .role = ROLE_BASIS},
     {"state", "start, next", 2, 2, ROLE_HISTORY, .query = QUERY_STATE},
@@ -62,6 +60,11 @@ static const Callee callees[] = {
     {"random", "", 0, 0, ROLE_DESIGN, .query = QUERY_RANDOM},
 };
 
+#define RESPONSE(name, signature, least, most) {#name, signature, least, most, .role = ROLE_RESPONSE},
+
+/* One that is a prior too is found above. */
+static const Callee responses[] = {EACH_RESPONSE(RESPONSE)};
+
 /* Names from other languages, for which the nearest spelling would be bad advice. */
 static const struct {
     const char *name, *instead;
@@ -77,7 +80,9 @@ static const struct {
     {"N", "normal(mean, sd)"},
     {"gaussian", "normal(mean, sd)"},
     {"cauchy", "student_t(1, centre, scale)"},
-    {"half_normal", "z: normal(0, sd), and use abs(z)"},
+    {"half_normal", "truncated(normal(0, sd), 0, inf)"},
+    {"neg_binomial", "neg_binomial_2(mean, dispersion)"},
+    {"negative_binomial", "neg_binomial_2(mean, dispersion)"},
 };
 
 static bool spelt(const char *known, const char *name, size_t length) {
@@ -90,6 +95,9 @@ const Callee *callee_find(const char *name, size_t length, Place place, Error *e
     for (size_t i = 0; i < LENGTH(callees); i++)
         if (spelt(callees[i].name, name, length))
             return &callees[i];
+    for (size_t i = 0; i < LENGTH(responses); i++)
+        if (spelt(responses[i].name, name, length))
+            return &responses[i];
     Nearest nearest = nearest_to(name, length);
     fail_at(error, place, "unknown function or distribution '%s'", nearest.word.text);
     for (size_t i = 0; i < LENGTH(strangers); i++) {
@@ -100,6 +108,8 @@ const Callee *callee_find(const char *name, size_t length, Place place, Error *e
     }
     for (size_t i = 0; i < LENGTH(callees); i++)
         nearest_consider(&nearest, callees[i].name);
+    for (size_t i = 0; i < LENGTH(responses); i++)
+        nearest_consider(&nearest, responses[i].name);
     nearest_consider(&nearest, "inv_logit");
     nearest_suggest(&nearest, error);
     return NULL;

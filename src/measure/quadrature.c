@@ -13,7 +13,7 @@
 #include "stats/gauss.h"
 
 /* Panels have an even number of nodes, so none lies at a centre that a formula might single out, as `x == 0` does. */
-enum { PANEL_NODES = 12, LARGEST_SUM = 20000 };
+enum { INPUT_NODES = 12, LARGEST_SUM = 20000 };
 /* An input that is not uniform is integrated over its normal score, this far either way. */
 #define SCORE_REACH 6.5
 
@@ -152,7 +152,7 @@ static size_t panels_for_misfit(MisfitKind misfit, const Distribution *marginal,
     if (misfit == MISFIT_NONE || misfit == MISFIT_LAPSES)
         return 0;
     double span = marginal->kind == DISTRIBUTION_UNIFORM ? sqrt(12) : 2 * SCORE_REACH;
-    return (size_t)ceil(span / misfit_length(misfit) / 5 * PANEL_NODES / (double)order);
+    return (size_t)ceil(span / misfit_length(misfit) / 5 * INPUT_NODES / (double)order);
 }
 
 static Rule fit_rule(const Condition *condition, const Target *target, Effort effort, Arena *arena) {
@@ -160,12 +160,12 @@ static Rule fit_rule(const Condition *condition, const Target *target, Effort ef
     int continuous = continuous_inputs(space);
     if (continuous == 0)
         return target_rule(target, LARGEST_SUM, arena);
-    Fitter fitter = {pilot_new(condition, target, arena), 0, PANEL_NODES, NULL, NULL};
+    Fitter fitter = {pilot_new(condition, target, arena), 0, INPUT_NODES, NULL, NULL};
     if (condition->model->kind == MODEL_NESTED) {
         /* One panel that is exact for the square of the highest order, with room for its logarithm. */
         fitter.order += 2 * (size_t)condition->model->nested->max_order;
-        effort.least_panels = (effort.least_panels * PANEL_NODES - 1) / fitter.order + 1;
-        effort.most_panels = larger(4, effort.most_panels * PANEL_NODES / fitter.order);
+        effort.least_panels = (effort.least_panels * INPUT_NODES - 1) / fitter.order + 1;
+        effort.most_panels = larger(4, effort.most_panels * INPUT_NODES / fitter.order);
     }
     if (continuous > 1)
         effort.least_panels = continuous == 2 ? smaller(effort.least_panels, 2) : 1;
@@ -200,7 +200,7 @@ static const Effort sample_effort = {1e-4, 2, 24, 2500, 1024};
 
 double quadrature_most_sample_sites(const InputSpace *space) {
     if (continuous_inputs(space) > 0)
-        return (double)(space->dimension == 1 ? sample_effort.most_panels * PANEL_NODES
+        return (double)(space->dimension == 1 ? sample_effort.most_panels * INPUT_NODES
                                               : sample_effort.largest_product);
     double count = space->marginals ? 1 : (double)space->rows.count;
     for (int i = 0; space->marginals && i < space->dimension; i++)

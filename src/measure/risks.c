@@ -7,11 +7,18 @@ static double *room_for(const TestSet *test_set, RiskScratch *scratch) {
                reserve(scratch->values, &scratch->capacity, test_set_outcome_count(test_set), sizeof(double));
 }
 
+static bool has_normal_tails(const Family *family) {
+    for (int p = 0; p < family->part_count; p++)
+        if (!has_normal_tails(family->parts[p].family))
+            return false;
+    return family->gaussian || family->part_count > 0;
+}
+
 /* A finite mixture of normals loses without bound to tails of infinite variance, which no rule's nodes would show. */
 static bool diverges(const Model *model, const TestSet *test_set) {
     bool heavy = false, normal = model_process_count(model) > 0;
     for (int m = 0; m < model_process_count(model); m++)
-        normal &= model_process(model, m)->family->gaussian;
+        normal &= has_normal_tails(model_process(model, m)->family);
     for (size_t s = 0; normal && s < test_set->sites.count; s++)
         heavy |= !isfinite(test_set->outcomes[s].variance);
     return heavy;

@@ -10,7 +10,9 @@
 static const double JUST_UNDER_ONE = 1 - DBL_EPSILON / 2;
 
 static double clamp(double value, double lower, double upper) {
-    return value < lower ? lower : value > upper ? upper : value;
+    if (value < lower)
+        return lower;
+    return value > upper ? upper : value;
 }
 
 /* Rounding must not put a value on an open end of the support, where a model need not be valid. */
@@ -19,6 +21,9 @@ static double inside_support(const Distribution *distribution, double value) {
     case DISTRIBUTION_UNIFORM:
     case DISTRIBUTION_LOGUNIFORM:
         return clamp(value, distribution->arguments[0], distribution->arguments[1]);
+    case DISTRIBUTION_TRUNCATED:
+        return inside_support(distribution->parts,
+                              clamp(value, distribution->arguments[0], distribution->arguments[1]));
     case DISTRIBUTION_BETA:
         return clamp(value, DBL_MIN, JUST_UNDER_ONE);
     case DISTRIBUTION_NORMAL:
@@ -29,27 +34,37 @@ static double inside_support(const Distribution *distribution, double value) {
     }
 }
 
-static double continuous_quantile(const Distribution *distribution, double p) {
+static double normal_score(double p, double q) {
+    return q < 1e-3 ? gsl_cdf_ugaussian_Qinv(q) : gsl_cdf_ugaussian_Pinv(p);
+}
+
+/* At the probabilities p below it and q above it, of which the lesser has all its digits. */
+static double continuous_quantile(const Distribution *distribution, double p, double q) {
     double a = distribution->arguments[0], b = distribution->arguments[1];
     switch (distribution->kind) {
     case DISTRIBUTION_NORMAL:
-        return a + b * gsl_cdf_ugaussian_Pinv(p);
+        return a + b * normal_score(p, q);
     case DISTRIBUTION_UNIFORM:
         return a + (b - a) * p;
     case DISTRIBUTION_LOGNORMAL:
-        return exp(a + b * gsl_cdf_ugaussian_Pinv(p));
+        return exp(a + b * normal_score(p, q));
     case DISTRIBUTION_LOGUNIFORM:
         return exp(log(a) + (log(b) - log(a)) * p);
     case DISTRIBUTION_BETA:
-        return 1 / (1 + exp(-beta_logit_quantile(a, b, p, 1 - p)));
+        return 1 / (1 + exp(-beta_logit_quantile(a, b, p, q)));
     case DISTRIBUTION_GAMMA:
-        return exp(gamma_log_quantile(a, p, 1 - p) - log(b));
+        return exp(gamma_log_quantile(a, p, q) - log(b));
     case DISTRIBUTION_INV_GAMMA:
-        return exp(log(b) - gamma_log_quantile(a, 1 - p, p));
+        return exp(log(b) - gamma_log_quantile(a, q, p));
     case DISTRIBUTION_EXPONENTIAL:
-        return -log1p(-p) / a;
+        return -(q < 1e-3 ? log(q) : log1p(-p)) / a;
     case DISTRIBUTION_STUDENT_T:
-        return b + distribution->arguments[2] * student_t_quantile(a, p, 1 - p);
+        return b + distribution->arguments[2] * student_t_quantile(a, p, q);
+    case DISTRIBUTION_TRUNCATED: {
+        const double *shares = distribution->weights;
+        return continuous_quantile(distribution->parts, shares[SHARE_BELOW] + p * shares[SHARE_KEPT],
+                                   shares[SHARE_ABOVE] + q * shares[SHARE_KEPT]);
+    }
     default:
         return NAN;
     }
@@ -75,7 +90,7 @@ double distribution_transform(const Distribution *distribution, double uniform) 
         distribution_support(distribution, &lower, &upper);
         return uniform <= 0 ? lower : upper;
     }
-    return inside_support(distribution, continuous_quantile(distribution, uniform));
+    return inside_support(distribution, continuous_quantile(distribution, uniform, 1 - uniform));
 }
 
 double distribution_draw(const Distribution *distribution, gsl_rng *generator) {
@@ -118,6 +133,7 @@ static void widen_to_support(const Distribution *distribution, double *lower, do
         break;
     case DISTRIBUTION_UNIFORM:
     case DISTRIBUTION_LOGUNIFORM:
+    case DISTRIBUTION_TRUNCATED:
         widen(lower, upper, distribution->arguments[0], distribution->arguments[1]);
         break;
     case DISTRIBUTION_BETA:
@@ -141,6 +157,8 @@ void distribution_support(const Distribution *distribution, double *lower, doubl
     *upper = -INFINITY;
     widen_to_support(distribution, lower, upper);
 }
+
+static double mass_between(const Distribution *distribution, double from, double to);
 
 static double continuous_below(const Distribution *distribution, double x) {
     double a = distribution->arguments[0], b = distribution->arguments[1], lower = 0, upper = 0;
@@ -166,12 +184,15 @@ static double continuous_below(const Distribution *distribution, double x) {
         return -expm1(-a * x);
     case DISTRIBUTION_STUDENT_T:
         return gsl_cdf_tdist_P((x - b) / distribution->arguments[2], a);
+    case DISTRIBUTION_TRUNCATED:
+        return mass_between(distribution->parts, a, x) / distribution->weights[SHARE_KEPT];
     default:
         return NAN;
     }
 }
 
-double distribution_above(const Distribution *distribution, double x) {
+/* This keeps the digits of a far tail. */
+static double continuous_above(const Distribution *distribution, double x) {
     double a = distribution->arguments[0], b = distribution->arguments[1], below = continuous_below(distribution, x);
     if (below <= 0.5 || isinf(x))
         return 1 - below;
@@ -193,6 +214,39 @@ double distribution_above(const Distribution *distribution, double x) {
     default:
         return 1 - below;
     }
+}
+
+static double mass_between(const Distribution *distribution, double from, double to) {
+    double below = continuous_below(distribution, from);
+    if (below > 0.5)
+        return continuous_above(distribution, from) - continuous_above(distribution, to);
+    return continuous_below(distribution, to) - below;
+}
+
+double distribution_truncate(Distribution *distribution, double from, double to, Arena *arena) {
+    double lower = 0, upper = 0;
+    distribution_support(distribution, &lower, &upper);
+    from = fmax(from, lower);
+    to = fmin(to, upper);
+    if (distribution->kind == DISTRIBUTION_TRUNCATED) {
+        double before = distribution->weights[SHARE_KEPT];
+        *distribution = distribution->parts[0];
+        return distribution_truncate(distribution, from, to, arena) / before;
+    }
+    double kept = from < to ? mass_between(distribution, from, to) : 0;
+    if (distribution->kind == DISTRIBUTION_UNIFORM || distribution->kind == DISTRIBUTION_LOGUNIFORM) {
+        distribution->arguments[0] = from;
+        distribution->arguments[1] = to;
+    } else if (from > lower || to < upper) {
+        double shares[] = {[SHARE_BELOW] = continuous_below(distribution, from),
+                           [SHARE_KEPT] = kept,
+                           [SHARE_ABOVE] = continuous_above(distribution, to)};
+        *distribution = (Distribution){.kind = DISTRIBUTION_TRUNCATED,
+                                       .arguments = {from, to},
+                                       .parts = arena_copy(arena, distribution, 1, sizeof *distribution),
+                                       .weights = arena_copy(arena, shares, LENGTH(shares), sizeof *shares)};
+    }
+    return kept;
 }
 
 double distribution_below(const Distribution *distribution, double x) {

@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "base/memory.h"
+
 typedef enum {
     DISTRIBUTION_NORMAL,      /* mean, sd */
     DISTRIBUTION_UNIFORM,     /* from, to */
@@ -20,6 +22,8 @@ typedef enum {
     DISTRIBUTION_MIXTURE,     /* inputs only */
 } DistributionKind;
 
+enum { SHARE_BELOW, SHARE_KEPT, SHARE_ABOVE };
+
 typedef struct Distribution {
     DistributionKind kind;
     bool distinct; /* discrete: it is known that no value repeats */
@@ -27,7 +31,7 @@ typedef struct Distribution {
     size_t count;                     /* of values or parts */
     const double *values;             /* discrete: equally likely, as written, so a value may repeat */
     const struct Distribution *parts; /* mixture: none of them a mixture */
-    const double *weights;            /* mixture: they sum to 1 */
+    const double *weights;            /* mixture: they sum to 1. Truncated: the three shares of its part */
 } Distribution;
 
 /* Turns a uniform number in (0, 1) into a draw. For a continuous distribution this is the quantile function, so that
@@ -47,8 +51,9 @@ const Distribution *distribution_pick_part(const Distribution *mixture, double *
 /* The probability of a value below x, for a continuous distribution or a mixture of such. */
 double distribution_below(const Distribution *distribution, double x);
 
-/* The same for a value above x, which keeps the digits of a far tail. Not for a mixture. */
-double distribution_above(const Distribution *distribution, double x);
+/* Keeps the part of a continuous distribution, not a mixture, that lies between the ends, and returns its probability.
+ */
+double distribution_truncate(Distribution *distribution, double from, double to, Arena *arena);
 
 /* Value `index` of `count` from one end to the other, rounded once, so that round numbers come out exactly. */
 double evenly_spaced(double from, double to, size_t index, size_t count);

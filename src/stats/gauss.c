@@ -2,6 +2,11 @@
 
 #include <gsl/gsl_integration.h>
 
+const double panel_nodes[PANEL_NODES] = {0.04691007703066800, 0.23076534494715845, 0.5, 0.76923465505284155,
+                                         0.95308992296933200};
+const double panel_weights[PANEL_NODES] = {0.11846344252809454, 0.23931433524968323, 0.28444444444444444,
+                                           0.23931433524968323, 0.11846344252809454};
+
 static void copy_rule(gsl_integration_fixed_workspace *rule, double *nodes, double *weights) {
     double total = 0;
     for (size_t i = 0; i < rule->n; i++)

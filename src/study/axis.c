@@ -52,7 +52,10 @@ static double mixture_quantile(const Distribution *mixture, double probability) 
         double middle = low / 2 + high / 2;
         if (!(low < middle && middle < high))
             break;
-        *(distribution_below(mixture, middle) < probability ? &low : &high) = middle;
+        if (distribution_below(mixture, middle) < probability)
+            low = middle;
+        else
+            high = middle;
     }
     return high;
 }

@@ -10,13 +10,30 @@ from scipy import special, stats
 from .responses import FAMILIES
 
 FUNCTIONS = {
-    **{name: getattr(np, name) for name in ("pi", "exp", "log", "log1p", "log10", "sqrt", "abs", "sign")},
+    **{name: getattr(np, name) for name in ("pi", "inf", "exp", "log", "log1p", "log10", "sqrt", "abs", "sign")},
     **{name: getattr(np, name) for name in ("sin", "cos", "tanh", "where")},
     "min": np.minimum,
     "max": np.maximum,
     "logistic": special.expit,
     "Phi": special.ndtr,
 }
+
+
+class Truncated:
+    def __init__(self, law, low, high):
+        self.law, self.low, self.high = law, max(low, law.support()[0]), min(high, law.support()[1])
+        self.mass = law.sf(low) - law.sf(high)
+
+    def support(self):
+        return self.low, self.high
+
+    def ppf(self, p):
+        return self.law.isf(self.law.sf(self.high) + (1 - p) * self.mass)
+
+    def cdf(self, x):
+        return np.clip((self.law.sf(self.low) - self.law.sf(x)) / self.mass, 0, 1)
+
+
 # A discrete distribution is an array of equally likely values, and a mixture a list of (weight, part).
 DISTRIBUTIONS = {
     "normal": stats.norm,
@@ -28,6 +45,7 @@ DISTRIBUTIONS = {
     "inv_gamma": lambda shape, scale: stats.invgamma(shape, scale=scale),
     "exponential": lambda rate: stats.expon(scale=1 / rate),
     "student_t": stats.t,
+    "truncated": Truncated,
     "grid": np.linspace,
     "choice": lambda *values: np.array(values, float),
     "mixture": lambda *terms: list(zip(terms[::2], terms[1::2], strict=True)),

@@ -19,8 +19,8 @@ static double *layer_of(MixtureScratch *scratch, Window *window) {
 }
 
 double layer_add(MixtureScratch *scratch, const Kernels *kernels, const Component *component) {
-    Extent extent = extent_of(component);
-    Window *window = window_holding(scratch, window_of(extent, false));
+    Extent extent = extent_of(&scratch->axis, component);
+    Window *window = window_holding(scratch, window_of(&scratch->axis, component, extent));
     double width = window->spacing / 2, first = floor(extent.from / width);
     size_t count = smaller(MOST_LAYER_NODES, (size_t)(floor(extent.to / width) + 1 - first) * PANEL_NODES);
     double logs[MOST_LAYER_NODES], densities[MOST_LAYER_NODES], weights[MOST_LAYER_NODES];

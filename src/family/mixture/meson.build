@@ -1,4 +1,5 @@
 sources += files(
+  'cells.c',
   'layers.c',
   'mixture.c',
   'panels.c',

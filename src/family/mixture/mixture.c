@@ -36,35 +36,110 @@ static void add_log_base(MixtureScratch *scratch, const Component *component, si
     }
 }
 
-/* Adds the component's density to its member's, and returns its entropy. */
-static double add_component(MixtureScratch *scratch, const Kernels *kernels, const Component *component) {
-    Extent extent = extent_of(component);
-    size_t first = extent.tail_octaves > 0 ? 0 : first_node_from(scratch, extent.from);
+/* The nodes from `first` to before `end`. */
+typedef struct {
+    size_t first, end;
+} Stretch;
+
+static Stretch nodes_under(const MixtureScratch *scratch, const Component *component) {
+    Extent extent = extent_of(&scratch->axis, component);
+    if (extent.tail_octaves > 0)
+        return (Stretch){0, scratch->node_count};
+    if (is_stretched(&scratch->axis, component))
+        return (Stretch){first_node_from(scratch, exp(extent.from)), first_node_from(scratch, exp(extent.to))};
+    return (Stretch){first_node_from(scratch, extent.from), first_node_from(scratch, nextafter(extent.to, INFINITY))};
+}
+
+/* Adds the chances at the ends of a censored component to a column, and returns their part of its entropy. */
+static double add_ends(MixtureScratch *scratch, const Component *component, double *sums) {
+    const Axis *axis = &scratch->axis;
+    double entropy = 0;
+    for (int upper = 0; axis->censored && upper < 2; upper++) {
+        double end = upper ? axis->ends.greatest : axis->ends.least;
+        double log_chance =
+            isinf(end) ? -INFINITY : component->family->tails->log_tail(response_of(component), end, upper);
+        if (log_chance < -50)
+            continue;
+        double chance = exp(log_chance);
+        sums[scratch->node_count + (size_t)upper] += component->weight * chance;
+        entropy -= chance * log_chance;
+    }
+    return entropy;
+}
+
+/* Adds the component's density to a column, and returns its entropy. */
+static double add_density(MixtureScratch *scratch, const Kernels *kernels, const Component *component, Stretch nodes,
+                          double *sums) {
     double **columns = scratch->columns;
+    size_t first = nodes.first, count = nodes.end - first;
     if (!component->family) {
-        columns[MEMBER][first] += component->weight;
+        sums[first] += component->weight;
         return 0;
     }
-    size_t end =
-        extent.tail_octaves > 0 ? scratch->node_count : first_node_from(scratch, nextafter(extent.to, INFINITY));
-    size_t count = end - first;
-    if (count > MOST_LAYER_NODES && !component->family->discrete && extent.tail_octaves == 0)
-        return layer_add(scratch, kernels, component);
-    component->family->mixing->log_densities(response_of(component), kernels, count, columns[NODE] + first,
-                                             columns[LOGS]);
-    if (component->family->mixing->log_base)
+    const Mixing *mixing = component->family->mixing;
+    bool stretched = is_stretched(&scratch->axis, component);
+    const double *places = columns[stretched ? LOG_NODE : NODE] + first;
+    mixing->log_densities(response_of(component), kernels, count, places, columns[LOGS]);
+    if (stretched)
+        kernels->subtract(count, columns[LOGS], places, columns[LOGS]);
+    if (mixing->log_base)
         add_log_base(scratch, component, first, count);
     kernels->exp(count, columns[LOGS], columns[DENSITIES]);
-    kernels->accumulate(count, columns[DENSITIES], component->weight, columns[MEMBER] + first);
-    return -kernels->co_deviation(count, columns[WEIGHT] + first, columns[DENSITIES], 0, columns[LOGS], 0);
+    kernels->accumulate(count, columns[DENSITIES], component->weight, sums + first);
+    return add_ends(scratch, component, sums) -
+           kernels->co_deviation(count, columns[WEIGHT] + first, columns[DENSITIES], 0, columns[LOGS], 0);
 }
 
 /* -∫ f log(f / mass) */
-static double spread_of(MixtureScratch *scratch, const Kernels *kernels, int column, double mass) {
+static double spread_of(MixtureScratch *scratch, const Kernels *kernels, int column, Stretch nodes, double mass) {
     double **columns = scratch->columns;
-    kernels->scale_shift(scratch->node_count, columns[column], 1 / mass, 1e-300, columns[LOGS]);
-    kernels->log(scratch->node_count, columns[LOGS], columns[LOGS]);
-    return -kernels->co_deviation(scratch->node_count, columns[WEIGHT], columns[column], 0, columns[LOGS], 0);
+    size_t count = nodes.end - nodes.first;
+    const double *densities = columns[column] + nodes.first;
+    kernels->scale_shift(count, densities, 1 / mass, 1e-300, columns[LOGS]);
+    kernels->log(count, columns[LOGS], columns[LOGS]);
+    return -kernels->co_deviation(count, columns[WEIGHT] + nodes.first, densities, 0, columns[LOGS], 0);
+}
+
+static void move_column(MixtureScratch *scratch, const Kernels *kernels, int from, int to, Stretch nodes) {
+    double *source = scratch->columns[from] + nodes.first, *sums = scratch->columns[to] + nodes.first;
+    kernels->add(nodes.end - nodes.first, sums, source, sums);
+    memset(source, 0, (nodes.end - nodes.first) * sizeof *source);
+}
+
+static bool fits_layer(const Axis *axis, const Component *component) {
+    const Family *family = component->family;
+    return family && family->location_scale && !family->heaviness && !axis->censored && !is_stretched(axis, component);
+}
+
+/* These two add a response to its member's density, and return its weight times its entropy. */
+static double add_plain(MixtureScratch *scratch, const Kernels *kernels, const Component *component) {
+    Stretch nodes = nodes_under(scratch, component);
+    if (nodes.end - nodes.first > MOST_LAYER_NODES && fits_layer(&scratch->axis, component))
+        return component->weight * layer_add(scratch, kernels, component);
+    return component->weight * add_density(scratch, kernels, component, nodes, scratch->columns[MEMBER]);
+}
+
+static double add_mixed(MixtureScratch *scratch, const Kernels *kernels, const Component *parts, size_t count) {
+    Stretch all = {scratch->node_count, 0};
+    double weight = 0;
+    for (const Component *part = parts; part < parts + count; part++) {
+        Stretch nodes = nodes_under(scratch, part);
+        add_density(scratch, kernels, part, nodes, scratch->columns[RESPONSE]);
+        all = (Stretch){smaller(all.first, nodes.first), larger(all.end, nodes.end)};
+        weight += part->weight;
+    }
+    all.end = scratch->axis.censored ? scratch->node_count + 2 : all.end;
+    double entropy = weight > 1e-290 ? spread_of(scratch, kernels, RESPONSE, all, weight) : 0;
+    move_column(scratch, kernels, RESPONSE, MEMBER, all);
+    return entropy;
+}
+
+static Axis axis_of(const Mixture *mixture) {
+    const Family *first = mixture->components[0].family;
+    Axis axis = {!first || first->discrete, true, mixture->censored, mixture->ends};
+    for (size_t c = 0; axis.logarithmic && c < mixture->count; c++)
+        axis.logarithmic = mixture->components[c].family && mixture->components[c].family->positive;
+    return axis;
 }
 
 Entropies mixture_entropies(Mixture *mixture, const Kernels *kernels) {
@@ -74,23 +149,29 @@ Entropies mixture_entropies(Mixture *mixture, const Kernels *kernels) {
     if (!mixture->scratch)
         mixture->scratch = NEW(MixtureScratch, 1);
     MixtureScratch *scratch = mixture->scratch;
-    const Component *components = mixture->components;
-    bool discrete = !components[0].family || components[0].family->discrete;
-    lay_panels(scratch, components, mixture->count, discrete);
+    const Component *components = mixture->components, *first_part = components, *end = components + mixture->count;
+    scratch->axis = axis_of(mixture);
+    lay_panels(scratch, components, mixture->count);
 
-    double member_weight = 0, **columns = scratch->columns;
-    for (size_t c = 0; c < mixture->count; c++) {
-        entropies.given_component += components[c].weight * add_component(scratch, kernels, &components[c]);
-        member_weight += components[c].weight;
-        if (c + 1 < mixture->count && components[c + 1].member == components[c].member)
+    Stretch all = {0, scratch->node_count + (mixture->censored ? 2 : 0)};
+    double member_weight = 0;
+    for (const Component *component = components; component < end; component++) {
+        member_weight += component->weight;
+        if (component->has_more)
+            continue;
+        if (component == first_part)
+            entropies.given_component += add_plain(scratch, kernels, component);
+        else
+            entropies.given_component += add_mixed(scratch, kernels, first_part, (size_t)(component + 1 - first_part));
+        first_part = component + 1;
+        if (first_part < end && first_part->member == component->member)
             continue;
         layers_flush(scratch);
         if (member_weight > 1e-290)
-            entropies.given_member += spread_of(scratch, kernels, MEMBER, member_weight);
-        kernels->add(scratch->node_count, columns[WHOLE], columns[MEMBER], columns[WHOLE]);
-        memset(columns[MEMBER], 0, scratch->node_count * sizeof(double));
+            entropies.given_member += spread_of(scratch, kernels, MEMBER, all, member_weight);
+        move_column(scratch, kernels, MEMBER, WHOLE, all);
         member_weight = 0;
     }
-    entropies.whole = spread_of(scratch, kernels, WHOLE, 1);
+    entropies.whole = spread_of(scratch, kernels, WHOLE, all, 1);
     return entropies;
 }

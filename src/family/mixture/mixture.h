@@ -12,7 +12,8 @@ typedef struct {
     struct MixtureScratch *scratch;
 } Mixture;
 
-/* In nats. The weights should sum to 1. */
+/* In nats, and of log y where every component is positive, so use only their differences. The weights should sum to 1.
+ */
 typedef struct {
     double whole;           /* H(y) */
     double given_member;    /* H(y | member) */

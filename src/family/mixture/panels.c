@@ -4,17 +4,15 @@
 #include <stdlib.h>
 
 enum { LONGEST_SUMMED_PANEL = 8 };
-const double panel_nodes[PANEL_NODES] = {0.04691007703066800, 0.23076534494715845, 0.5, 0.76923465505284155,
-                                         0.95308992296933200};
-const double panel_weights[PANEL_NODES] = {0.11846344252809454, 0.23931433524968323, 0.28444444444444444,
-                                           0.23931433524968323, 0.11846344252809454};
 
 static bool absorb(Window *kept, const Window *other) {
-    if (kept->spacing != other->spacing || other->first > kept->last || other->last < kept->first)
+    if (kept->spacing != other->spacing || kept->stretched != other->stretched || other->first > kept->last ||
+        other->last < kept->first)
         return false;
     kept->first = other->first < kept->first ? other->first : kept->first;
     kept->last = other->last > kept->last ? other->last : kept->last;
     kept->tail_octaves = other->tail_octaves > kept->tail_octaves ? other->tail_octaves : kept->tail_octaves;
+    kept->graded |= other->graded;
     return true;
 }
 
@@ -24,33 +22,55 @@ static int compare_numbers(const void *a, const void *b) {
 
 static int compare_windows(const void *a, const void *b) {
     const Window *left = a, *right = b;
+    if (left->stretched != right->stretched)
+        return left->stretched ? 1 : -1;
     int by_spacing = compare_numbers(&left->spacing, &right->spacing);
     return by_spacing ? by_spacing : compare_numbers(&left->first, &right->first);
 }
 
-Window window_of(Extent extent, bool discrete) {
+Extent extent_of(const Axis *axis, const Component *component) {
+    if (!component->family)
+        return (Extent){.from = component->arguments[0], .to = component->arguments[0]};
+    Extent extent = component->family->mixing->extent(response_of(component));
+    if (!is_stretched(axis, component))
+        return extent;
+    /* Nodes that are even in y need panels whose ends are in a modest ratio, and a y that a double can hold. */
+    double from = extent.to - ldexp(extent.to - extent.from, extent.tail_octaves);
+    return (Extent){fmin(fmax(from, -700), 700), fmin(fmax(extent.to, -700), 700),
+                    .resolution = fmin(extent.resolution, 0.5)};
+}
+
+Window window_of(const Axis *axis, const Component *component, Extent extent) {
     /* No finer than doubles can tell apart out there. */
-    double resolution = fmax(fmax(extent.resolution, discrete ? 2 : 0), fmax(-extent.from, extent.to) * 0x1p-48);
+    double resolution = fmax(fmax(extent.resolution, axis->discrete ? 2 : 0), fmax(-extent.from, extent.to) * 0x1p-48);
     double spacing = ldexp(2, ilogb(resolution));
-    return (Window){spacing, floor(extent.from / spacing), floor(extent.to / spacing) + 1, extent.tail_octaves, 0};
+    return (Window){spacing,
+                    floor(extent.from / spacing),
+                    floor(extent.to / spacing) + 1,
+                    extent.tail_octaves,
+                    extent.graded,
+                    .stretched = is_stretched(axis, component)};
 }
 
 static int compare_with_holder(const void *own, const void *holder) {
     int order = compare_windows(own, holder);
     const Window *part = own, *whole = holder;
-    return order > 0 && part->spacing == whole->spacing && part->last <= whole->last ? 0 : order;
+    return order > 0 && part->spacing == whole->spacing && part->stretched == whole->stretched &&
+                   part->last <= whole->last
+               ? 0
+               : order;
 }
 
 Window *window_holding(const MixtureScratch *scratch, Window own) {
     return bsearch(&own, scratch->windows, scratch->window_count, sizeof own, compare_with_holder);
 }
 
-static void find_windows(MixtureScratch *scratch, const Component *components, size_t component_count, bool discrete) {
+static void find_windows(MixtureScratch *scratch, const Component *components, size_t component_count) {
     Window *windows = scratch->windows =
         reserve(scratch->windows, &scratch->window_capacity, component_count, sizeof(Window));
     size_t count = 0;
     for (size_t c = 0; c < component_count; c++) {
-        Window window = window_of(extent_of(&components[c]), discrete);
+        Window window = window_of(&scratch->axis, &components[c], extent_of(&scratch->axis, &components[c]));
         if (count == 0 || !absorb(&windows[count - 1], &window))
             windows[count++] = window;
     }
@@ -61,31 +81,51 @@ static void find_windows(MixtureScratch *scratch, const Component *components, s
             windows[scratch->window_count++] = windows[w];
 }
 
+static double on_axis(const Axis *axis, double y) {
+    if (!axis->logarithmic)
+        return y;
+    return y > 0 ? log(y) : -INFINITY;
+}
+
 static void add_edge(MixtureScratch *scratch, double edge) {
     scratch->edges = reserve(scratch->edges, &scratch->edge_capacity, scratch->edge_count + 1, sizeof edge);
     scratch->edges[scratch->edge_count++] = edge;
 }
 
-static void find_edges(MixtureScratch *scratch) {
-    scratch->edge_count = 0;
-    for (size_t w = 0; w < scratch->window_count; w++) {
-        Window window = scratch->windows[w];
-        for (int64_t k = 0; window.first + (double)k <= window.last; k++)
-            add_edge(scratch, (window.first + (double)k) * window.spacing);
-        for (int octave = 0; window.tail_octaves > 0 && octave < window.tail_octaves + 3; octave++) {
-            window = (Window){2 * window.spacing, ceil(window.first / 2) - 1, floor(window.last / 2) + 1,
-                              window.tail_octaves, 0};
-            add_edge(scratch, window.first * window.spacing);
-            add_edge(scratch, window.last * window.spacing);
-        }
+static void add_window_edges(MixtureScratch *scratch, Window window) {
+    for (int64_t k = 0; window.first + (double)k <= window.last; k++) {
+        double edge = (window.first + (double)k) * window.spacing;
+        add_edge(scratch, window.stretched ? exp(edge) : edge);
     }
-    if (scratch->window_count > 1 || scratch->windows[0].tail_octaves > 0)
+    for (int power = 0; window.graded && ldexp(LONGEST_SUMMED_PANEL, power) < window.spacing; power++)
+        add_edge(scratch, ldexp(LONGEST_SUMMED_PANEL, power));
+    for (int octave = 0; window.tail_octaves > 0 && octave < window.tail_octaves + 3; octave++) {
+        window.spacing *= 2;
+        window.first = ceil(window.first / 2) - 1;
+        window.last = floor(window.last / 2) + 1;
+        add_edge(scratch, window.first * window.spacing);
+        add_edge(scratch, window.last * window.spacing);
+    }
+}
+
+static void find_edges(MixtureScratch *scratch) {
+    const Axis *axis = &scratch->axis;
+    scratch->edge_count = 0;
+    for (size_t w = 0; w < scratch->window_count; w++)
+        add_window_edges(scratch, scratch->windows[w]);
+    if (scratch->window_count > 1 || scratch->windows[0].tail_octaves > 0 || scratch->windows[0].graded)
         qsort(scratch->edges, scratch->edge_count, sizeof(double), compare_numbers);
+    if (!axis->censored)
+        return;
+    double from = on_axis(axis, axis->ends.least), to = on_axis(axis, axis->ends.greatest);
+    for (size_t e = 0; e < scratch->edge_count; e++)
+        scratch->edges[e] = fmin(fmax(scratch->edges[e], from), to);
 }
 
 /* A short panel of counts is summed term by term. A long one lies where every component is smooth, and is integrated.
  */
-static void place_nodes(MixtureScratch *scratch, bool discrete) {
+static void place_nodes(MixtureScratch *scratch) {
+    bool discrete = scratch->axis.discrete;
     size_t room = scratch->edge_count * LONGEST_SUMMED_PANEL, count = 0;
     scratch->storage = reserve(scratch->storage, &scratch->storage_capacity, room * COLUMN_COUNT, sizeof(double));
     for (size_t column = 0; column < COLUMN_COUNT; column++)
@@ -100,16 +140,19 @@ static void place_nodes(MixtureScratch *scratch, bool discrete) {
         }
     }
     scratch->node_count = count;
-    for (size_t i = 0; i < count; i++) {
-        scratch->columns[WHOLE][i] = scratch->columns[MEMBER][i] = 0;
+    weights[count] = weights[count + 1] = 1;
+    for (size_t i = 0; scratch->windows[scratch->window_count - 1].stretched && i < count; i++)
+        scratch->columns[LOG_NODE][i] = log(nodes[i]);
+    for (size_t i = 0; i < count + 2; i++) {
+        scratch->columns[WHOLE][i] = scratch->columns[MEMBER][i] = scratch->columns[RESPONSE][i] = 0;
         scratch->columns[BASE_TAG][i] = NAN;
     }
 }
 
-void lay_panels(MixtureScratch *scratch, const Component *components, size_t count, bool discrete) {
-    find_windows(scratch, components, count, discrete);
+void lay_panels(MixtureScratch *scratch, const Component *components, size_t count) {
+    find_windows(scratch, components, count);
     find_edges(scratch);
-    place_nodes(scratch, discrete);
+    place_nodes(scratch);
 }
 
 /* Without a branch, which would be mispredicted half the time. */

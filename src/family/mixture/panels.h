@@ -5,22 +5,27 @@
 
 #include "family/mixture/component.h"
 #include "family/shared.h"
-
-enum { PANEL_NODES = 5 };
-/* On [0, 1]. */
-extern const double panel_nodes[PANEL_NODES], panel_weights[PANEL_NODES];
+#include "stats/gauss.h"
 
 /* Lattice points first × spacing to last × spacing. */
 typedef struct {
     double spacing, first, last;
     int tail_octaves;
-    size_t layer; /* where its own densities start in `layers`, plus 1; 0 if it has none */
+    bool graded, stretched; /* see Extent; and whether the lattice is of log y, while the nodes are of y */
+    size_t layer;           /* where its own densities start in `layers`, plus 1; 0 if it has none */
 } Window;
 
 /* The columns that have a value for each node. */
-enum { NODE, WEIGHT, WHOLE, MEMBER, BASE, BASE_TAG, LOGS, DENSITIES, COLUMN_COUNT };
+enum { NODE, LOG_NODE, WEIGHT, WHOLE, MEMBER, RESPONSE, BASE, BASE_TAG, LOGS, DENSITIES, COLUMN_COUNT };
+
+/* The nodes are of log y if every component is positive: that changes no difference between entropies. */
+typedef struct {
+    bool discrete, logarithmic, censored;
+    Range ends; /* of y, if it is censored. The chances at the ends then follow the nodes in each column. */
+} Axis;
 
 typedef struct MixtureScratch {
+    Axis axis;
     Window *windows; /* merged, by spacing and then by place */
     double *edges, *storage, *columns[COLUMN_COUNT], *layers;
     size_t window_count, edge_count, node_count, layers_used;
@@ -31,15 +36,15 @@ static inline Response response_of(const Component *component) {
     return (Response){component->family, 3, component->arguments};
 }
 
-static inline Extent extent_of(const Component *component) {
-    if (component->family)
-        return component->family->mixing->extent(response_of(component));
-    return (Extent){component->arguments[0], component->arguments[0], 0, 0};
+/* Whether its own extent and densities are of log y, while the nodes are of y. */
+static inline bool is_stretched(const Axis *axis, const Component *component) {
+    return component->family && component->family->positive && !axis->logarithmic;
 }
 
-Window window_of(Extent extent, bool discrete);
+Extent extent_of(const Axis *axis, const Component *component);
+Window window_of(const Axis *axis, const Component *component, Extent extent);
 /* The merged window that holds a component's own. */
 Window *window_holding(const MixtureScratch *scratch, Window own);
 
-void lay_panels(MixtureScratch *scratch, const Component *components, size_t count, bool discrete);
+void lay_panels(MixtureScratch *scratch, const Component *components, size_t count);
 size_t first_node_from(const MixtureScratch *scratch, double value);

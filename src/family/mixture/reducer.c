@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "family/mixture/cells.h"
+#include "family/parts.h"
 #include "family/shared.h"
 
 enum { SLOTS = 4096, MOST_CELLS = SLOTS / 2, MOST_BANDS = 8 };
@@ -21,20 +23,23 @@ typedef struct {
 struct Reducer {
     const Family *family;
     double weight_scale;
+    Cells general; /* for all but plain families, and for those too where their noise is not a scale, and varies */
     size_t used_count;
     uint16_t used[MOST_CELLS + BLOCK];
     Cell cells[SLOTS];
 };
 
 Reducer *reducer_new(const Family *family) {
-    if (!family->mixing)
+    if (!family->mixing && !family->parts)
         return NULL;
     Reducer *reducer = NEW(Reducer, 1);
-    reducer->family = family;
+    reducer->family = family->censored ? family->parts[0].family : family;
     return reducer;
 }
 
 void reducer_free(Reducer *reducer) {
+    if (reducer)
+        cells_free(&reducer->general);
     free(reducer);
 }
 
@@ -165,12 +170,23 @@ static void add_varied(Reducer *reducer, const ResponseBlock *block, const float
 }
 
 void reducer_add(Reducer *reducer, const ResponseBlock *block, const float *weights, double scale, Mixture *mixture) {
-    const Mixing *mixing = reducer->family->mixing;
+    const Family *family = reducer->family;
+    const Mixing *mixing = family->mixing;
+    ResponseBlock uncensored;
+    if (block->family->censored) {
+        const Column *ends = block->arguments + block->argument_count - 2;
+        mixture->censored = true;
+        mixture->ends = (Range){ends[0].values[0], ends[1].values[0]};
+        uncensored = block_part(block, 0);
+        block = &uncensored;
+    }
     reducer->weight_scale = scale;
     if (reducer->used_count > MOST_CELLS)
         reducer_flush(reducer, mixture);
-    if (mixing->scale >= 0 && block->arguments[mixing->scale].uniform &&
-        (mixing->shape < 0 || block->arguments[mixing->shape].uniform))
+    bool one_scale = mixing && (mixing->scale < 0 || block->arguments[mixing->scale].uniform);
+    if (!one_scale && !family->location_scale)
+        cells_add(&reducer->general, block, weights);
+    else if (one_scale && !family->discrete && (mixing->shape < 0 || block->arguments[mixing->shape].uniform))
         add_shifted(reducer, block, weights);
     else
         add_varied(reducer, block, weights);
@@ -208,4 +224,5 @@ void reducer_flush(Reducer *reducer, Mixture *mixture) {
         cell->weight = 0;
     }
     reducer->used_count = 0;
+    cells_flush(&reducer->general, reducer->weight_scale, mixture);
 }

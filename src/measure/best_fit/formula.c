@@ -116,16 +116,18 @@ static Point search(FormulaFit *fit, const TestSet *test_set, const double *star
 
 /* Whether the search was shrinking the noise onto a point mass of the truth, which lowers the risk without end. */
 static bool collapsed(FormulaFit *fit, const TestSet *test_set) {
-    const Process *process = fit->process;
-    int scale = process->argument_count - 1;
-    if (process->family->discrete || !(process->graph.nodes[process->arguments[scale]].uses & USES_PARAMETERS))
+    const Family *family = fit->process->family;
+    if (!family->scale || family->censored)
         return false;
     for (size_t s = 0; s < test_set->sites.count; s++) {
         if (test_set->outcomes[s].variance > 0)
             continue;
-        const double *arguments =
-            evaluator_response(&fit->evaluator, points_row(&test_set->sites, s), fit->best.values).arguments;
-        if (arguments[scale] <= 1e-13 * fabs(arguments[scale - 1]) + 1e-30)
+        const double *x = points_row(&test_set->sites, s);
+        double usual = family->scale(evaluator_response(&fit->evaluator, x, fit->support->medians));
+        Response best = evaluator_response(&fit->evaluator, x, fit->best.values);
+        double location = 0, information = 0, scale = family->scale(best);
+        family->location(best, &location, &information);
+        if (scale < usual && scale <= 1e-13 * fabs(location) + 1e-30)
             return true;
     }
     return false;

@@ -8,7 +8,7 @@ static bool is_convex(const Process *process, const Derivatives *derivatives) {
     bool convex = loss_of(process->family)->convex && !derivatives->rough;
     for (int a = 0; a < process->argument_count; a++)
         convex = convex && graph_is_affine(&process->graph, process->arguments[a]);
-    if (process->family->gaussian)
+    if (process->family->location_scale)
         return convex && !(process->graph.nodes[process->arguments[1]].uses & USES_PARAMETERS);
     return convex;
 }
@@ -58,12 +58,16 @@ static LossBlock run_block(Objective *objective, TestSetProgram *compiled, size_
     const TestSet *test_set = objective->test_set;
     size_t count = smaller(test_set->sites.count - first, BLOCK);
     const Column *columns = program_run(compiled->program, &compiled->terms, first, count);
+    uint64_t moving = 0;
+    for (int s = 0; s < objective->derivatives.slope_count; s++)
+        moving |= UINT64_C(1) << objective->derivatives.slopes[s].argument;
     return (LossBlock){
         .response = {objective->kernels, count, objective->process->argument_count, columns,
                      objective->process->family},
         .outcomes = test_set->outcomes + first,
         .weights = test_set->site_weights + first,
         .tallies = objective->tallies + first,
+        .moving = moving,
         .barrier = objective->barrier,
     };
 }

@@ -123,21 +123,6 @@ static void operands_in(const int *numbers, const Node *node, int *operands) {
         operands[k] = node->operands[k] < 0 ? NOTHING : numbers[node->operands[k]];
 }
 
-static void copy_graph(Builder *builder, const Graph *graph, int *copies) {
-    for (int n = 0; n < graph->count; n++) {
-        const Node *node = &graph->nodes[n];
-        int operands[3];
-        if (node->operation == OP_CONSTANT) {
-            copies[n] = builder_constant(builder, node->constant);
-        } else if (node->operation == OP_INPUT || node->operation == OP_PARAMETER) {
-            copies[n] = builder_variable(builder, node->operation, node->index);
-        } else {
-            operands_in(copies, node, operands);
-            copies[n] = builder_apply(builder, node->operation, operands[0], operands[1], operands[2]);
-        }
-    }
-}
-
 static void differentiate(Builder *builder, const Graph *graph, const int *copies, int parameter, int *slopes) {
     for (int n = 0; n < graph->count; n++) {
         const Node *node = &graph->nodes[n];
@@ -184,7 +169,7 @@ Derivatives derivatives_make(const Process *process, Arena *arena) {
     };
     Builder builder = {0};
     int *copies = NEW(int, process->graph.count), *slopes = NEW(int, process->graph.count), *root = derivatives.roots;
-    copy_graph(&builder, &process->graph, copies);
+    builder_import(&builder, &process->graph, copies);
     for (int a = 0; a < process->argument_count; a++)
         *root++ = copies[process->arguments[a]];
     if (process->family->by_log_odds)

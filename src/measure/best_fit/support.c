@@ -38,7 +38,10 @@ size_t nodes_floor(const Nodes *nodes, double value) {
     size_t low = 0, high = nodes->count;
     while (high - low > 1) {
         size_t middle = (low + high) / 2;
-        *(nodes->values[middle] <= value ? &low : &high) = middle;
+        if (nodes->values[middle] <= value)
+            low = middle;
+        else
+            high = middle;
     }
     return low;
 }
@@ -59,10 +62,10 @@ static double place(const Support *support, int parameter, double uniform, doubl
         return support->nodes[parameter].values[(size_t)(uniform * (double)support->nodes[parameter].count)];
     if (widening == 1)
         return value;
-    if (isfinite(upper))
+    if (isfinite(upper - lower))
         return lower + uniform * (upper - lower);
-    if (isinf(lower))
-        return median + widening * (value - median);
+    if (lower != 0)
+        return fmin(fmax(median + widening * (value - median), lower), upper);
     double centre = median > 1e-30 && median < 1e30 ? median : 1;
     return centre * pow(widening, 6 * uniform - 3);
 }
@@ -75,7 +78,9 @@ double *support_spread(const Support *support, size_t count, Arena *arena) {
     for (size_t i = 0; i < count; i++) {
         double *point = points + i * size;
         /* By runs of points, since every fourth point of a Sobol sequence would cover only a part of the space. */
-        double widening = i < 3 * count / 4 ? 1 : i < 7 * count / 8 ? 4 : 16;
+        double widening = i < 7 * count / 8 ? 4 : 16;
+        if (i < 3 * count / 4)
+            widening = 1;
         gsl_qrng_get(sequence, point);
         for (unsigned p = 0; p < size; p++)
             point[p] = i == 0 ? support->medians[p] : place(support, (int)p, point[p], widening);

@@ -1,5 +1,6 @@
 sources += files(
   'block.c',
+  'censoring.c',
   'columns.c',
   'draws.c',
   'history.c',

@@ -1,5 +1,7 @@
 #include "study/compile/pairing.h"
 
+#include "study/compile/censoring.h"
+
 static bool is_discrete(const Process *process) {
     return process->family->discrete;
 }
@@ -18,7 +20,7 @@ static bool check_responses(Loader *loader, const Process *truth, const Model *m
                            kind_of_response(discrete), excerpt(model_process(model, i)->name).text,
                            kind_of_response(!discrete));
     if (!truth || is_discrete(truth) == discrete)
-        return true;
+        return check_censoring(truth, model, place, loader->error);
     return fail_at(loader->error, place,
                    "the model '%s' has a %s response, but the truth '%s' has a %s one; both must be of one kind",
                    excerpt(model->name).text, kind_of_response(discrete), excerpt(truth->name).text,

@@ -7,11 +7,14 @@
 #include "study/compile/values.h"
 
 enum { MAX_PARTS = 64 };
+/* The far quantiles of less than this would underflow. */
+static const double LEAST_KEPT = 1e-200;
 
 typedef struct {
     Loader *loader;
     Scope *scope;
     const Formula *formula;
+    bool is_input;
     size_t part_count; /* of a mixture, with any mixtures inside it laid flat */
     Distribution parts[MAX_PARTS];
     double weights[MAX_PARTS];
@@ -42,7 +45,9 @@ static const char *objection(const Distribution *distribution) {
     case DISTRIBUTION_LOGNORMAL:
         return b > 0 ? NULL : "the standard deviation must be above 0";
     case DISTRIBUTION_UNIFORM:
-        return !(a < b) ? "'from' must be less than 'to'" : isfinite(b - a) ? NULL : "the range is too wide";
+        if (!(a < b))
+            return "'from' must be less than 'to'";
+        return isfinite(b - a) ? NULL : "the range is too wide";
     case DISTRIBUTION_LOGUNIFORM:
         return 0 < a && a < b ? NULL : "'from' must be above 0 and less than 'to'";
     case DISTRIBUTION_EXPONENTIAL:
@@ -117,9 +122,23 @@ static bool read_simple(const PriorReader *reader, int term, Distribution *distr
     return true;
 }
 
-static bool is_mixture(const Formula *formula, int term) {
+static bool is_kind(const Formula *formula, int term, DistributionKind kind) {
     const Callee *callee = formula_callee(formula, term);
-    return callee && callee->role == ROLE_PRIOR && callee->distribution == DISTRIBUTION_MIXTURE;
+    return callee && callee->role == ROLE_PRIOR && callee->distribution == kind;
+}
+
+/* Keeps what lies between the ends, which count as inside, and returns its probability. */
+static double truncate_part(const PriorReader *reader, Distribution *part, Range ends) {
+    if (part->kind != DISTRIBUTION_DISCRETE)
+        return distribution_truncate(part, ends.least, ends.greatest, reader->loader->arena);
+    double *values = ARENA_NEW(reader->loader->arena, double, part->count);
+    size_t count = 0, before = part->count;
+    for (size_t i = 0; i < before; i++)
+        if (part->values[i] >= ends.least && part->values[i] <= ends.greatest)
+            values[count++] = part->values[i];
+    part->values = values;
+    part->count = count;
+    return (double)count / (double)before;
 }
 
 static bool total_weight(const PriorReader *reader, const Term *call, double *total) {
@@ -137,17 +156,69 @@ static bool total_weight(const PriorReader *reader, const Term *call, double *to
     return (*total > 0 && isfinite(*total)) || refuse(reader, "a mixture's weights must have a finite sum above 0");
 }
 
+static bool read_part(PriorReader *reader, int term, double share) {
+    if (reader->part_count == MAX_PARTS)
+        return refuse(reader, "a mixture has more parts than the limit of 64");
+    if (!read_simple(reader, term, &reader->parts[reader->part_count]))
+        return false;
+    reader->weights[reader->part_count] = share;
+    reader->part_count += share > 0;
+    return true;
+}
+
+static bool read_end(const PriorReader *reader, int term, double *end) {
+    int node = scope_compile(reader->scope, reader->formula, term, reader->loader->error);
+    if (node < 0)
+        return false;
+    *end = reader->scope->builder.nodes[node].constant;
+    return reader->scope->builder.nodes[node].uses == 0 || read_constant(reader, term, end);
+}
+
+static bool read_parts(PriorReader *reader, int term, double share);
+
+/* The parts that are left keep their `share` of the whole between them. */
+static bool read_truncated(PriorReader *reader, const Term *call, double share) {
+    const Term *terms = reader->formula->terms;
+    const Callee *inner = formula_callee(reader->formula, call->first);
+    int from = terms[call->first].next;
+    Range ends = {0, 0};
+    size_t first = reader->part_count, count = first;
+    if (!inner || inner->role != ROLE_PRIOR)
+        return refuse(reader, "truncated(distribution, from, to) starts with a distribution, such as normal(0, 1)");
+    if (!read_end(reader, from, &ends.least) || !read_end(reader, terms[from].next, &ends.greatest))
+        return false;
+    if (!(ends.least < ends.greatest))
+        return refuse(reader, "'from' must be less than 'to'");
+    if (!read_parts(reader, call->first, 1))
+        return false;
+    double total = 0;
+    for (size_t p = first; p < reader->part_count; p++) {
+        Distribution part = reader->parts[p];
+        if (part.kind == DISTRIBUTION_DISCRETE &&
+            !spend(reader->loader, part.count, sizeof(double), reader->formula->place))
+            return false;
+        double weight = reader->weights[p] * truncate_part(reader, &part, ends);
+        if (!(weight > LEAST_KEPT))
+            continue;
+        reader->parts[count] = part;
+        total += reader->weights[count++] = weight;
+    }
+    if (count == first)
+        return refuse(reader, "the distribution has no probability, or less than 1e-200, between 'from' and 'to'");
+    for (size_t p = first; p < count; p++)
+        reader->weights[p] = share * (reader->weights[p] / total);
+    reader->part_count = share > 0 ? count : first;
+    return true;
+}
+
 static bool read_parts(PriorReader *reader, int term, double share) {
     const Term *terms = reader->formula->terms;
-    if (!is_mixture(reader->formula, term)) {
-        if (reader->part_count == MAX_PARTS)
-            return refuse(reader, "a mixture has more parts than the limit of 64");
-        if (!read_simple(reader, term, &reader->parts[reader->part_count]))
-            return false;
-        reader->weights[reader->part_count] = share;
-        reader->part_count += share > 0;
-        return true;
-    }
+    if (is_kind(reader->formula, term, DISTRIBUTION_TRUNCATED))
+        return read_truncated(reader, &terms[term], share);
+    if (!is_kind(reader->formula, term, DISTRIBUTION_MIXTURE))
+        return read_part(reader, term, share);
+    if (!reader->is_input)
+        return refuse(reader, "only an input can be a mixture");
     double total = 0, weight = 0;
     if (!total_weight(reader, &terms[term], &total))
         return false;
@@ -158,9 +229,7 @@ static bool read_parts(PriorReader *reader, int term, double share) {
 }
 
 bool prior_read(Loader *loader, Scope *scope, const Formula *formula, bool is_input, Distribution *distribution) {
-    PriorReader reader = {.loader = loader, .scope = scope, .formula = formula};
-    if (!is_input && is_mixture(formula, formula->root))
-        return refuse(&reader, "only an input can be a mixture");
+    PriorReader reader = {.loader = loader, .scope = scope, .formula = formula, .is_input = is_input};
     if (!read_parts(&reader, formula->root, 1))
         return false;
     size_t count = reader.part_count;

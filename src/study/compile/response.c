@@ -1,7 +1,24 @@
 #include "study/compile/response.h"
 
+#include <stdlib.h>
+
+#include "family/censored.h"
+#include "family/mixed.h"
 #include "family/table.h"
 #include "formula/chance.h"
+#include "formula/sum.h"
+
+typedef struct {
+    Loader *loader;
+    Scope *scope;
+    const Formula *formula;
+    Place place;
+    const Process *process;
+    /* Nodes. No more are held than are written, but each takes its place before it is checked. */
+    int held[MAX_ARGUMENTS + 1], written[MAX_ARGUMENTS], held_count, written_count;
+    PartPlace parts[MAX_MIXED_RESPONSES];
+    int part_count;
+} ResponseReader;
 
 /* Where a parameter is at all likely to be. */
 static Range likely_range(const Distribution *prior) {
@@ -13,43 +30,165 @@ static Range likely_range(const Distribution *prior) {
 }
 
 /* Holds a chance as its logit if a tail is at stake, and returns the family that then takes it. */
-static const Family *keep_tails(Builder *builder, const Process *process, const Family *family, int *chance) {
+static const Family *keep_tails(const ResponseReader *reader, const Family *family, int *chance) {
+    const Process *process = reader->process;
     Range ranges[MAX_PARAMETERS];
     for (int p = 0; p < process->parameter_count; p++)
         ranges[p] = likely_range(&process->parameters[p].prior);
-    int log_odds = chance_log_odds(builder, *chance, ranges, process->parameter_count);
+    int log_odds = chance_log_odds(&reader->scope->builder, *chance, ranges, process->parameter_count);
     if (log_odds < 0)
         return family;
     *chance = log_odds;
     return family->by_log_odds;
 }
 
+static bool refuse(const ResponseReader *reader, const char *cause) {
+    return fail_at(reader->loader->error, reader->place, "in '%s': %s", excerpt(reader->formula->text).text, cause);
+}
+
+static bool calls(const ResponseReader *reader, int term, const char *name) {
+    const Callee *callee = formula_callee(reader->formula, term);
+    return callee && equal(callee->name, name);
+}
+
+/* The node of an argument, which it notes as written; or -1. */
+static int read_argument(ResponseReader *reader, int term) {
+    if (reader->written_count == MAX_ARGUMENTS) {
+        fail_at(reader->loader->error, reader->place, "y has more arguments than the limit of %d", MAX_ARGUMENTS);
+        return -1;
+    }
+    return reader->written[reader->written_count++] =
+               scope_compile(reader->scope, reader->formula, term, reader->loader->error);
+}
+
+static const Family *refuse_family(const ResponseReader *reader, int term) {
+    Error *error = reader->loader->error;
+    Text written = {0};
+    formula_write(reader->formula, term, &written);
+    if (term == reader->formula->root)
+        fail_at(error, reader->place, "y must be a distribution of responses, such as normal(mean, sd), not '%s'",
+                excerpt(reader->formula->text).text);
+    else
+        fail_at(error, reader->place, "in '%s': '%s' stands where a distribution of responses must",
+                excerpt(reader->formula->text).text, excerpt(written.bytes).text);
+    free(written.bytes);
+    for (int i = 0; families[i]; i++)
+        error_append(error, "%s%s", i ? ", " : "; there are: ", families[i]->name);
+    error_append(error, ", censored, mixture");
+    return NULL;
+}
+
+/* Each reader of a response adds to the held arguments, and returns the family, or NULL after an error. */
+static const Family *read_plain(ResponseReader *reader, int term) {
+    const Family *const *row = families;
+    while (*row && !calls(reader, term, (*row)->name))
+        row++;
+    const Family *family = *row;
+    if (!family)
+        return refuse_family(reader, term);
+    const Term *terms = reader->formula->terms;
+    if (terms[term].count > MAX_ARGUMENTS) {
+        fail_at(reader->loader->error, reader->place, "y has more categories than the limit of %d", MAX_ARGUMENTS);
+        return NULL;
+    }
+    int *arguments = reader->held + reader->held_count;
+    for (int i = terms[term].first; i >= 0; i = terms[i].next)
+        if ((reader->held[reader->held_count++] = read_argument(reader, i)) < 0)
+            return NULL;
+    if (family->prepare)
+        family->prepare(&reader->scope->builder, arguments);
+    return family->by_log_odds ? keep_tails(reader, family, &arguments[terms[term].count - 1]) : family;
+}
+
+static bool read_part(ResponseReader *reader, int term) {
+    if (calls(reader, term, "censored"))
+        return refuse(reader, "a part of a mixture cannot be censored; write censored(mixture(...), from, to)");
+    if (reader->part_count == MAX_MIXED_RESPONSES)
+        return refuse(reader, "a mixture has more responses than the limit of 8");
+    int first = ++reader->held_count; /* its weight comes later */
+    const Family *family = read_plain(reader, term);
+    if (!family)
+        return false;
+    reader->held[first - 1] = builder_constant(&reader->scope->builder, 1);
+    reader->parts[reader->part_count++] = (PartPlace){family, first, reader->held_count - first};
+    return family->discrete == reader->parts[0].family->discrete ||
+           refuse(reader, "the responses of a mixture must be all continuous or all discrete");
+}
+
+static void scale_weights(ResponseReader *reader, int first_part, Operation operation, int node) {
+    for (int p = first_part; p < reader->part_count; p++) {
+        int *weight = &reader->held[reader->parts[p].first - 1];
+        *weight = builder_binary(&reader->scope->builder, operation, *weight, node);
+    }
+}
+
+/* Lays any mixtures inside it flat, and scales the weights to sum to 1. */
+static bool read_parts(ResponseReader *reader, int term) {
+    Builder *builder = &reader->scope->builder;
+    const Term *terms = reader->formula->terms;
+    if (!calls(reader, term, "mixture"))
+        return read_part(reader, term);
+    if (terms[term].count % 2 != 0)
+        return refuse(reader, "mixture(w1, response, w2, response, ...) takes a weight before each response");
+    int total = builder_constant(builder, 0), first_part = reader->part_count;
+    for (int i = terms[term].first; i >= 0; i = terms[terms[i].next].next) {
+        int weight = read_argument(reader, i), own_first = reader->part_count;
+        if (weight < 0 || !read_parts(reader, terms[i].next))
+            return false;
+        scale_weights(reader, own_first, OP_MULTIPLY, weight);
+        total = simplified_sum(builder, total, weight);
+    }
+    /* Not by a total below 0, or weights that are all negative would pass. */
+    int size = builder_binary(builder, OP_MAX, total, builder_constant(builder, 0));
+    scale_weights(reader, first_part, OP_DIVIDE, size);
+    return true;
+}
+
+static const Family *read_uncensored(ResponseReader *reader, int term) {
+    if (!calls(reader, term, "mixture"))
+        return read_plain(reader, term);
+    return read_parts(reader, term) ? mixed_family(reader->parts, reader->part_count, reader->loader->arena) : NULL;
+}
+
+static bool read_ends(ResponseReader *reader, int term) {
+    for (; term >= 0; term = reader->formula->terms[term].next) {
+        int end = reader->held[reader->held_count++] = read_argument(reader, term);
+        if (end < 0)
+            return false;
+        if (reader->scope->builder.nodes[end].uses & USES_PARAMETERS)
+            return refuse(reader,
+                          "the ends of a censored response must be known, so they cannot depend on a parameter");
+    }
+    return true;
+}
+
+static const Family *read_response(ResponseReader *reader, int term) {
+    if (!calls(reader, term, "censored"))
+        return read_uncensored(reader, term);
+    int inner = reader->formula->terms[term].first;
+    if (calls(reader, inner, "censored")) {
+        refuse(reader, "a response can be censored only once");
+        return NULL;
+    }
+    const Family *family = read_uncensored(reader, inner);
+    if (family && family->discrete)
+        refuse(reader, "only a continuous response can be censored");
+    if (!family || family->discrete || !read_ends(reader, reader->formula->terms[inner].next))
+        return NULL;
+    return censored_family(family, reader->held_count - 2, reader->loader->arena);
+}
+
 bool response_compile(Loader *loader, Scope *scope, const Formula *formula, Place place, Process *process,
                       int *arguments) {
-    Error *error = loader->error;
-    const Callee *callee = formula_callee(formula, formula->root);
-    const Family *const *family = families;
-    while (*family && !(callee && equal(callee->name, (*family)->name)))
-        family++;
-    if (!*family) {
-        fail_at(error, place, "y must be a distribution of responses, such as normal(mean, sd), not '%s'",
-                excerpt(formula->text).text);
-        for (int i = 0; families[i]; i++)
-            error_append(error, "%s%s", i ? ", " : "; there are: ", families[i]->name);
+    ResponseReader reader = {loader, scope, formula, place, .process = process};
+    process->family = read_response(&reader, formula->root);
+    if (!process->family)
         return false;
-    }
-    process->family = *family;
     process->response_text = formula->text;
     process->response_place = place;
-    const Term *call = &formula->terms[formula->root];
-    if (call->count > MAX_ARGUMENTS)
-        return fail_at(error, place, "y has more categories than the limit of %d", MAX_ARGUMENTS);
-    for (int i = call->first; i >= 0; i = formula->terms[i].next)
-        if ((arguments[process->argument_count++] = scope_compile(scope, formula, i, error)) < 0)
-            return false;
-    process->written_count = call->count;
-    memcpy(arguments + call->count, arguments, (size_t)call->count * sizeof *arguments);
-    if (process->family->by_log_odds)
-        process->family = keep_tails(&scope->builder, process, process->family, &arguments[call->count - 1]);
+    process->argument_count = reader.held_count;
+    process->written_count = reader.written_count;
+    memcpy(arguments, reader.held, (size_t)reader.held_count * sizeof *arguments);
+    memcpy(arguments + reader.held_count, reader.written, (size_t)reader.written_count * sizeof *arguments);
     return true;
 }

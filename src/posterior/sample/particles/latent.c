@@ -6,6 +6,9 @@
 #include <gsl/gsl_sf_psi.h>
 #include <math.h>
 
+#include "base/memory.h"
+#include "posterior/sample/particles/interval.h"
+
 /* Keeps exp(latent), and its square, a normal number. */
 #define LOG_LIMIT 340.0
 
@@ -36,6 +39,48 @@ static Latent latent_of(const Distribution *prior) {
     }
 }
 
+static bool is_truncated(const Distribution *prior) {
+    return prior->kind == DISTRIBUTION_TRUNCATED;
+}
+
+/* The inverse of latent_to_values, for the priors that can be the part of a truncated one. */
+static double latent_at(const Distribution *prior, double value) {
+    const double *a = prior->arguments;
+    switch (prior->kind) {
+    case DISTRIBUTION_NORMAL:
+        return (value - a[0]) / a[1];
+    case DISTRIBUTION_STUDENT_T:
+        return (value - a[1]) / a[2];
+    case DISTRIBUTION_LOGNORMAL:
+        return (log(value) - a[0]) / a[1];
+    case DISTRIBUTION_GAMMA:
+        return log(value) + log(a[1]);
+    case DISTRIBUTION_INV_GAMMA:
+        return log(a[1]) - log(value);
+    case DISTRIBUTION_EXPONENTIAL:
+        return log(value) + log(a[0]);
+    default:
+        return log(value) - log1p(-value);
+    }
+}
+
+/* A truncated prior keeps its part's latent number within this interval, and its own is that interval's preimage. An
+ * end so far out that it would swamp the digits of the rest is left to a clamp. */
+static Range kept_latents(const Distribution *prior) {
+    double ends[2];
+    for (int upper = 0; upper < 2; upper++) {
+        ends[upper] = latent_at(prior->parts, prior->arguments[upper]);
+        double cut = prior->weights[upper ? SHARE_ABOVE : SHARE_BELOW];
+        if (fabs(ends[upper]) > 1e6 && cut < 1e-6 * prior->weights[SHARE_KEPT])
+            ends[upper] *= INFINITY;
+    }
+    return (Range){fmin(ends[0], ends[1]), fmax(ends[0], ends[1])};
+}
+
+static double truncated_quantile(const Distribution *prior, Range kept, double probability) {
+    return interval_leave(kept, latent_at(prior->parts, distribution_transform(prior, probability)));
+}
+
 /* By way of shape + 1, since a draw with a small shape underflows. */
 static double draw_log_gamma(gsl_rng *generator, double shape) {
     double draw = log(gsl_ran_gamma(generator, shape + 1, 1));
@@ -57,13 +102,18 @@ void latent_draw(const Distribution *prior, Stream *stream, size_t count, double
             latents[i] = draw_one(latent, &generator);
         return;
     }
+    Range kept = is_truncated(prior) ? kept_latents(prior) : (Range){0, 0};
     /* One uniform number gives both the place in the shuffle and, from what is left of it, the place in the stratum. */
     for (size_t i = 0; i < count; i++) {
         double scaled = stream_uniform(stream) * (double)(i + 1);
         size_t place = (size_t)scaled > i ? i : (size_t)scaled;
         double uniform = ((double)i + 1e-8 + (1 - 2e-8) * (scaled - (double)place)) / (double)count;
         latents[i] = latents[place];
-        latents[place] = latent.kind == LATENT_NORMAL ? gsl_cdf_ugaussian_Pinv(uniform) : log(uniform / (1 - uniform));
+        if (is_truncated(prior))
+            latents[place] = truncated_quantile(prior, kept, uniform);
+        else
+            latents[place] =
+                latent.kind == LATENT_NORMAL ? gsl_cdf_ugaussian_Pinv(uniform) : log(uniform / (1 - uniform));
     }
 }
 
@@ -81,6 +131,15 @@ static void exponentiate(const Kernels *kernels, size_t count, const double *lat
 void latent_to_values(const Distribution *prior, const Kernels *kernels, size_t count, const double *latents,
                       double *values) {
     const double *a = prior->arguments;
+    if (is_truncated(prior)) {
+        interval_enter(kept_latents(prior), kernels, count, latents, values);
+        latent_to_values(prior->parts, kernels, count, values, values);
+        for (size_t i = 0; i < count; i++) {
+            values[i] = values[i] < a[0] ? a[0] : values[i];
+            values[i] = values[i] > a[1] ? a[1] : values[i];
+        }
+        return;
+    }
     if (latent_of(prior).kind == LATENT_LOGIT_BETA)
         kernels->logistic(count, latents, values);
     switch (prior->kind) {
@@ -121,7 +180,11 @@ void latent_spread(const Distribution *prior, double *centre, double *scale) {
     Latent latent = latent_of(prior);
     *centre = 0;
     *scale = 1;
-    if (latent.kind == LATENT_LOGIT_BETA) {
+    if (is_truncated(prior)) {
+        Range kept = kept_latents(prior);
+        *centre = truncated_quantile(prior, kept, 0.5);
+        *scale = fabs(truncated_quantile(prior, kept, 0.9) - truncated_quantile(prior, kept, 0.1)) / 2.5;
+    } else if (latent.kind == LATENT_LOGIT_BETA) {
         *centre = gsl_sf_psi(latent.a) - gsl_sf_psi(latent.b);
         *scale = sqrt(gsl_sf_psi_1(latent.a) + gsl_sf_psi_1(latent.b));
     } else if (latent.kind == LATENT_LOG_GAMMA) {
@@ -131,6 +194,8 @@ void latent_spread(const Distribution *prior, double *centre, double *scale) {
 }
 
 double latent_log_constant(const Distribution *prior) {
+    if (is_truncated(prior))
+        return latent_log_constant(prior->parts) - log(prior->weights[SHARE_KEPT]);
     Latent latent = latent_of(prior);
     switch (latent.kind) {
     case LATENT_STUDENT:
@@ -144,8 +209,25 @@ double latent_log_constant(const Distribution *prior) {
     }
 }
 
+static void add_truncated_log_prior(const Distribution *prior, const Kernels *kernels, size_t count,
+                                    const double *latents, double *scratch, double *sums) {
+    enum { PIECE = 512 };
+    Range kept = kept_latents(prior);
+    interval_add_log_slope(kept, kernels, count, latents, sums);
+    for (size_t start = 0; start < count; start += PIECE) {
+        double inside[PIECE];
+        size_t length = smaller(PIECE, count - start);
+        interval_enter(kept, kernels, length, latents + start, inside);
+        latent_add_log_prior(prior->parts, kernels, length, inside, scratch, sums + start);
+    }
+}
+
 void latent_add_log_prior(const Distribution *prior, const Kernels *kernels, size_t count, const double *latents,
                           double *scratch, double *sums) {
+    if (is_truncated(prior)) {
+        add_truncated_log_prior(prior, kernels, count, latents, scratch, sums);
+        return;
+    }
     Latent latent = latent_of(prior);
     switch (latent.kind) {
     case LATENT_NORMAL:

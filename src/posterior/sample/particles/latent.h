@@ -12,7 +12,7 @@ void latent_draw(const Distribution *prior, Stream *stream, size_t count, double
 void latent_to_values(const Distribution *prior, const Kernels *kernels, size_t count, const double *latents,
                       double *values);
 
-/* The mean and SD of the latent number; for a Student t, its centre and scale. */
+/* The mean and SD of the latent number; for a Student t or a truncated prior, its centre and scale. */
 void latent_spread(const Distribution *prior, double *centre, double *scale);
 
 /* The constant that latent_add_log_prior leaves out. */

@@ -2,6 +2,7 @@ sources += files(
   'annealing.c',
   'bridge.c',
   'groups.c',
+  'interval.c',
   'latent.c',
   'moves.c',
   'particles.c',

@@ -1,0 +1,57 @@
+#include "study/compile/censoring.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/text.h"
+
+static bool is_censored(const Process *process) {
+    return process && process->family->censored;
+}
+
+/* Equal formulas get one node. A nested model has no process. */
+static void import_ends(Builder *builder, const Process *process, int *ends) {
+    ends[0] = builder_constant(builder, -INFINITY);
+    ends[1] = builder_constant(builder, INFINITY);
+    if (!is_censored(process))
+        return;
+    int *copies = NEW(int, process->graph.count);
+    builder_import(builder, &process->graph, copies);
+    for (int end = 0; end < 2; end++)
+        ends[end] = copies[process->arguments[process->argument_count - 2 + end]];
+    free(copies);
+}
+
+static bool same_ends(const Process *a, const Process *b) {
+    if (!is_censored(a) && !is_censored(b))
+        return true;
+    Builder builder = {0};
+    int of_a[2], of_b[2];
+    import_ends(&builder, a, of_a);
+    import_ends(&builder, b, of_b);
+    builder_free(&builder);
+    return of_a[0] == of_b[0] && of_a[1] == of_b[1];
+}
+
+static bool show_responses(const Process *a, const Process *b, Error *error) {
+    error_append(error, ", but have `y: %s` and ", excerpt(a->response_text).text);
+    return b ? error_append(error, "`y: %s`", excerpt(b->response_text).text)
+             : error_append(error, "a nested model, which cannot be censored");
+}
+
+bool check_censoring(const Process *truth, const Model *model, Place place, Error *error) {
+    const Process *first = model_process_count(model) > 0 ? model_process(model, 0) : NULL;
+    for (int m = 1; m < model_process_count(model); m++) {
+        const Process *other = model_process(model, m);
+        if (same_ends(first, other))
+            continue;
+        fail_at(error, model->place, "the members '%s' and '%s' of '%s' must be censored at the same ends",
+                excerpt(model_process(model, 0)->name).text, excerpt(other->name).text, excerpt(model->name).text);
+        return show_responses(model_process(model, 0), other, error);
+    }
+    if (!truth || same_ends(truth, first))
+        return true;
+    fail_at(error, place, "the truth '%s' and the model '%s' must be censored at the same ends",
+            excerpt(truth->name).text, excerpt(model->name).text);
+    return show_responses(truth, first, error);
+}
