@@ -1,5 +1,6 @@
 #include "design/predictive/outcomes.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,31 +14,44 @@ static const double LEAST_CHANCE = 1e-12;
 typedef struct {
     size_t count;
     double first, step;
+    bool of_log; /* the steps are in log y */
+    Range ends;  /* of a censored response, where they are outcomes beside the grid's; else infinite */
 } OutcomeGrid;
 
-static double greatest_outcome(Response response) {
-    if (response.family->binary)
-        return 1;
-    if (response.family == &binomial_family)
-        return response.arguments[0];
-    return response.family == &categorical_logit_family ? response.argument_count - 1 : INFINITY;
-}
+static const Range NO_ENDS = {-INFINITY, INFINITY};
 
-/* Student's moments may not exist, so its location and a widened scale stand in for them. */
-static void locate(Response response, double *centre, double *variance) {
-    if (response.family != &student_t_family) {
-        response.family->moments(response, centre, variance);
-        return;
+/* On the grid's scale. Student's moments may not exist, so its location and a widened scale stand in for them. A
+ * censored response is located as it would be without its ends. */
+static void locate(Response response, bool of_log, double *centre, double *variance) {
+    const Family *family = response.family;
+    bool by_moments = family->discrete || family->gaussian || family->positive != of_log;
+    if (by_moments || (family->parts && !family->censored && !of_log)) {
+        family->moments(response, centre, variance);
+        if (by_moments || isfinite(*variance))
+            return;
     }
-    *centre = response.arguments[1];
-    *variance = response.arguments[2] * response.arguments[2] * (1 + 3 / response.arguments[0]);
+    double information = 0, scale = family->scale(response);
+    family->location(response, centre, &information);
+    *variance = scale * scale * (1 + 3 * (family->heaviness ? family->heaviness(response) : 0));
 }
 
-static OutcomeGrid spread_grid(const Ensemble *ensemble, size_t site, size_t limit, double greatest) {
+/* The middles of equal cells, which cover as much of `wanted` as is not censored. */
+static OutcomeGrid grid_between_ends(Range ends, Range wanted, double step, size_t limit, bool of_log) {
+    double lower = fmax(wanted.least, of_log ? log(ends.least) : ends.least);
+    double width = fmin(wanted.greatest, of_log ? log(ends.greatest) : ends.greatest) - lower;
+    if (ends.least == DBL_TRUE_MIN)
+        ends.least = -INFINITY;
+    if (!(width > 0))
+        return (OutcomeGrid){.ends = ends};
+    size_t count = (size_t)fmin(ceil(width / step) + 1, limit);
+    return (OutcomeGrid){count, lower + width / count / 2, width / count, of_log, ends};
+}
+
+static OutcomeGrid spread_grid(const Ensemble *ensemble, size_t site, size_t limit, double greatest, bool of_log) {
     double centre = 0, squares = 0, noise = 0, least_noise = INFINITY, lowest = INFINITY, highest = -INFINITY;
     for (size_t d = 0; d < ensemble->count; d++) {
         double mean, variance;
-        locate(ensemble_response(ensemble, site, d), &mean, &variance);
+        locate(ensemble_response(ensemble, site, d), of_log, &mean, &variance);
         double offset = mean - centre;
         centre += offset / (d + 1);
         squares += offset * (mean - centre);
@@ -53,28 +67,58 @@ static OutcomeGrid spread_grid(const Ensemble *ensemble, size_t site, size_t lim
         lower = fmax(floor(lower), 0);
         upper = fmin(ceil(upper) + 1, greatest);
         step = fmax(fmax(floor(step), 1), ceil((upper - lower) / (limit - 1)));
-        return (OutcomeGrid){(size_t)fmin(floor((upper - lower) / step) + 1, limit), lower, step};
+        return (OutcomeGrid){(size_t)fmin(floor((upper - lower) / step) + 1, limit), lower, step, false, NO_ENDS};
     }
+    Response any = ensemble_response(ensemble, site, 0);
+    if (any.family->censored)
+        return grid_between_ends(response_range(any), (Range){lower, upper}, step, limit - 2, of_log);
     size_t count = (size_t)fmax(fmin(ceil((upper - lower) / step) + 1, limit), 2);
-    return (OutcomeGrid){count, lower, (upper - lower) / (count - 1)};
+    return (OutcomeGrid){count, lower, (upper - lower) / (count - 1), of_log, NO_ENDS};
 }
 
 static OutcomeGrid choose_grid(const Ensemble *ensemble, size_t site, size_t limit) {
     double greatest = 0;
-    bool ordered = true;
+    bool ordered = true, positive = true;
     for (size_t d = 0; d < ensemble->count; d++) {
-        double top = greatest_outcome(ensemble_response(ensemble, site, d));
+        Response response = ensemble_response(ensemble, site, d);
+        double top = response.family->greatest ? response.family->greatest(response) : INFINITY;
         greatest = top > greatest ? top : greatest;
-        ordered = ordered && ensemble->families[d] != &categorical_logit_family;
+        ordered = ordered && !response.family->unordered;
+        positive = positive && response.family->positive;
     }
-    if (greatest < (ordered ? smaller(limit, 12) : MAX_TABLE_OUTCOMES))
-        return (OutcomeGrid){(size_t)greatest + 1, 0, 1};
-    return spread_grid(ensemble, site, limit, greatest);
+    if (ensemble->families[0]->discrete && greatest < (ordered ? smaller(limit, 12) : MAX_TABLE_OUTCOMES))
+        return (OutcomeGrid){(size_t)greatest + 1, 0, 1, false, NO_ENDS};
+    return spread_grid(ensemble, site, limit, greatest, positive);
+}
+
+/* The outcomes of a grid. A density times the outcome's width is its chance, up to a factor that all share. */
+typedef struct {
+    size_t count;
+    double values[MAX_TABLE_OUTCOMES], log_widths[MAX_TABLE_OUTCOMES];
+} OutcomeList;
+
+/* The density at a censored end is a chance already, so against a cell's it has a width of 1 / step. */
+static void add_end(OutcomeList *list, OutcomeGrid grid, double end) {
+    if (!isfinite(end))
+        return;
+    list->values[list->count] = end;
+    list->log_widths[list->count++] = grid.count > 0 ? -log(grid.step) : 0;
+}
+
+static void list_outcomes(OutcomeGrid grid, OutcomeList *list) {
+    list->count = grid.count;
+    for (size_t k = 0; k < grid.count; k++) {
+        double node = grid.first + k * grid.step;
+        list->values[k] = grid.of_log ? exp(node) : node;
+        list->log_widths[k] = grid.of_log ? node : 0;
+    }
+    add_end(list, grid, grid.ends.least);
+    add_end(list, grid, grid.ends.greatest);
 }
 
 /* A row of `logs` for each outcome. `room` holds a column for each argument. */
-static void fill_log_densities(const Kernels *kernels, const Ensemble *ensemble, size_t site, OutcomeGrid grid,
-                               double *room, double *logs) {
+static void fill_log_chances(const Kernels *kernels, const Ensemble *ensemble, size_t site, const OutcomeList *outcomes,
+                             double *room, double *logs) {
     Column columns[MAX_ARGUMENTS];
     for (size_t first = 0, count; first < ensemble->count; first += count) {
         count = ensemble_run(ensemble, first);
@@ -87,9 +131,12 @@ static void fill_log_densities(const Kernels *kernels, const Ensemble *ensemble,
                 columns[a].uniform &= values[d] == values[0];
             }
         }
-        for (size_t k = 0; k < grid.count; k++)
-            ensemble->families[first]->block_log_density(&block, grid.first + k * grid.step,
-                                                         logs + k * ensemble->count + first);
+        for (size_t k = 0; k < outcomes->count; k++) {
+            double *row = logs + k * ensemble->count + first;
+            block.family->block_log_density(&block, outcomes->values[k], row);
+            if (outcomes->log_widths[k] != 0)
+                kernels->scale_shift(count, row, 1, outcomes->log_widths[k], row);
+        }
     }
 }
 
@@ -138,10 +185,11 @@ void outcome_table_fill(OutcomeTable *table, const Kernels *kernels, const Ensem
         reserve(table->work, &table->work_capacity, (MAX_TABLE_OUTCOMES + ensemble->width) * draws, sizeof(double));
     table->rows = table->starts[0] = 0;
     for (size_t site = 0; site < sites; site++) {
-        OutcomeGrid grid = choose_grid(ensemble, site, grid_limit);
-        fill_log_densities(kernels, ensemble, site, grid, table->work + MAX_TABLE_OUTCOMES * draws, table->work);
-        normalise(kernels, grid.count, draws, table->work);
-        for (size_t k = 0; k < grid.count; k++)
+        OutcomeList outcomes;
+        list_outcomes(choose_grid(ensemble, site, grid_limit), &outcomes);
+        fill_log_chances(kernels, ensemble, site, &outcomes, table->work + MAX_TABLE_OUTCOMES * draws, table->work);
+        normalise(kernels, outcomes.count, draws, table->work);
+        for (size_t k = 0; k < outcomes.count; k++)
             add_row(table, kernels, table->work + k * draws);
         table->starts[site + 1] = table->rows;
     }

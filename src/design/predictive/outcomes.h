@@ -16,7 +16,7 @@ typedef struct {
     size_t start_capacity, chance_capacity, lift_capacity, work_capacity;
 } OutcomeTable;
 
-/* A grid has at most `grid_limit` outcomes, which is from 2 to MAX_TABLE_OUTCOMES. The ensemble has at most BLOCK. */
+/* A grid has at most `grid_limit` outcomes, which is from 3 to MAX_TABLE_OUTCOMES. The ensemble has at most BLOCK. */
 void outcome_table_fill(OutcomeTable *table, const Kernels *kernels, const Ensemble *ensemble, size_t sites,
                         size_t grid_limit);
 void outcome_table_free(OutcomeTable *table);

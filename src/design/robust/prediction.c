@@ -12,14 +12,17 @@ static const double VARIANCE_FLOOR = 0.05;
 static const double TINY = 1e-30;
 /* In noise variances. One outlier should not pass for a trend in the noise. */
 static const double GREATEST_SQUARE = 16;
+/* Tails that are too heavy for a variance are taken for Student's with 2 degrees of freedom. */
+static const double INVERSE_DF_WITHOUT_VARIANCE = 0.5;
 
 static void describe_model(Predictor *predictor, const Model *model) {
-    int count = model->kind == MODEL_ONE_OF ? model->member_count : 1;
-    predictor->categorical = true;
-    for (int m = 0; m < count; m++) {
-        const Process *process = model->kind == MODEL_ONE_OF ? model->members[m]->process : model->process;
-        predictor->discrete = process->family->discrete;
-        predictor->categorical = predictor->categorical && process->family == &categorical_logit_family;
+    predictor->categorical = predictor->of_log = true;
+    for (int m = 0; m < model_process_count(model); m++) {
+        const Process *process = model_process(model, m);
+        const Family *family = process->family;
+        predictor->discrete = family->discrete;
+        predictor->categorical = predictor->categorical && family->unordered;
+        predictor->of_log = predictor->of_log && family->positive && family->location_scale;
         predictor->parameter_count += process->parameter_count;
     }
 }
@@ -64,7 +67,8 @@ static void predict_conjugate(Predictor *predictor, Posterior *posterior, const 
     posterior->information->predictive_means(posterior, sites, centres);
     for (size_t s = 0; s < sites->count; s++) {
         double scale = sqrt(noises[s]);
-        prediction->expectations[s] = (Expectation){centres[s], scale, 0, noises[s], 1 / scale};
+        prediction->expectations[s] =
+            (Expectation){.centre = centres[s], .scale = scale, .noise = noises[s], .inverse_sd = 1 / scale};
     }
 }
 
@@ -121,20 +125,37 @@ static double centre(const Kernels *kernels, size_t count, double *values) {
     return origin + offset;
 }
 
+/* A response that does more than move and stretch is read by its mean and standard deviation. The second has a floor,
+ * since a censored answer may be as certain as a discrete one. Returns 1 / degrees of freedom. */
+static double read_continuous(const Predictor *predictor, Response response, double *location, double *scale) {
+    const Family *family = response.family;
+    double information = 0, variance = 0;
+    if (family->gaussian) {
+        *location = response.arguments[0];
+        *scale = response.arguments[1];
+        return 0;
+    }
+    *scale = family->scale(response);
+    if (family->location_scale && family->positive == predictor->of_log) {
+        family->location(response, location, &information);
+        return family->heaviness ? family->heaviness(response) : 0;
+    }
+    family->moments(response, location, &variance);
+    double typical = family->positive ? *scale * *location : *scale;
+    *scale = isfinite(variance) ? sqrt(fmax(variance, VARIANCE_FLOOR * typical * typical)) : typical;
+    return isfinite(variance) ? 0 : INVERSE_DF_WITHOUT_VARIANCE;
+}
+
 static Expectation predict_continuous(Predictor *predictor, size_t site, ChannelKind kind, double *row) {
     const Ensemble *ensemble = &predictor->sampler.ensemble;
     size_t count = ensemble->count;
     double other_channel[MAX_DRAWS];
     double *locations = kind == CHANNEL_LOCATION ? row : other_channel;
     double *scales = kind == CHANNEL_SCALE ? row : other_channel, inverse_df = 0;
-    for (size_t d = 0; d < count; d++) {
-        Response response = ensemble_response(ensemble, site, d);
-        locations[d] = response.arguments[response.argument_count - 2];
-        scales[d] = response.arguments[response.argument_count - 1];
-        if (response.family == &student_t_family)
-            inverse_df += 1 / (response.arguments[0] * count);
-    }
-    Expectation expectation = {.scale = mean_of(count, scales), .inverse_df = inverse_df};
+    for (size_t d = 0; d < count; d++)
+        inverse_df +=
+            read_continuous(predictor, ensemble_response(ensemble, site, d), &locations[d], &scales[d]) / count;
+    Expectation expectation = {.scale = mean_of(count, scales), .inverse_df = inverse_df, .of_log = predictor->of_log};
     expectation.centre = centre(predictor->kernels, count, locations);
     /* The noises are the inverses of Student's Fisher informations. */
     if (kind == CHANNEL_SCALE) {
@@ -189,17 +210,16 @@ static void find_naturals(const Kernels *kernels, size_t count, const double *me
     kernels->log(count, naturals, naturals);
 }
 
-static bool all_of_family(const Ensemble *ensemble, const Family *kind) {
-    return ensemble->families[0] == kind && ensemble_run(ensemble, 0) == ensemble->count;
-}
-
 typedef enum { FROM_LOGITS, FROM_CHANCES, FROM_MOMENTS } Source;
 
 static Source discrete_source(const Predictor *predictor) {
     const Ensemble *ensemble = &predictor->sampler.ensemble;
-    if (all_of_family(ensemble, &bernoulli_logit_family))
-        return FROM_LOGITS;
-    return predictor->categorical || all_of_family(ensemble, &bernoulli_family) ? FROM_CHANCES : FROM_MOMENTS;
+    const Family *family = ensemble->families[0];
+    if (predictor->categorical)
+        return FROM_CHANCES;
+    if (!family->binary || ensemble_run(ensemble, 0) < ensemble->count)
+        return FROM_MOMENTS;
+    return family->log_odds ? FROM_LOGITS : FROM_CHANCES;
 }
 
 static Expectation predict_discrete(Predictor *predictor, size_t site, int channel, Source source) {
@@ -239,7 +259,11 @@ const Prediction *predictor_channel(Predictor *predictor, int channel) {
 }
 
 double channel_residual(ChannelKind kind, int channel, const Expectation *expectation, double y) {
-    double z = ((kind == CHANNEL_CLASS ? y == channel : y) - expectation->centre) / expectation->scale;
+    if (kind == CHANNEL_CLASS)
+        y = y == channel;
+    else if (expectation->of_log)
+        y = log(y);
+    double z = (y - expectation->centre) / expectation->scale;
     if (kind == CHANNEL_COUNT || kind == CHANNEL_CLASS)
         return z;
     /* Student's scores, each divided by its standard deviation. */

@@ -14,6 +14,7 @@ typedef struct {
     double inverse_df; /* 1 / degrees of freedom */
     double noise;      /* the variance of one observation of the channel */
     double inverse_sd; /* turns a change in the channel's mean into the units of a residual */
+    bool of_log;       /* all of this is said of log y */
 } Expectation;
 
 /* One channel at some sites. */
@@ -25,7 +26,7 @@ typedef struct {
 
 typedef struct {
     const Kernels *kernels;
-    bool conjugate, categorical, discrete;
+    bool conjugate, categorical, discrete, of_log;
     int channel_count;
     size_t parameter_count; /* of the model: the most directions that its fit can move in */
     size_t column_limit;    /* of a prediction's matrices */
