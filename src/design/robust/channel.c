@@ -100,10 +100,11 @@ void channel_fit(Channel *channel, Workspace *work, const Predictor *predictor, 
     /* An error in the mean costs its square over the predictive's variance. */
     double *costs = work->error_costs, *variances = work->mean_variances;
     matrix_row_squares(work->kernels, &prediction->means, variances);
-    channel->mean_variance = 0;
+    channel->mean_variance = channel->noise = 0;
     for (size_t s = 0; s < prediction->means.rows; s++) {
         const Expectation *expectation = &prediction->expectations[s];
         channel->mean_variance += weights[s] * variances[s] * expectation->inverse_sd * expectation->inverse_sd;
+        channel->noise += weights[s] * expectation->noise;
         costs[s] = weights[s] / (expectation->noise + variances[s]);
     }
     channel->exposure = predictor->discrete ? find_exposure(prediction, weights) : 0;

@@ -28,6 +28,7 @@ typedef struct {
     size_t rank; /* of the bias. If the tangent has none and this is 1, the only feature is a constant */
     Coefficients variance, bias;
     double mean_variance; /* the posterior variance of the mean over the target, in noise variances */
+    double noise;         /* the mean over the target of the variance of one observation */
     double exposure;      /* how far the natural parameter's uncertainty lies at inputs where y is all but certain */
     Matrix projection;    /* waves × features: minus the best fit of each wave under the target */
     Evidence evidence;

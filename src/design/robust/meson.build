@@ -1,6 +1,7 @@
 sources += files(
   'channel.c',
   'evidence.c',
+  'exploration.c',
   'guard.c',
   'nugget.c',
   'prediction.c',

@@ -1,10 +1,12 @@
 /* The candidate that most lowers the expected risk on the target, allowing that the model may be wrong.
  * channel.h states the criterion. This file decides when to linearise the model, and where. */
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "design/candidates/shortlist.h"
 #include "design/robust/channel.h"
+#include "design/robust/exploration.h"
 #include "design/robust/guard.h"
 
 enum { LIST_LIMIT = 256, OBSERVATION_BLOCK = 256, RULE_COUNT = 2, LINEAR_HORIZON = 128 };
@@ -19,10 +21,11 @@ static const double LINEAR_DRIFT = 1.5;
  * variances, that no longer matters. */
 static const double SETTLED_VARIANCE = 0.2;
 
-/* The guard's weight, for each unit of exposure: a part in proportion to the misfit, and a part that falls as the
- * variance does. The second keeps a share of the inputs where a misfit would show, however well the model has done. */
+/* The guard's weight, for each unit of exposure: a part in proportion to the misfit, and a part in proportion to the
+ * doubt that falls as the variance does. The second keeps a share of the inputs where a misfit would show, however well
+ * the model has done. */
 static const double GUARD_BY_MISFIT = 0.3;
-static const double GUARD_BY_COUNT = 0.05;
+static const double GUARD_BY_DOUBT = 5;
 
 /* Some inputs, with their coordinates on the unit cube and the waves there. */
 typedef struct {
@@ -39,6 +42,7 @@ typedef struct {
     Workspace work;
     Channel *channels;
     Guard guard;
+    Exploration exploration; /* for a discrete response */
 
     Rule rules[RULE_COUNT]; /* for the target: a coarse one, and a fine one for when the data outnumber its nodes */
     Sites nodes[RULE_COUNT], listed, passing;
@@ -103,6 +107,8 @@ static void *create(const Setup *setup, Arena *arena) {
             robust->cube.sample.weights[i];
     robust->guard = guard_make(&robust->waves, &robust->nodes[1].waves, robust->rules[1].weights, LIST_LIMIT, arena);
     guard_list(&robust->guard, &robust->listed.waves);
+    if (robust->predictor.discrete)
+        robust->exploration = exploration_make(setup, &robust->cube, arena);
     robust->scores = ARENA_NEW(arena, double, robust->shortlist.limit);
     return robust;
 }
@@ -261,23 +267,34 @@ static void update(void *state, const Knowledge *knowledge) {
         weigh(robust, knowledge);
 }
 
-static double guard_weight(const Robust *robust) {
+static double guard_weight(const Robust *robust, double doubt) {
     double weight = 0;
     for (Channel *channel = first_busy(robust); channel; channel = next_busy(robust, channel))
         weight += channel->exposure *
-                  (GUARD_BY_MISFIT * channel->misfit.size + GUARD_BY_COUNT / (robust->guard.observations + 1));
+                  (GUARD_BY_MISFIT * channel->misfit.size + GUARD_BY_DOUBT * doubt / (robust->guard.observations + 1));
     return weight;
+}
+
+static bool explores(const Robust *robust, const Knowledge *knowledge) {
+    if (!robust->linearised || !robust->predictor.discrete)
+        return false;
+    double noise = 0;
+    for (int c = 0; c < robust->predictor.channel_count; c++)
+        noise = fmax(noise, robust->channels[c].noise);
+    return exploration_due(knowledge, noise);
 }
 
 static size_t choose(void *state, const Knowledge *knowledge) {
     Robust *robust = state;
+    if (explores(robust, knowledge))
+        return exploration_choose(&robust->exploration, knowledge);
     memset(robust->scores, 0, robust->shortlist.limit * sizeof(double));
     if (robust->linearised)
         for (Channel *channel = first_busy(robust); channel; channel = next_busy(robust, channel))
             channel_score(channel, &robust->work, &channel->listed, robust->scores);
     if (robust->linearised && robust->predictor.discrete)
-        guard_score(&robust->guard, &robust->listed.waves, robust->visits, robust->shares, guard_weight(robust),
-                    robust->scores);
+        guard_score(&robust->guard, &robust->listed.waves, robust->visits, robust->shares,
+                    guard_weight(robust, knowledge->setup->condition->doubt), robust->scores);
     return robust->shortlist.candidates[shortlist_best(&robust->shortlist, knowledge, robust->scores)];
 }
 
@@ -286,7 +303,8 @@ static double score(void *state, const Knowledge *knowledge, const double *x) {
     Robust *robust = state;
     double sum = 0;
     sites_set(robust, &robust->passing, (Points){1, robust->cube.dimension, x});
-    if (!robust->linearised || !predictor_visit(&robust->predictor, knowledge, &robust->passing.points))
+    if (!robust->linearised || explores(robust, knowledge) ||
+        !predictor_visit(&robust->predictor, knowledge, &robust->passing.points))
         return sum;
     size_t nearest = nearest_listed(robust, x);
     for (Channel *channel = first_busy(robust); channel; channel = next_busy(robust, channel)) {

@@ -1,0 +1,46 @@
+#include "design/robust/exploration.h"
+
+#include <math.h>
+
+/* The share of draws falls in proportion, from its greatest with no noise to none at this variance of y. */
+static const double LEAST_SAFE_NOISE = 0.05;
+/* The odds of a draw with no noise, for each unit of the odds that the model is wrong: 3 to 2 at the default doubt. */
+static const double ODDS_RATIO = 28.5;
+
+Exploration exploration_make(const Setup *setup, const UnitCube *cube, Arena *arena) {
+    const Points *candidates = &setup->candidates;
+    double *coordinates = ARENA_NEW(arena, double, candidates->count * candidates->dimension);
+    unit_cube_locate(cube, candidates, coordinates);
+    return (Exploration){cube, {candidates->count, candidates->dimension, coordinates}};
+}
+
+bool exploration_due(const Knowledge *knowledge, double noise) {
+    if (!(noise < LEAST_SAFE_NOISE))
+        return false;
+    double doubt = knowledge->setup->condition->doubt, greatest = ODDS_RATIO * doubt / (ODDS_RATIO * doubt + 1 - doubt);
+    Stream stream;
+    stream_open(&stream, knowledge->key, "robust exploration", NULL);
+    stream_seek(&stream, knowledge->inputs.count);
+    return stream_uniform(&stream) < greatest * (1 - noise / LEAST_SAFE_NOISE);
+}
+
+size_t exploration_choose(const Exploration *exploration, const Knowledge *knowledge) {
+    const Points *located = &exploration->located;
+    double x[MAX_INPUTS], place[MAX_INPUTS], least = INFINITY;
+    Stream stream;
+    stream_open(&stream, knowledge->key, "inputs", NULL);
+    stream_seek(&stream, knowledge->inputs.count);
+    target_draw(&exploration->cube->target, &stream, x);
+    unit_cube_locate(exploration->cube, &(Points){1, located->dimension, x}, place);
+    size_t nearest = NO_CANDIDATE;
+    for (size_t c = 0; c < located->count && least > 0; c++) {
+        double distance = 0;
+        for (int input = 0; input < located->dimension; input++)
+            distance += pow(points_row(located, c)[input] - place[input], 2);
+        if (distance < least && !(knowledge->spent && knowledge->spent[c])) {
+            least = distance;
+            nearest = c;
+        }
+    }
+    return nearest;
+}
