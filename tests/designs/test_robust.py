@@ -159,3 +159,28 @@ def test_each_pick_has_the_best_score_in_a_replay(tmp_path, doubt):
     for picks, y in zip(all_picks, results.y.values.reshape(-1, 40) / 0.5, strict=True):
         best = [np.argmax(scores) for scores in scores_at_each_step(problem, picks, y)]
         np.testing.assert_array_equal(picks, best)
+
+
+NOISELESS = """
+    experiments: 10
+    steps: 60
+    inference: grid
+    grid_points: 2001
+    design: [robust, random]
+    record: [candidate]
+    inputs: {x: 'grid(0, 1, 201)'}
+    models: {edge: {t: 'uniform(0, 1)', y: 'bernoulli_logit(5000 * (x - t))'}}
+"""
+
+
+@pytest.mark.parametrize("doubt", [0, 0.05, 1])
+def test_a_noiseless_model_gets_the_draws_of_random_more_and_more(tmp_path, doubt):
+    robust, random = simulate(NOISELESS, tmp_path, "--set", f"doubt={doubt}").candidate.values[:, :, 2:]
+    odds_for = 4 * doubt * np.arange(1, 60)
+    shares = odds_for / (odds_for + 1 - doubt)
+    assert (robust == random).mean() == pytest.approx(shares.mean(), abs=4 * np.sqrt(0.25 / robust.size))
+
+
+def test_its_draws_keep_to_the_candidates(tmp_path):
+    options = ["--set", "doubt=1", "--set", "design=robust", "--set", "candidates={x: 'choice(0.2, 0.5, 0.6)'}"]
+    assert set(simulate(NOISELESS, tmp_path, *options).x.values[:, :, 1:].flat) == {0.2, 0.5, 0.6}

@@ -4,8 +4,9 @@
 
 /* The share of draws falls in proportion, from its greatest with no noise to none at this variance of y. */
 static const double LEAST_SAFE_NOISE = 0.05;
-/* The odds of a draw with no noise, for each unit of the odds that the model is wrong: 3 to 2 at the default doubt. */
-static const double ODDS_RATIO = 28.5;
+/* With no noise, the odds of a draw are this, times the observations so far, times the odds that the model is wrong.
+ * The other steps then grow as the log of all steps, which is enough for a right model: each halves what is unknown. */
+static const double ODDS_RATIO = 4;
 
 Exploration exploration_make(const Setup *setup, const UnitCube *cube, Arena *arena) {
     const Points *candidates = &setup->candidates;
@@ -17,7 +18,8 @@ Exploration exploration_make(const Setup *setup, const UnitCube *cube, Arena *ar
 bool exploration_due(const Knowledge *knowledge, double noise) {
     if (!(noise < LEAST_SAFE_NOISE))
         return false;
-    double doubt = knowledge->setup->condition->doubt, greatest = ODDS_RATIO * doubt / (ODDS_RATIO * doubt + 1 - doubt);
+    double doubt = knowledge->setup->condition->doubt, wrong = ODDS_RATIO * doubt * knowledge->inputs.count;
+    double greatest = wrong > 0 ? wrong / (wrong + 1 - doubt) : 0;
     Stream stream;
     stream_open(&stream, knowledge->key, "robust exploration", NULL);
     stream_seek(&stream, knowledge->inputs.count);
