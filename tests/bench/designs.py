@@ -1,6 +1,6 @@
-"""Compares the designs by excess risk, and prints the table of docs/designs.md. With --cost, compares their CPU time.
+"""Compares the designs by excess risk, and puts the rows that it computed into designs.csv.
 
-Results are kept in --folder, so a run that was stopped resumes, and a finished one only prints.
+With --cost, compares their CPU time. Results are kept in --folder, so a run that was stopped resumes.
 """
 
 import argparse
@@ -10,12 +10,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import xarray as xr
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 from harness import STUDIES, albatross
 
 HERE = Path(__file__).resolve().parent
+TABLE = HERE / "designs.csv"
+KEY = ["problem", "condition", "step", "design"]
 DESIGNS = ("random", "adaptive", "robust", "predictive", "representative", "discriminate")
 # It costs ten times what the others do, unless inference is exact.
 PREDICTIVE_EXPERIMENTS = 200
@@ -56,7 +59,7 @@ PROBLEMS = {
 
 def run(problem, design, output, *options):
     settings = [word for setting in (*problem.settings, f"design={design}") for word in ("--set", setting)]
-    albatross("run", problem.study, "-o", output, "--quiet", *settings, *options, timeout=None)
+    albatross("run", problem.study, "-o", output, "--quiet", "--cores", 1, *settings, *options, timeout=None)
     return xr.load_dataset(output)
 
 
@@ -84,28 +87,13 @@ def standard_error(values):
     return values.std(ddof=1) / np.sqrt(len(values))
 
 
-def exceeds(values):
-    return values.mean() > 2 * standard_error(values)
-
-
-def verdict(random, adaptive, robust):
-    """Robust should be at most 10% above random, and keep half of any lead, give or take two standard errors."""
-    lead = random - adaptive
-    notes = [f"{(random - robust).mean() / lead.mean():.0%}"] if exceeds(lead) else []
-    if exceeds(robust - 1.1 * random):
-        notes.append("**above random**")
-    if lead.mean() > 0 and exceeds(robust - (random + adaptive) / 2):
-        notes.append("**under half**")
-    return " ".join(notes)
-
-
-def cell(values, random):
+def cells(values, random):
     """In thousandths of a nat, with the standard error of the paired difference from random, which may be longer."""
     differences = values - random[: len(values)]
     mean = 1000 * (random.mean() + differences.mean())
     error = 1000 * standard_error(values if values is random else differences)
     digits = int(np.clip(1 - np.floor(np.log10(max(error, 1e-9))), 0, 2))
-    return f"{mean:.{digits}f} ({error:.{digits}f})"
+    return len(values), f"{mean:.{digits}f}", f"{error:.{digits}f}"
 
 
 def print_row(*cells):
@@ -117,21 +105,23 @@ def print_header(*titles):
     print("|" + "---|" * len(titles))
 
 
-def print_risks(arguments):
-    designs = [design for design in DESIGNS if design in {*DESIGNS[:3], *arguments.designs}]
-    print_header("problem", "condition", "step", *designs, "lead kept")
+def risk_rows(name, arguments):
+    problem = PROBLEMS[name]
+    designs = [design for design in problem.designs if design == "random" or design in arguments.designs]
+    risks = excess_risks(name, designs, arguments.experiments or problem.experiments, arguments.folder)
+    for condition in risks["random"].condition.values:
+        for step in problem.steps:
+            at = {design: risk.sel(condition=condition, step=step).values for design, risk in risks.items()}
+            for design in designs:
+                yield name, condition, step, design, *cells(at[design], at["random"])
+
+
+def update_table(arguments):
     for name in arguments.problems:
-        problem = PROBLEMS[name]
-        experiments = arguments.experiments or problem.experiments
-        risks = excess_risks(name, [d for d in designs if d in problem.designs], experiments, arguments.folder)
-        title = f"{name} ({experiments:,})"
-        for condition in risks["random"].condition.values:
-            for step in problem.steps:
-                at = {design: risk.sel(condition=condition, step=step).values for design, risk in risks.items()}
-                cells = [cell(at[design], at["random"]) if design in at else "" for design in designs]
-                subtitle = condition if step == problem.steps[0] else ""
-                print_row(title, subtitle, step, *cells, verdict(at["random"], at["adaptive"], at["robust"]))
-                title = ""
+        table = pd.read_csv(arguments.table, dtype=str)
+        rows = pd.DataFrame(risk_rows(name, arguments), columns=table.columns).astype(str)
+        print(rows.to_string(index=False), flush=True)
+        pd.concat([table, rows]).groupby(KEY, sort=False).last().to_csv(arguments.table)
 
 
 def milliseconds(problem, design, experiments, output, *options):
@@ -164,13 +154,14 @@ def print_costs(arguments):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--problems", nargs="+", choices=PROBLEMS, default=list(PROBLEMS))
-    parser.add_argument("--designs", nargs="+", choices=DESIGNS, default=DESIGNS, help="beside the first three")
+    parser.add_argument("--designs", nargs="+", choices=DESIGNS, default=DESIGNS, help="beside random")
+    parser.add_argument("--table", type=Path, default=TABLE)
     parser.add_argument("--experiments", type=int, help="instead of each problem's own number")
     parser.add_argument("--folder", type=Path, default=Path("build/designs"))
     parser.add_argument("--cost", action="store_true")
     arguments = parser.parse_args()
     arguments.folder.mkdir(parents=True, exist_ok=True)
-    (print_costs if arguments.cost else print_risks)(arguments)
+    (print_costs if arguments.cost else update_table)(arguments)
 
 
 if __name__ == "__main__":
