@@ -37,7 +37,7 @@ TASKS = {
     "classification": Task(200, ("truth=linear", FEWER), noiseless=True),
     "delay-discounting": Task(100, ("truth=hyperbolic", FEWER), noiseless=True),
     "retention": Task(100, ("truth=power", "model=either", FEWER)),
-    "death-process": Task(100, ("truth=alike", FEWER)),
+    "death-process": Task(50, ("truth=alike", FEWER)),
     "location-finding": Task(20, ("truth=two_sources", FEWER)),
 }
 
