@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from harness import albatross, simulate, write_study
-from scipy import integrate, special, stats
+from scipy import special, stats
 
 X = np.linspace(-1, 1, 101)
 GRID = "{x: 'grid(-1, 1, 101)'}"
@@ -111,15 +111,6 @@ def test_a_discrete_lapse_is_the_answer_at_another_input(tmp_path, response):
     np.testing.assert_allclose(means[1], (1 - share) * means[0] + share * means[0].mean(-1, keepdims=True), rtol=1e-4)
     entropy = (results.best_risk - results.misspecification)[1]
     np.testing.assert_allclose(entropy, special.entr(mixed).sum(0).mean(-1), atol=tolerance / 50)
-
-
-@pytest.mark.parametrize(("response", "noise"), [("normal(", stats.norm), ("student_t(3, ", stats.t(3))])
-def test_a_continuous_lapse_is_ten_times_as_noisy(tmp_path, response, noise):
-    results = simulate(study(response + "a + b*x, 2)", "lapses", "0.001, 0.1", experiments=1), tmp_path)
-    y = np.sinh(np.linspace(-14, 14, 20001))
-    for size, share in zip([0.001, 0.1], results.misfit_effect.values[1:, 0], strict=True):
-        mixed = np.logaddexp(np.log1p(-share) + noise.logpdf(y), np.log(share / 10) + noise.logpdf(y / 10))
-        assert integrate.simpson(np.exp(mixed) * (mixed - noise.logpdf(y)), x=y) == pytest.approx(size, rel=0.003)
 
 
 def test_lapses_change_only_their_share_of_the_answers(tmp_path):

@@ -12,7 +12,7 @@ Exploration exploration_make(const Setup *setup, const UnitCube *cube, Arena *ar
     const Points *candidates = &setup->candidates;
     double *coordinates = ARENA_NEW(arena, double, candidates->count * candidates->dimension);
     unit_cube_locate(cube, candidates, coordinates);
-    return (Exploration){cube, {candidates->count, candidates->dimension, coordinates}};
+    return (Exploration){cube, .located = {candidates->count, candidates->dimension, coordinates}};
 }
 
 bool exploration_due(const Knowledge *knowledge, double noise) {
@@ -26,23 +26,34 @@ bool exploration_due(const Knowledge *knowledge, double noise) {
     return stream_uniform(&stream) < greatest * (1 - noise / LEAST_SAFE_NOISE);
 }
 
-size_t exploration_choose(const Exploration *exploration, const Knowledge *knowledge) {
+static double distance_to_draw(const Exploration *exploration, const double *place) {
+    double sum = 0;
+    for (int input = 0; input < exploration->located.dimension; input++)
+        sum += pow(place[input] - exploration->drawn[input], 2);
+    return sum;
+}
+
+size_t exploration_choose(Exploration *exploration, const Knowledge *knowledge) {
     const Points *located = &exploration->located;
-    double x[MAX_INPUTS], place[MAX_INPUTS], least = INFINITY;
+    double x[MAX_INPUTS], least = INFINITY;
     Stream stream;
     stream_open(&stream, knowledge->key, "inputs", NULL);
     stream_seek(&stream, knowledge->inputs.count);
     target_draw(&exploration->cube->target, &stream, x);
-    unit_cube_locate(exploration->cube, &(Points){1, located->dimension, x}, place);
+    unit_cube_locate(exploration->cube, &(Points){1, located->dimension, x}, exploration->drawn);
     size_t nearest = NO_CANDIDATE;
     for (size_t c = 0; c < located->count && least > 0; c++) {
-        double distance = 0;
-        for (int input = 0; input < located->dimension; input++)
-            distance += pow(points_row(located, c)[input] - place[input], 2);
+        double distance = distance_to_draw(exploration, points_row(located, c));
         if (distance < least && !(knowledge->spent && knowledge->spent[c])) {
             least = distance;
             nearest = c;
         }
     }
     return nearest;
+}
+
+double exploration_score(const Exploration *exploration, const double *x) {
+    double place[MAX_INPUTS];
+    unit_cube_locate(exploration->cube, &(Points){1, exploration->located.dimension, x}, place);
+    return -distance_to_draw(exploration, place);
 }

@@ -10,7 +10,8 @@
 
 typedef struct {
     const UnitCube *cube;
-    Points located; /* every candidate */
+    Points located;           /* every candidate */
+    double drawn[MAX_INPUTS]; /* the coordinates of the last draw */
 } Exploration;
 
 Exploration exploration_make(const Setup *setup, const UnitCube *cube, Arena *arena);
@@ -19,4 +20,6 @@ Exploration exploration_make(const Setup *setup, const UnitCube *cube, Arena *ar
 bool exploration_due(const Knowledge *knowledge, double noise);
 
 /* The unspent candidate nearest to the input that the design `random` would draw at this step. */
-size_t exploration_choose(const Exploration *exploration, const Knowledge *knowledge);
+size_t exploration_choose(Exploration *exploration, const Knowledge *knowledge);
+/* What that choice maximised, at any input. */
+double exploration_score(const Exploration *exploration, const double *x);

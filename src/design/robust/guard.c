@@ -42,3 +42,11 @@ void guard_score(const Guard *guard, const Matrix *waves, const double *visits, 
     guard->kernels->accumulate(waves->columns, visits, 2 * scale * guard->kernel.nugget, scores);
     guard->kernels->accumulate(waves->columns, shares, -2 * scale * guard->kernel.nugget * count, scores);
 }
+
+void guard_score_one(const Guard *guard, const Matrix *waves, double visits, double share, double weight,
+                     double *score) {
+    Guard alone = *guard;
+    alone.own_terms = &(double){0};
+    guard_list(&alone, waves);
+    guard_score(&alone, waves, &visits, &share, weight, score);
+}

@@ -28,3 +28,6 @@ void guard_observe(Guard *guard, const double *waves);
  * observations nearest to each site, and `shares` is the target's mass nearest to it. */
 void guard_score(const Guard *guard, const Matrix *waves, const double *visits, const double *shares, double weight,
                  double *scores);
+/* The same for one input that is not listed. */
+void guard_score_one(const Guard *guard, const Matrix *waves, double visits, double share, double weight,
+                     double *score);

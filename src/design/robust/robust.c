@@ -8,6 +8,7 @@
 #include "design/robust/channel.h"
 #include "design/robust/exploration.h"
 #include "design/robust/guard.h"
+#include "study/protocol.h"
 
 enum { LIST_LIMIT = 256, OBSERVATION_BLOCK = 256, RULE_COUNT = 2, LINEAR_HORIZON = 128 };
 
@@ -43,12 +44,15 @@ typedef struct {
     Channel *channels;
     Guard guard;
     Exploration exploration; /* for a discrete response */
+    bool exploring;          /* at the last choice */
 
     Rule rules[RULE_COUNT]; /* for the target: a coarse one, and a fine one for when the data outnumber its nodes */
     Sites nodes[RULE_COUNT], listed, passing;
     Matrix terms;
     double *visits, *shares, *scores; /* for each listed input */
 
+    bool on_demand; /* the inputs to score are not known until a choice is asked for, so it linearises then */
+    bool *used;     /* NULL, or for each candidate whether a trial has spent it */
     const Posterior *linearised;
     size_t linearised_at, weighed_at;
     bool strayed; /* an observation since then was at no listed input, and the nearest one stands in for it */
@@ -110,6 +114,12 @@ static void *create(const Setup *setup, Arena *arena) {
     if (robust->predictor.discrete)
         robust->exploration = exploration_make(setup, &robust->cube, arena);
     robust->scores = ARENA_NEW(arena, double, robust->shortlist.limit);
+
+    const Condition *condition = setup->condition;
+    bool barred = protocol_clause(condition->protocol, CLAUSE_ALLOWED) || condition->holdout > 0;
+    robust->on_demand = condition_has_role(condition, INPUT_GIVEN) || (barred && !robust->shortlist.whole);
+    if (!condition->repeats)
+        robust->used = ARENA_NEW(arena, bool, setup->candidates.count);
     return robust;
 }
 
@@ -130,7 +140,7 @@ static Channel *first_busy(const Robust *robust) {
 }
 
 static void renew_list(Robust *robust, const Knowledge *knowledge) {
-    if (robust->shortlist.whole && knowledge->inputs.count > 0)
+    if (robust->shortlist.whole && knowledge->inputs.count > 0 && !robust->on_demand)
         return;
     if (!robust->shortlist.whole) {
         shortlist_renew(&robust->shortlist, knowledge);
@@ -248,23 +258,38 @@ static void observe_guard(Robust *robust, const double *x) {
     guard_observe(&robust->guard, waves);
 }
 
-static void update(void *state, const Knowledge *knowledge) {
-    Robust *robust = state;
+static void follow(Robust *robust, const Knowledge *knowledge) {
     size_t count = knowledge->inputs.count;
-    if (count == 0) {
-        guard_reset(&robust->guard);
-        linearise(robust, knowledge);
-        return;
-    }
-    const double *x = points_row(&knowledge->inputs, count - 1);
-    if (robust->predictor.discrete)
-        observe_guard(robust, x);
-    if (robust->linearised)
-        observe(robust, x, knowledge->responses[count - 1]);
-    if (!robust->linearised || stale(robust, knowledge))
+    if (count > 0 && robust->linearised)
+        observe(robust, points_row(&knowledge->inputs, count - 1), knowledge->responses[count - 1]);
+    if (count == 0 || !robust->linearised || stale(robust, knowledge))
         linearise(robust, knowledge);
     else if (weighing_due(robust, count))
         weigh(robust, knowledge);
+}
+
+static void mark_used(Robust *robust, const Setup *setup) {
+    const TrialLog *log = setup->log;
+    if (log->count == 0)
+        memset(robust->used, 0, setup->candidates.count * sizeof(bool));
+    else if (log->candidates[log->count - 1] != NO_CANDIDATE)
+        robust->used[log->candidates[log->count - 1]] = true;
+}
+
+static void update(void *state, const Knowledge *knowledge) {
+    Robust *robust = state;
+    size_t count = knowledge->inputs.count;
+    if (count == 0)
+        guard_reset(&robust->guard);
+    else if (robust->predictor.discrete)
+        observe_guard(robust, points_row(&knowledge->inputs, count - 1));
+    if (robust->on_demand)
+        return;
+    if (robust->used)
+        mark_used(robust, knowledge->setup);
+    Knowledge next = *knowledge;
+    next.spent = robust->used;
+    follow(robust, &next);
 }
 
 static double guard_weight(const Robust *robust, double doubt) {
@@ -286,7 +311,10 @@ static bool explores(const Robust *robust, const Knowledge *knowledge) {
 
 static size_t choose(void *state, const Knowledge *knowledge) {
     Robust *robust = state;
-    if (explores(robust, knowledge))
+    if (robust->on_demand)
+        linearise(robust, knowledge);
+    robust->exploring = explores(robust, knowledge);
+    if (robust->exploring)
         return exploration_choose(&robust->exploration, knowledge);
     memset(robust->scores, 0, robust->shortlist.limit * sizeof(double));
     if (robust->linearised)
@@ -298,13 +326,15 @@ static size_t choose(void *state, const Knowledge *knowledge) {
     return robust->shortlist.candidates[shortlist_best(&robust->shortlist, knowledge, robust->scores)];
 }
 
-/* With `refine` the model was linearised at this very step, so the posterior still gives the same draws. */
+/* With `refine` or a given input the model was linearised at this very step, so the posterior still gives the same
+ * draws. */
 static double score(void *state, const Knowledge *knowledge, const double *x) {
     Robust *robust = state;
+    if (robust->exploring)
+        return exploration_score(&robust->exploration, x);
     double sum = 0;
     sites_set(robust, &robust->passing, (Points){1, robust->cube.dimension, x});
-    if (!robust->linearised || explores(robust, knowledge) ||
-        !predictor_visit(&robust->predictor, knowledge, &robust->passing.points))
+    if (!robust->linearised || !predictor_visit(&robust->predictor, knowledge, &robust->passing.points))
         return sum;
     size_t nearest = nearest_listed(robust, x);
     for (Channel *channel = first_busy(robust); channel; channel = next_busy(robust, channel)) {
@@ -313,6 +343,9 @@ static double score(void *state, const Knowledge *knowledge, const double *x) {
                       robust->visits[nearest]);
         channel_score(channel, &robust->work, &channel->probed, &sum);
     }
+    if (robust->predictor.discrete)
+        guard_score_one(&robust->guard, &robust->passing.waves, robust->visits[nearest], robust->shares[nearest],
+                        guard_weight(robust, knowledge->setup->condition->doubt), &sum);
     return sum;
 }
 
