@@ -24,3 +24,19 @@ Posterior *posterior_new(const Setup *setup, const Model *model, double rate, Po
         return with_states_new(setup, model, rate, sibling, of_formula);
     return of_formula(setup, model, rate, sibling);
 }
+
+double posterior_bytes(const Workload *load, const Model *model) {
+    if (model->kind == MODEL_NESTED)
+        return nested_bytes(load, model);
+    double bytes = 0;
+    for (int m = 0; m < model_process_count(model); m++) {
+        const Process *process = model_process(model, m);
+        if (load->condition->inference == INFERENCE_EXACT)
+            bytes += exact_bytes(load, process);
+        else if (load->condition->inference == INFERENCE_GRID)
+            bytes += grid_bytes(load, process);
+        else
+            bytes += particles_bytes(load, process);
+    }
+    return bytes;
+}

@@ -5,3 +5,6 @@
 
 /* A PosteriorMaker. */
 Posterior *posterior_new(const Setup *setup, const Model *model, double rate, Posterior *sibling);
+
+/* About how much memory it takes, at all rates together. */
+double posterior_bytes(const Workload *load, const Model *model);

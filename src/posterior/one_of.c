@@ -33,7 +33,9 @@ static bool is_alive(const Member *member) {
 }
 
 static double log_add(double a, double b) {
-    return isinf(a) && a < 0 ? b : isinf(b) && b < 0 ? a : fmax(a, b) + log1p(exp(-fabs(a - b)));
+    if (a == -INFINITY || b == -INFINITY)
+        return a == -INFINITY ? b : a;
+    return fmax(a, b) + log1p(exp(-fabs(a - b)));
 }
 
 static void one_of_free(Posterior *posterior) {
@@ -248,7 +250,11 @@ static void ranks(Posterior *posterior, const double *values, double *out) {
     for (Member *member = self->members; member < self->end; member++) {
         int at = member->first_quantity;
         double absent = 1 - member->probability;
-        out[at] = values[at] == 1 ? absent + member->probability / 2 : values[at] == 0 ? absent / 2 : NAN;
+        out[at] = NAN;
+        if (values[at] == 1)
+            out[at] = absent + member->probability / 2;
+        else if (values[at] == 0)
+            out[at] = absent / 2;
         fill_unknown(member, out);
         if (is_alive(member))
             member->posterior->belief->ranks(member->posterior, values + at + 1, out + at + 1);

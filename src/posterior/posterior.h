@@ -141,5 +141,13 @@ struct Posterior {
  * tables and scratch space. */
 typedef Posterior *PosteriorMaker(const Setup *setup, const Model *model, double rate, Posterior *sibling);
 
+/* What a condition asks of its posteriors, for estimates of their memory. */
+typedef struct {
+    const Condition *condition;
+    double rates, candidates;
+    bool scores_candidates;
+    double test_sites, test_outcomes; /* at most; the outcomes are those of one site */
+} Workload;
+
 int model_argument_width(const Model *model);
 int model_rank_limit(const Model *model);

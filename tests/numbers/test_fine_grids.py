@@ -70,6 +70,17 @@ def test_classification(tmp_path, eps):
         assert np.all(np.median(np.abs(gaps), axis=0) < 0.005)
 
 
+def test_classification_in_the_far_tail(tmp_path):
+    """The truths with a second boundary, which adaptive design never visits. They make nearly all of the mean risk."""
+    options = ["--experiments", size(50, 400), "--only", "adaptive-model.eps=1", *settings(record="[risk]")]
+    for seed in range(1, size(2, 4)):
+        run = conditions(simulate(STUDIES / "classification.yaml", tmp_path, *options, "--seed", seed, timeout=None))[0]
+        misled = run.isel(experiment=run.risk.values[:, -1] > 1)
+        found, expected = misled.risk.values[:, -1], classification_risks(misled, 1, [100])[:, 0]
+        print(f"seed {seed}: {len(found)} experiments, mean last risk {found.mean():.3f} for {expected.mean():.3f}")
+        assert found.mean() == pytest.approx(expected.mean(), rel=0.05)
+
+
 def test_preference(tmp_path):
     results = simulate(
         STUDIES / "preference.yaml", tmp_path, "--experiments", size(1, 20), *settings(steps=size(12, 100))

@@ -351,3 +351,10 @@ Posterior *exact_new(const Setup *setup, const Model *model, double rate, Poster
         exact->downdates[d].gain = ARENA_NEW(arena, double, size);
     return &exact->base;
 }
+
+/* The features, and for each rate the leverages and errors, at the candidates and the test sites. */
+double exact_bytes(const Workload *load, const Process *process) {
+    double width = process->parameter_count + 2;
+    return features_bytes(load->candidates, width) + features_bytes(load->test_sites, width) +
+           sizeof(double) * load->rates * (load->candidates + 2 * load->test_sites);
+}

@@ -4,3 +4,4 @@
 #include "posterior/posterior.h"
 
 Posterior *exact_new(const Setup *setup, const Model *model, double rate, Posterior *sibling);
+double exact_bytes(const Workload *load, const Process *process);

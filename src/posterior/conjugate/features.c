@@ -1,5 +1,6 @@
 #include "posterior/conjugate/features.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -145,4 +146,8 @@ void feature_block_combine(const FeatureBlock *block, const Kernels *kernels, co
         kernels->scale_shift(block->count, block->values, weights[0], 0, out);
     for (int j = 1; j < count; j++)
         kernels->accumulate(block->count, feature_column(block, j), weights[j], out);
+}
+
+double features_bytes(double sites, double width) {
+    return fmin(sizeof(double) * sites * width, KEPT_BYTES);
 }

@@ -24,6 +24,8 @@ static inline const double *feature_column(const FeatureBlock *block, int featur
 
 Features *features_new(const Setup *setup, int width, FeatureFunction *function, void *context);
 void features_free(Features *features);
+/* The memory of one table. */
+double features_bytes(double sites, double width);
 
 /* One site's features, which last until the next call; NULL after a failure. */
 const double *features_at(Features *features, Site site);

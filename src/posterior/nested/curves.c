@@ -16,7 +16,7 @@ static void tail_weights(const NestedPosterior *posterior, int height, double *t
 
 static void table_means(NestedPosterior *posterior, FeatureTable *table, double *means) {
     const Regression *regression = &posterior->regression;
-    double *weights = posterior->shared->work, *coefficients = posterior->shared->more_work;
+    double *weights = posterior->shared->work, *coefficients = posterior->shared->coefficients;
     int height = nested_height(posterior, LEAST_WEIGHT);
     tail_weights(posterior, height, weights);
     regression->kernels->multiply(height, weights, regression->means, weights);
@@ -59,7 +59,7 @@ static int draw_member(NestedPosterior *posterior, Stream *stream, double *devia
 void nested_draw(Posterior *base, Stream *stream, const Points *sites, size_t first, size_t count, Ensemble *ensemble) {
     NestedPosterior *posterior = (NestedPosterior *)base;
     FeatureTable *table = features_of(posterior->shared->features, sites);
-    double *coefficients = posterior->shared->more_work, deviation = 0, means[FEATURE_BLOCK];
+    double *coefficients = posterior->shared->coefficients, deviation = 0, means[FEATURE_BLOCK];
     for (size_t d = first; d < first + count; d++) {
         int terms = draw_member(posterior, stream, &deviation, coefficients);
         ensemble->families[d] = &normal_family;
@@ -87,7 +87,7 @@ static CoefficientFactor factor_coefficients(NestedPosterior *posterior, int hei
     NestedShared *shared = posterior->shared;
     const Orders *orders = &posterior->orders;
     const Regression *regression = &posterior->regression;
-    CoefficientFactor factor = {shared->work, shared->more_work, shared->decorrelated, 0};
+    CoefficientFactor factor = {shared->work, shared->coefficients, shared->decorrelated, 0};
     /* While the noise variance has no mean, the inverse of the mean precision stands in for it. */
     double divisor = orders->shape > 1 ? orders->shape - 1 : orders->shape;
     for (int k = height - 1; k >= 0; k--) {

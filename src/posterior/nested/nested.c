@@ -213,7 +213,7 @@ static NestedShared *shared_new(const Setup *setup, const Nested *nested, Arena 
         .predictions.leverages = ARENA_NEW(arena, double, (size_t)ORDER_STRIDE *count),
         .node_values = ARENA_NEW(arena, double, nested->graph.count),
         .work = ARENA_NEW(arena, double, count),
-        .more_work = ARENA_NEW(arena, double, count),
+        .coefficients = ARENA_NEW(arena, double, count),
         .decorrelated = ARENA_NEW(arena, double, count),
         .means = ARENA_NEW(arena, double, count),
         .leverages = ARENA_NEW(arena, double, count),
@@ -246,4 +246,11 @@ Posterior *nested_new(const Setup *setup, const Model *model, double rate, Poste
     posterior->orders = orders_make(posterior->count, arena);
     posterior->trial = orders_make(posterior->count, arena);
     return &posterior->base;
+}
+
+/* A triangular factor for each rate, and the basis at the candidates and the test sites. */
+double nested_bytes(const Workload *load, const Model *model) {
+    double orders = model->member_count;
+    return sizeof(double) * orders * (load->rates * orders / 2 + 2 * ORDER_STRIDE) +
+           features_bytes(load->candidates, orders) + features_bytes(load->test_sites, orders);
 }

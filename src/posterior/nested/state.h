@@ -25,7 +25,7 @@ typedef struct {
     Mixture mixture;
     OrderPredictions predictions;
     double *node_values;
-    double *work, *more_work; /* these and the next three have a value for each order */
+    double *work, *coefficients; /* these and the next three have a value for each order */
     double *decorrelated, *means, *leverages;
 } NestedShared;
 

@@ -170,3 +170,12 @@ Posterior *grid_new(const Setup *setup, const Model *model, double rate, Posteri
     grid->memory = ARENA_NEW(&work->arena, Remembered, grid->memory_size);
     return &sample->posterior;
 }
+
+double grid_bytes(const Workload *load, const Process *process) {
+    double count = (double)grid_node_count(process, load->condition->grid_points);
+    double answers = process->family->discrete
+                         ? fmin(MOST_REMEMBERED, load->candidates * (process->family->binary ? 2 : MAX_LISTED_OUTCOMES))
+                         : 0;
+    return sample_bytes(load, process, count) + count * positions_bytes(process) +
+           fmin((sizeof(double) + sizeof(float)) * count * answers, GRID_MEMORY_BUDGET);
+}

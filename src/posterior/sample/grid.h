@@ -4,6 +4,7 @@
 #include "posterior/posterior.h"
 
 Posterior *grid_new(const Setup *setup, const Model *model, double rate, Posterior *sibling);
+double grid_bytes(const Workload *load, const Process *process);
 
 /* The number of nodes along one parameter, and in all. */
 size_t grid_axis_count(const Distribution *prior, size_t grid_points);

@@ -6,3 +6,9 @@
 void sample_init(WeightedSample *sample, Posterior base, size_t count, WeightedSample *sibling);
 /* Frees the weighted sample too, which must be the start of an allocation. */
 void sample_free(Posterior *posterior);
+
+/* The memory of weighted samples of `count` items, at all rates, with their workspace and tables but not their
+ * positions. */
+double sample_bytes(const Workload *load, const Process *process, double count);
+/* For each item. */
+double positions_bytes(const Process *process);

@@ -305,3 +305,11 @@ Posterior *particles_new(const Setup *setup, const Model *model, double rate, Po
     particles->tools = sibling ? ((Particles *)sibling)->tools : tools_new(likelihood, count, &sample->work->arena);
     return &sample->posterior;
 }
+
+/* A population for each rate and one for annealing, which also has weights; and some scratch in each of the tools. */
+double particles_bytes(const Workload *load, const Process *process) {
+    double count = (double)load->condition->particles, weights = 3, scratch = 5.5;
+    double population = positions_bytes(process) + sizeof(double) * (process->parameter_count + 1.0);
+    return sample_bytes(load, process, count) +
+           count * ((load->rates + 1) * population + sizeof(double) * (weights + scratch));
+}

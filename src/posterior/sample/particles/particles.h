@@ -5,3 +5,4 @@
 #include "posterior/posterior.h"
 
 Posterior *particles_new(const Setup *setup, const Model *model, double rate, Posterior *sibling);
+double particles_bytes(const Workload *load, const Process *process);

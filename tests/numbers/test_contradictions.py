@@ -1,0 +1,139 @@
+"""Particles, at their default number, on data that contradict the model."""
+
+import numpy as np
+import pytest
+from harness import simulate
+from scipy import stats
+from scipy.special import expit, gammaln
+
+from .checks import conditions, size
+from .contradictions import CONJUGATE, OTHERS, Case, errors, fit, inv_gamma_moments, needle
+
+VARIANCE = {"v": "inv_gamma(1, 1)", "y": "normal(0, sqrt(v))"}
+
+
+def is_right(case, result):
+    """An SD that rests on a rare mode has a standard error of its own, here for 2,000 effective particles."""
+    mean, sd, evidence = errors(case, result)
+    return mean < 0.15 and sd < max(0.15, 4 * np.sqrt(case.kurtosis / 4 / 2000)) and evidence < 1
+
+
+def variance_evidence(y):
+    """Along the last axis, under VARIANCE."""
+    shape = 1 + y.shape[-1] / 2
+    return gammaln(shape) - shape * np.log(1 + np.sum(y**2, axis=-1) / 2) - y.shape[-1] / 2 * np.log(2 * np.pi)
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("make", CONJUGATE + OTHERS)
+def test_outliers_and_conflicts(tmp_path, make):
+    worst = np.zeros(3)
+    for seed in range(size(8 if make in CONJUGATE else 4, 100)):
+        case = make(np.random.default_rng(seed))
+        result = fit(tmp_path, case.model, case.x, case.y, "--experiment", seed)
+        assert is_right(case, result), (seed, errors(case, result))
+        worst = np.maximum(worst, errors(case, result))
+    print(f"{make.__name__}: worst mean, SD and log evidence: {worst.round(3)}")
+
+
+@pytest.mark.parametrize("place", [0, 10, 20])
+def test_the_order_of_the_rows_does_not_matter(tmp_path, place):
+    y = np.insert(np.tile([1.0, -1], 10), place, 30)
+    case = Case(VARIANCE, 0 * y, y, variance_evidence(y), {"v": inv_gamma_moments(11.5, 461)})
+    result = fit(tmp_path, VARIANCE, case.x, y)
+    assert is_right(case, result) and not result["unreliable"]
+
+
+@pytest.mark.parametrize("y", [100, 1e6])
+def test_one_observation_far_beyond_the_prior(tmp_path, y):
+    model = {"t": "normal(0, 1)", "y": "normal(t, 1)"}
+    case = Case(model, [0], [y], stats.norm(0, 2**0.5).logpdf(y), {"t": (y / 2, 0.5**0.5)})
+    result = fit(tmp_path, model, case.x, case.y)
+    assert is_right(case, result) and not result["unreliable"]
+
+
+def test_an_observation_that_no_particle_allows(tmp_path):
+    """One draw in 30 million from the prior does."""
+    model = {"t": "normal(0, 1)", "y": "bernoulli(t > 5.4)"}
+    tail = stats.truncnorm(5.4, np.inf)
+    case = Case(model, [0], [1], stats.norm.logsf(5.4), {"t": (tail.mean(), tail.std())})
+    assert is_right(case, fit(tmp_path, model, case.x, case.y))
+
+
+def test_a_late_outlier_decides_between_members(tmp_path):
+    y = np.append(np.tile([1.0, -1], 25), 30)
+    wide = stats.multivariate_normal(0 * y, 36 * np.eye(len(y)) + 1e-4).logpdf(y)
+    members = {"free": VARIANCE, "wide": {"s": "normal(0, 0.01)", "y": "normal(s, 6)"}}
+    models = members | {"either": {"one_of": list(members)}}
+    found = fit(tmp_path, models, 0 * y, y, "--set", "conditions=[{model: either}]")["posterior"]["free"]["mean"]
+    assert found == pytest.approx(expit(variance_evidence(y) - wide), abs=0.05)
+
+
+@pytest.mark.heavy
+def test_a_needle_is_found_or_the_fit_says_that_it_may_not_be(tmp_path):
+    warned = 0
+    for seed in range(8, 8 + size(8, 100)):
+        case = needle(np.random.default_rng(seed))
+        result = fit(tmp_path, case.model, case.x, case.y, "--experiment", seed)
+        assert result["unreliable"] or is_right(case, result), (seed, errors(case, result))
+        warned += result["unreliable"]
+    print(f"needle: {warned} warnings")
+    assert warned > 0
+
+
+def heavy_tailed(folder, top):
+    text = f"""
+        design: random
+        {top}
+        inputs: {{x: choice(0)}}
+        truths: {{t3: {{y: "student_t(3, 0, 1)"}}, t2: {{y: "student_t(2, 0, 1)"}}, t1: {{y: "student_t(1, 0, 1)"}}}}
+        models: {{free: {{v: "inv_gamma(1, 1)", y: "normal(0, sqrt(v))"}}}}
+        record: [log_loss, unreliable]
+        conditions: [{{truth: [t3, t2, t1]}}]
+        steps: 100
+        experiments: {size(20, 300)}
+    """
+    return conditions(simulate(text, folder))
+
+
+@pytest.mark.heavy
+def test_log_loss_on_heavy_tailed_truths(tmp_path):
+    for run in heavy_tailed(tmp_path, ""):
+        gaps = run.log_loss.values[:, 1:].sum(axis=1) + variance_evidence(run.y.values[:, 1:])
+        print(f"{run.condition.item()}: worst {np.abs(gaps).max():.2f}, unreliable {run.unreliable.values.sum()}")
+        assert np.abs(gaps).max() < 1
+
+
+@pytest.mark.heavy
+def test_log_loss_on_heavy_tailed_truths_at_a_lower_rate(tmp_path):
+    """Here the predictive of an outlier comes from the tails alone, since the posterior does not follow it there."""
+    for run in heavy_tailed(tmp_path, "learning_rate: 0.5"):
+        y = run.y.values[:, 1:]
+        shape, scale = 1 + np.arange(100) / 4, 1 + (np.cumsum(y**2, axis=1) - y**2) / 4
+        gaps = run.log_loss.values[:, 1:] + stats.t(2 * shape, 0, np.sqrt(scale / shape)).logpdf(y)
+        assert np.abs(gaps).max() < 1.5
+
+
+@pytest.mark.parametrize("model", ["line", "either"])
+def test_a_risk_that_rests_on_the_far_tail(tmp_path, model):
+    """The data, all at x = 1, speak for a slope of 0. The answers at x = 5 need one over 20 posterior SDs from it."""
+    line = '{b: "normal(0, 1)", y: "normal(b * x, 1)"}'
+    text = f"""
+        design: fixed
+        steps: 3
+        experiments: 5
+        candidates: {{x: choice(1)}}
+        inputs: {{x: "choice(1, 5)"}}
+        truths: {{bent: {{y: "normal(15 * (x - 1), 1)"}}}}
+        models: {{line: {line}, twin: {line}, either: {{one_of: [line, twin]}}}}
+        conditions: [{{model: {model}}}]
+        record: [risk]
+    """
+    run = conditions(simulate(text, tmp_path))[0]
+    precision = 1 + np.arange(4)
+    slope = np.nancumsum(run.y.values, axis=1) / precision
+    exact = 0
+    for x in (1, 5):
+        variance = 1 + x**2 / precision
+        exact += (np.log(2 * np.pi * variance) + (1 + (15 * (x - 1) - slope * x) ** 2) / variance) / 4
+    np.testing.assert_allclose(run.risk.values, exact, rtol=0.01)
