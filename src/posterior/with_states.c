@@ -172,6 +172,10 @@ static void log_predictive(Posterior *posterior, double *values) {
     inner_of(posterior)->scoring->log_predictive(inner_of(posterior), values);
 }
 
+static void mend_tails(Posterior *posterior, double log_share, const double *whole, double *own) {
+    inner_of(posterior)->scoring->mend_tails(inner_of(posterior), log_share, whole, own);
+}
+
 static void test_set_means(Posterior *posterior, double *means) {
     inner_of(posterior)->scoring->means(inner_of(posterior), means);
 }
@@ -209,6 +213,7 @@ Posterior *with_states_new(const Setup *setup, const Model *model, double rate, 
                                               .mean_factor = inner->information->mean_factor ? mean_factor : NULL};
     outer->scoring = (ScoringMethods){.set_test_set = set_test_set,
                                       .log_predictive = log_predictive,
+                                      .mend_tails = inner->scoring->mend_tails ? mend_tails : NULL,
                                       .means = test_set_means,
                                       .randomized_risk = randomized_risk,
                                       .risk = inner->scoring->risk ? risk : NULL};

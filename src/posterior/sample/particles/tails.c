@@ -11,12 +11,14 @@ typedef struct {
     const TestSet *test_set;
     double log_share;
     const double *whole, *own;
-    size_t typical; /* a particle */
-    double depth;   /* how far below the ceiling ENOUGH_SUPPORT particles leave a log predictive */
+    double *ceilings; /* by site */
+    size_t typical;   /* a particle */
+    double depth;     /* how far below the ceiling ENOUGH_SUPPORT particles leave a log predictive */
 } Audit;
 
-/* About the most log density that any parameters give an outcome at this site. */
-static double ceiling_at(const Audit *audit, size_t site) {
+/* About the most log density that any parameters give an outcome at this site; for a positive response, its logarithm.
+ */
+static double site_ceiling(const Audit *audit, size_t site) {
     const Population *particles = audit->source->particles;
     Likelihood *likelihood = particles->likelihood;
     const Family *family = likelihood->family;
@@ -26,7 +28,15 @@ static double ceiling_at(const Audit *audit, size_t site) {
     positions_item(&particles->positions, likelihood, audit->typical, parameters);
     Response response =
         evaluator_response(&likelihood->evaluator, points_row(&audit->test_set->sites, site), parameters);
-    return family->objection(response, false) ? NAN : family->log_density(response, family->transform(response, 0.5));
+    if (family->objection(response, false))
+        return NAN;
+    double median = family->transform(response, 0.5);
+    return family->log_density(response, median) + (family->positive ? log(median) : 0);
+}
+
+static double ceiling_of(const Audit *audit, size_t site, size_t outcome) {
+    bool positive = audit->source->particles->likelihood->family->positive;
+    return audit->ceilings[site] - (positive ? log(audit->test_set->values[outcome]) : 0);
 }
 
 /* How much the risk would fall, at most, if an outcome's own log predictive rose to this. */
@@ -39,13 +49,13 @@ static double stake(const Audit *audit, size_t outcome, double log_predictive) {
 }
 
 /* The stake below which an outcome is left alone; INFINITY if all may be. */
-static double least_stake(const Audit *audit, double *ceilings) {
+static double least_stake(const Audit *audit) {
     const TestSet *test_set = audit->test_set;
     double mean_surprise = 0, total = 0, suspects = 0;
     for (size_t s = 0; s < test_set->sites.count; s++) {
-        ceilings[s] = ceiling_at(audit, s);
         for (size_t k = test_set->first_outcome[s]; k < test_set->first_outcome[s + 1]; k++) {
-            double surprise = ceilings[s] - audit->whole[k], own = stake(audit, k, ceilings[s] - audit->depth);
+            double ceiling = ceiling_of(audit, s, k), surprise = ceiling - audit->whole[k];
+            double own = stake(audit, k, ceiling - audit->depth);
             if (surprise > 0 && isfinite(surprise))
                 mean_surprise += test_set->joint_weights[k] * surprise;
             total += own;
@@ -67,12 +77,15 @@ static void mend_outcome(TailSampler *sampler, const Audit *audit, size_t site, 
 void tails_mend(TailSampler *sampler, const TailSource *source, const TestSet *test_set, double log_share,
                 const double *whole, double *own, double *ceilings) {
     const Weights *weights = source->weights;
-    Audit audit = {source, test_set, log_share, whole, own, .depth = log(weights->effective / ENOUGH_SUPPORT)};
+    Audit audit = {
+        source, test_set, log_share, whole, own, ceilings, .depth = log(weights->effective / ENOUGH_SUPPORT)};
     while (audit.typical + 1 < weights->count &&
            weights->values[audit.typical] < 0.5 * weights->total / (double)weights->count)
         audit.typical++;
     size_t sites = test_set->sites.count, most_outcomes = 0;
-    double least = least_stake(&audit, ceilings);
+    for (size_t s = 0; s < sites; s++)
+        ceilings[s] = site_ceiling(&audit, s);
+    double least = least_stake(&audit);
     if (isinf(least))
         return;
     tail_sampler_begin(sampler, source);
@@ -82,7 +95,7 @@ void tails_mend(TailSampler *sampler, const TailSource *source, const TestSet *t
     for (size_t rank = 0; rank < most_outcomes; rank++) {
         for (size_t along = 0; along < sites; along++) {
             size_t s = rank % 2 == 0 ? along : sites - 1 - along, k = test_set->first_outcome[s] + rank;
-            if (k < test_set->first_outcome[s + 1] && stake(&audit, k, ceilings[s] - audit.depth) > least)
+            if (k < test_set->first_outcome[s + 1] && stake(&audit, k, ceiling_of(&audit, s, k) - audit.depth) > least)
                 mend_outcome(sampler, &audit, s, k, least, own);
         }
     }
