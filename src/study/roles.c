@@ -1,5 +1,6 @@
 #include "study/roles.h"
 
+#include "base/nearest.h"
 #include "study/compile/spec.h"
 
 static size_t count_of(const Item *list) {
@@ -39,9 +40,18 @@ bool roles_read(Loader *loader, const Item *given, const Item *hidden) {
 }
 
 static void note_uses(Loader *loader, const Item *list, const InputNames *inputs) {
-    for (size_t i = 0; i < count_of(list); i++)
-        loader_note_use(loader, list_item(list, i), names_have(inputs->names, list_item(list, i)->text, equal),
-                        "there is no input of that name");
+    for (size_t i = 0; i < count_of(list); i++) {
+        const Item *name = list_item(list, i);
+        if (names_have(inputs->names, name->text, equal)) {
+            loader_note_use(loader, name, true, NULL);
+            continue;
+        }
+        Error complaint = {.message = "there is no input of that name"};
+        Nearest nearest = nearest_to(name->text, strlen(name->text));
+        nearest_consider_all(&nearest, inputs->names.names, inputs->names.count);
+        nearest_suggest(&nearest, &complaint);
+        loader_note_use(loader, name, false, pool_intern(&loader->pool, complaint.message, strlen(complaint.message)));
+    }
 }
 
 bool roles_assign(Loader *loader, const InputNames *inputs, Names of_model, Names of_design, Condition *condition) {

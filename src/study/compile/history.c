@@ -1,10 +1,23 @@
 #include "study/compile/history.h"
 
+#include <stdlib.h>
+
+#include "formula/rewrite.h"
+
 int history_step(Block *block, Source source) {
     for (int k = 0; k < block->call_count; k++)
         if (block->calls[k].query == QUERY_STEP)
             return block_leaf(block, FIRST_CALL_LEAF + k);
     return block_add_call(block, (Call){QUERY_STEP, .value = -1, .second = -1}, source, false);
+}
+
+static bool reads_y(const Block *block, int node) {
+    if (!(block_uses(block, node) & USES_INPUTS))
+        return false;
+    Graph graph = builder_graph(&block->scope.builder);
+    bool *reading = nodes_reading(&graph, (const bool[LEAF_COUNT]){[Y_LEAF] = true}), found = reading[node];
+    free(reading);
+    return found;
 }
 
 int history_compile(Block *block, Source call) {
@@ -16,6 +29,8 @@ int history_compile(Block *block, Source call) {
                     : block_compile_argument(block, call, query == QUERY_STATE ? 0 : 1);
     if (start < 0)
         return -1;
+    if (reads_y(block, start))
+        return block_refuse(block, call.formula, "the value to start from cannot use y, since no trial has been made");
     if (block_varies(block, start))
         return block_refuse(block, call.formula, "the value to start from cannot depend on an input");
     return block_add_call(block, (Call){query, .value = -1, .second = start}, call, query == QUERY_HERE);

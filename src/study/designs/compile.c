@@ -2,10 +2,12 @@
 
 #include <stdlib.h>
 
+#include "base/nearest.h"
 #include "formula/rewrite.h"
 #include "study/compile/history.h"
 #include "study/designs/compiler.h"
 #include "study/designs/integrand.h"
+#include "study/designs/review.h"
 
 /* A protocol is evaluated by recursion. */
 enum { MAX_DEPTH = 1000, MAX_COHORT = 100000 };
@@ -31,9 +33,7 @@ static bool declare_names(DesignCompiler *compiler) {
     if (!inputs_declare(block->loader, &block->scope, block->inputs, design->place))
         return false;
     for (const DesignLine *line = design->lines; line < design->lines + design->count; line++) {
-        bool is_keyword = line_adds_up(line->name) || line_is_next(line->name) || equal(line->name, "cohort") ||
-                          equal(line->name, "score") || equal(line->name, "estimate") || equal(line->name, "input");
-        if (line->of_shipped || is_keyword)
+        if (line->of_shipped || line_is_keyword(line->name))
             suggest(&block->scope, line->name);
         else if (!scope_declare(&block->scope, (Binding){line->name, "a line", -1}, line->place, block->loader->error))
             return false;
@@ -56,11 +56,17 @@ static int input_of_next(DesignCompiler *compiler, const DesignLine *line) {
         return node < 0 ? -1 : compiler->block.scope.builder.nodes[node].index;
     }
     const char *name = line->name + strlen("next.");
-    for (int i = 0; i < condition->target->dimension; i++)
-        if (equal(name, condition->target->names[i]) && condition->roles[i] == INPUT_CHOSEN)
+    Nearest nearest = nearest_to(name, strlen(name));
+    for (int i = 0; i < condition->target->dimension; i++) {
+        if (condition->roles[i] != INPUT_CHOSEN)
+            continue;
+        if (equal(name, condition->target->names[i]))
             return i;
+        nearest_consider(&nearest, condition->target->names[i]);
+    }
     fail_at(compiler->block.loader->error, line->place, "%s: '%s' is not an input that a design can set",
             excerpt(line->name).text, excerpt(name).text);
+    nearest_suggest(&nearest, compiler->block.loader->error);
     return -1;
 }
 
@@ -212,7 +218,8 @@ static bool check_depth(DesignCompiler *compiler, const Protocol *protocol) {
 static bool compile(DesignCompiler *compiler, Condition *condition) {
     Clause *clauses = ARENA_NEW(compiler->block.loader->arena, Clause, compiler->design->count);
     int count = 0;
-    if (!declare_names(compiler) || !read_cohort(compiler, condition) || !compile_clauses(compiler, clauses, &count))
+    if (!declare_names(compiler) || !read_cohort(compiler, condition) || !compile_clauses(compiler, clauses, &count) ||
+        !design_review(compiler))
         return false;
     if (count == 0)
         return true;
@@ -231,6 +238,7 @@ bool design_compile(Loader *loader, const DesignLines *design, const InputNames 
     block_start(&compiler.block, loader, inputs, special_term);
     compiler.model_nodes = ARENA_NEW(&compiler.arena, int *, (size_t)model_process_count(condition->model));
     compiler.line_nodes = ARENA_NEW(&compiler.arena, int, design->count);
+    compiler.line_is_named = ARENA_NEW(&compiler.arena, bool, design->count);
     for (size_t i = 0; i < design->count; i++)
         compiler.line_nodes[i] = -1;
     bool done = compile(&compiler, condition);

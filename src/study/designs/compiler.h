@@ -11,9 +11,10 @@ typedef struct {
     const Condition *condition;
     const DesignLines *design;
     int *line_nodes;
-    int forward_depth; /* how many lines wait for one that stands below them */
-    int process;       /* of the model, while the F of a posterior function is compiled for it; else OUTSIDE */
-    int **model_nodes; /* for each process, NULL or the copies of its graph's nodes */
+    bool *line_is_named; /* by a formula */
+    int forward_depth;   /* how many lines wait for one that stands below them */
+    int process;         /* of the model, while the F of a posterior function is compiled for it; else OUTSIDE */
+    int **model_nodes;   /* for each process, NULL or the copies of its graph's nodes */
     int *integrand_roots[MAX_CALLS]; /* for each process */
     Arena arena;
 } DesignCompiler;

@@ -45,3 +45,9 @@ static inline bool line_adds_up(const char *name) {
 static inline bool line_is_next(const char *name) {
     return equal(name, "next") || starts_with(name, "next.");
 }
+
+/* Does the experiment itself read it? */
+static inline bool line_is_keyword(const char *name) {
+    return line_adds_up(name) || line_is_next(name) || equal(name, "cohort") || equal(name, "score") ||
+           equal(name, "estimate") || equal(name, "input");
+}

@@ -4,6 +4,7 @@ sources += files(
   'integrand.c',
   'lines.c',
   'names.c',
+  'review.c',
 )
 
 rows = []

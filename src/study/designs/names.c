@@ -93,9 +93,12 @@ static int input_name(DesignCompiler *compiler, Source source) {
 
 static int line_name(DesignCompiler *compiler, Source source) {
     const DesignLines *design = compiler->design;
-    for (size_t i = design->count; i-- > 0;)
-        if (term_is_named(&source.formula->terms[source.term], design->lines[i].name))
+    for (size_t i = design->count; i-- > 0;) {
+        if (term_is_named(&source.formula->terms[source.term], design->lines[i].name)) {
+            compiler->line_is_named[i] = true;
             return design_compile_line(compiler, &design->lines[i]);
+        }
+    }
     return NOT_SPECIAL;
 }
 
