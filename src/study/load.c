@@ -5,6 +5,7 @@
 #include "base/nearest.h"
 #include "study/compile/spec.h"
 #include "study/crossing.h"
+#include "study/designs/known.h"
 #include "study/designs/lines.h"
 #include "study/roles.h"
 #include "study/settings.h"

@@ -6,7 +6,7 @@
 #include "base/number.h"
 #include "study/compile/priors.h"
 #include "study/compile/spec.h"
-#include "study/designs/lines.h"
+#include "study/designs/known.h"
 
 static void *field_of(const Setting *setting, const Condition *condition) {
     return (char *)condition + setting->offset;

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "design/design.h"
+#include "design/protocol/interpreter.h"
 #include "design/protocol/machine.h"
 
 static double first_where(Interpreter *interpreter, const Call *call) {

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "design/protocol/interpreter.h"
 #include "design/protocol/machine.h"
 
 static Frame frame_make(Interpreter *interpreter, Points sites) {

@@ -1,8 +1,10 @@
 /* The inside of an interpreter, which interpreter.c and calls.c share. */
 #pragma once
 
+#include "design/candidates/set.h"
 #include "design/protocol/integrator.h"
-#include "design/protocol/interpreter.h"
+#include "design/protocol/moment.h"
+#include "study/protocol.h"
 #include "trial/states.h"
 
 /* The values of nodes at some inputs. Those of a node hold while its stamp is the frame's. */

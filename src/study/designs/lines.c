@@ -1,9 +1,9 @@
 #include "study/designs/lines.h"
 
-#include "base/nearest.h"
 #include "formula/scope.h"
 #include "study/compile/priors.h"
 #include "study/compile/spec.h"
+#include "study/designs/known.h"
 #include "study/designs/shipped.h"
 #include "study/settings.h"
 
@@ -11,47 +11,8 @@ enum { MAX_LINES = 500, MAX_ANCESTORS = 32 };
 
 static const char SHIPPED_FILE[] = "the shipped design";
 
-static const char *const built_in[DESIGN_WRITTEN] = {
-    [DESIGN_ADAPTIVE] = "adaptive",
-    [DESIGN_RANDOM] = "random",
-    [DESIGN_FIXED] = "fixed",
-    [DESIGN_PREDICTIVE] = "predictive",
-    [DESIGN_DISCRIMINATE] = "discriminate",
-    [DESIGN_REPRESENTATIVE] = "representative",
-    [DESIGN_ROBUST] = "robust",
-    [DESIGN_FOCUSED] = "focused",
-};
-
 bool formula_is_shipped(const Formula *formula) {
     return formula->place.file == SHIPPED_FILE;
-}
-
-/* DESIGN_WRITTEN if it is none of them. */
-static DesignKind built_in_kind(const char *name) {
-    DesignKind kind = 0;
-    while (kind < DESIGN_WRITTEN && !equal(name, built_in[kind]))
-        kind++;
-    return kind;
-}
-
-static const Item *written_design(const Loader *loader, const char *name) {
-    return loader->designs ? item_get(loader->designs, name) : NULL;
-}
-
-bool design_is_known(Loader *loader, const Item *name) {
-    if (!value_is_scalar(loader, name, "design"))
-        return name->kind == ITEM_MAPPING &&
-               error_append(loader->error, "; write a design under a name of its own in 'designs'");
-    if (built_in_kind(name->text) != DESIGN_WRITTEN || shipped_design(name->text) || written_design(loader, name->text))
-        return true;
-    Nearest nearest = nearest_to(name->text, strlen(name->text));
-    for (size_t i = 0; loader->designs && i < loader->designs->count; i++)
-        nearest_consider(&nearest, loader->designs->pairs[i].key->text);
-    nearest_consider_all(&nearest, built_in, LENGTH(built_in));
-    for (const ShippedDesign *design = shipped_designs; design->name; design++)
-        nearest_consider(&nearest, design->name);
-    fail_at(loader->error, name->place, "unknown design '%s'", nearest.word.text);
-    return nearest_suggest(&nearest, loader->error);
 }
 
 static bool is_choice(const char *name) {
@@ -169,7 +130,7 @@ static bool inherit_origin(Loader *loader, DesignLines *design, const char *name
 
 /* A design that is `like` its own name means the built-in one that it hides. */
 static bool inherit(Loader *loader, DesignLines *design, const char *name, int depth) {
-    const Item *lines = written_design(loader, name);
+    const Item *lines = design_in_study(loader, name);
     if (!lines)
         return inherit_origin(loader, design, name);
     const Item *like = item_get(lines, "like");
@@ -207,7 +168,7 @@ static bool add_rules_of_condition(Loader *loader, Fields fields, DesignLines *d
 bool design_lines_gather(Loader *loader, Fields fields, const Condition *condition, DesignLines *design) {
     if (!loader->design_lines)
         loader->design_lines = ARENA_NEW(&loader->scratch, DesignLine, MAX_LINES);
-    const Item *name = fields_get(fields, "design"), *lines = written_design(loader, condition->design_name);
+    const Item *name = fields_get(fields, "design"), *lines = design_in_study(loader, condition->design_name);
     *design = (DesignLines){.place = name ? name->place : condition->place, .lines = loader->design_lines};
     if (lines)
         design->place = lines->place;

@@ -22,8 +22,6 @@ typedef struct {
 
 /* Reads `designs:`, which may be NULL. */
 bool designs_read(Loader *loader, const Item *mapping);
-/* Refuses a name that is no design's. */
-bool design_is_known(Loader *loader, const Item *name);
 
 /* The lines last until the next call. */
 bool design_lines_gather(Loader *loader, Fields fields, const Condition *condition, DesignLines *design);

@@ -2,6 +2,7 @@ sources += files(
   'calls.c',
   'compile.c',
   'integrand.c',
+  'known.c',
   'lines.c',
   'names.c',
   'review.c',

@@ -1,0 +1,11 @@
+/* The names that a design may have: built in, shipped, or written in the study. */
+#pragma once
+
+#include "study/compile/values.h"
+
+/* DESIGN_WRITTEN if it is none of the built-in ones. */
+DesignKind built_in_kind(const char *name);
+/* Its lines under `designs:`, or NULL. */
+const Item *design_in_study(const Loader *loader, const char *name);
+/* Refuses a name that is no design's. */
+bool design_is_known(Loader *loader, const Item *name);
