@@ -20,6 +20,8 @@ TASKS = {
 def test_study_runs(tmp_path, path):
     for run in conditions(simulate(path, tmp_path, "--experiments", 1, *settings(steps=4, particles=500))):
         risks = run[[name for name in ("risk", "squared_risk", "best_risk") if name in run]]
+        if path.stem == "bandit":  # a model whose state depends on its parameters has no best fit
+            risks = risks.drop_vars("best_risk")
         assert np.isfinite(risks.to_dataarray()).all()
 
 
