@@ -14,6 +14,7 @@ NOTEBOOKS = harness.ROOT / "analysis" / "notebooks"
 # The number of figures that each draws, and words that its output must hold.
 EXPECTED = {
     "figure1": (3, "noisy_linear-adaptive"),
+    "from-pilot-to-lab": (3, "Threshold after 60 trials: "),
     "safebayes": (5, "safebayes-wrong"),
     "is-adaptive-design-safe": (1, "Decision: use design: "),
 }
