@@ -1,4 +1,5 @@
 /* bernoulli_logit(z), and bernoulli(p) where a tail is at stake. */
+#include <float.h>
 #include <math.h>
 
 #include "family/loss.h"
@@ -24,20 +25,18 @@ static bool block_valid(const ResponseBlock *block) {
     return argument_within(block, 0, -INFINITY, INFINITY);
 }
 
-static void block_log_density(const ResponseBlock *block, double y, double *out) {
-    const double *logits = block->arguments[0].values;
-    double sign = y == 1 ? 1 : -1, start = y == 0 || y == 1 ? 0 : -INFINITY;
-    /* The kernel holds an infinite logit at a finite size, but an impossible outcome must stay so. */
-    for (size_t i = 0; i < block->count; i++)
-        out[i] = sign * logits[i] == -INFINITY ? -INFINITY : start;
-    block->kernels->add_log_logistic(block->count, logits, y == 1, y != 1, out);
-}
-
 static void block_add_log_likelihood(const ResponseBlock *block, const Outcomes *outcomes, double *sums) {
     double heads = 0, tails = 0;
     if (!count_heads(outcomes, &heads, &tails))
         fill_block(block, -INFINITY, sums);
-    block->kernels->add_log_logistic(block->count, block->arguments[0].values, heads, tails, sums);
+    const double *logits = block->arguments[0].values;
+    block->kernels->add_log_logistic(block->count, logits, heads, tails, sums);
+    if (argument_within(block, 0, -DBL_MAX, DBL_MAX))
+        return;
+    /* The kernel holds an infinite logit at a finite size, but an impossible outcome must stay so. */
+    for (size_t i = 0; i < block->count; i++)
+        if (isinf(logits[i]) && (logits[i] < 0 ? heads : tails) > 0)
+            sums[i] = -INFINITY;
 }
 
 static void block_mean(const ResponseBlock *block, double *out) {
@@ -62,7 +61,7 @@ static void shift(Response response, const double *by, double *arguments) {
 #define LOGIT_METHODS                                                                                                  \
     .discrete = true, .binary = true, .log_odds = true, .mean_node = mean_node, .log_density = log_density,            \
     .transform = listed_transform, .moments = listed_moments, .entropy = listed_entropy, .rule = listed_rule,          \
-    .block_valid = block_valid, .block_log_density = block_log_density,                                                \
+    .block_valid = block_valid, .block_log_density = log_density_as_likelihood,                                        \
     .block_add_log_likelihood = block_add_log_likelihood, .block_mean = block_mean, .listed_outcomes = two_outcomes,   \
     .greatest = listed_greatest, .units = logit_units, .location = location, .shift = shift
 

@@ -7,6 +7,7 @@ static Response uncensored(Response response) {
     return part_of(response, 0);
 }
 
+/* A block of particles has one input, and so the same ends throughout. */
 static Range block_ends(const ResponseBlock *block, size_t item) {
     const Column *ends = block->arguments + block->argument_count - 2;
     return (Range){ends[0].values[item], ends[1].values[item]};
@@ -129,9 +130,26 @@ static void block_add_log_likelihood(const ResponseBlock *block, const Outcomes 
 }
 
 static void block_mean(const ResponseBlock *block, double *out) {
-    double arguments[MAX_ARGUMENTS];
-    for (size_t i = 0; i < block->count; i++)
-        out[i] = moment(block_item(block, i, arguments), 1);
+    ResponseBlock inner = block_part(block, 0);
+    const Tails *tails = inner.family->tails;
+    if (!tails->block_shortfall) {
+        double arguments[MAX_ARGUMENTS];
+        for (size_t i = 0; i < block->count; i++)
+            out[i] = moment(block_item(block, i, arguments), 1);
+        return;
+    }
+    Range ends = block_ends(block, 0);
+    if (isinf(ends.greatest)) {
+        inner.family->block_mean(&inner, out);
+    } else {
+        tails->block_shortfall(&inner, ends.greatest, out);
+        block->kernels->scale_shift(block->count, out, -1, ends.greatest, out);
+    }
+    if (isfinite(ends.least)) {
+        double raised[BLOCK];
+        tails->block_shortfall(&inner, ends.least, raised);
+        block->kernels->add(block->count, out, raised, out);
+    }
 }
 
 const Family *censored_family(const Family *response, int argument_count, Arena *arena) {

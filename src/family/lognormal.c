@@ -104,6 +104,23 @@ static double partial_moment(Response response, Range ends, int power) {
     return exp(power * mean + tilt * tilt / 2 + log_phi_between(from - tilt, to - tilt));
 }
 
+/* y Φ(z) - mean × Φ(z - log_sd) */
+static void block_shortfall(const ResponseBlock *block, double y, double *out) {
+    const Kernels *kernels = block->kernels;
+    const double *sds = block->arguments[LOG_SD].values;
+    double z[BLOCK], partial[BLOCK];
+    kernels->scale_shift(block->count, block->arguments[LOG_MEAN].values, -1, logarithm(y), z);
+    kernels->divide(block->count, z, sds, z);
+    kernels->subtract(block->count, z, sds, partial);
+    kernels->log_phi(block->count, partial, partial);
+    kernels->add_parabola(block->count, sds, 0, 0.5, 0, partial);
+    kernels->add(block->count, partial, block->arguments[LOG_MEAN].values, partial);
+    kernels->exp(block->count, partial, partial);
+    run_unary(kernels->doubles[EACH_PHI], block->count, z, out);
+    kernels->scale_shift(block->count, out, y, 0, out);
+    kernels->subtract(block->count, out, partial, out);
+}
+
 /* The same block, against the logarithm of the truth. */
 static LossBlock against_logarithms(const LossBlock *block, Outcomes *logs) {
     for (size_t i = 0; i < block->response.count; i++)
@@ -129,7 +146,7 @@ static void loss_slopes(const LossBlock *block, double *gradient, double *curvat
     normal_family.loss->slopes(&normal, gradient, curvature);
 }
 
-static const Tails tails = {log_tail, log_tails, at_score, partial_moment};
+static const Tails tails = {log_tail, log_tails, at_score, partial_moment, block_shortfall};
 static const Loss loss = {loss_sum, loss_slopes, .convex = true};
 
 const Family lognormal_family = {

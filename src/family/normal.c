@@ -132,7 +132,20 @@ static double partial_moment(Response response, Range ends, int power) {
     return mean * (mean * mass + 2 * first) + sd * sd * (mass + edge_term(from, 2) - edge_term(to, 2));
 }
 
-static const Tails tails = {log_tail, log_tails, at_score, partial_moment};
+/* sd × (z Φ(z) + φ(z)) */
+static void block_shortfall(const ResponseBlock *block, double y, double *out) {
+    const Kernels *kernels = block->kernels;
+    double z[BLOCK], below[BLOCK];
+    kernels->scale_shift(block->count, block->arguments[0].values, -1, y, z);
+    kernels->divide(block->count, z, block->arguments[1].values, z);
+    run_unary(kernels->doubles[EACH_PHI], block->count, z, below);
+    kernels->parabola(block->count, z, 0, -0.5, -LOG_ROOT_TWO_PI, out);
+    kernels->exp(block->count, out, out);
+    kernels->multiply_add(block->count, z, below, out, out);
+    kernels->multiply(block->count, out, block->arguments[1].values, out);
+}
+
+static const Tails tails = {log_tail, log_tails, at_score, partial_moment, block_shortfall};
 
 static void units(Response response, double *out) {
     out[0] = response.arguments[1];

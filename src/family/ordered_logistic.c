@@ -92,8 +92,7 @@ static void gap_factors(const ResponseBlock *block, int k, double *out) {
         return;
     }
     difference(block, k, k + 1, out);
-    for (size_t i = 0; i < block->count; i++)
-        out[i] = expm1(out[i]);
+    run_unary(block->kernels->doubles[EACH_EXPM1], block->count, out, out);
     block->kernels->scale_shift(block->count, out, -1, 0, out);
 }
 

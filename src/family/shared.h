@@ -46,6 +46,8 @@ typedef struct Tails {
     double (*at_score)(Response response, double score);
     /* The integral of y^power × the density between the ends, for a power of 1 or 2. */
     double (*partial_moment)(Response response, Range ends, int power);
+    /* NULL, or E[max(y - Y, 0)] on vectors, from which the mean of a censored response follows. */
+    void (*block_shortfall)(const ResponseBlock *block, double y, double *out);
 } Tails;
 
 /* A lognormal response has this of its logarithm. */
@@ -63,7 +65,7 @@ void add_each_outcome(const ResponseBlock *block, const Outcomes *outcomes, doub
 /* The same, one item at a time, for what is too rare to be worth vectors. */
 void add_each_item(const ResponseBlock *block, const Outcomes *outcomes, double *sums);
 
-/* The log density, for a family whose block_add_log_likelihood is in double precision. */
+/* The log density, by way of the family's block_add_log_likelihood. */
 void log_density_as_likelihood(const ResponseBlock *block, double y, double *out);
 
 /* `arguments` has room for the response's. */
