@@ -82,9 +82,9 @@ def poisson_rate(random):
     return Case(model, 0 * y, y, evidence, {"r": (after / exposure, after**0.5 / exposure)})
 
 
-def regression(random):
-    """With unknown noise, and two to five coefficients."""
-    count, size = random.integers(20, 60), random.integers(2, 6)
+def regression(random, sizes=(2, 6)):
+    """With unknown noise."""
+    count, size = random.integers(20, 60), random.integers(*sizes)
     x = random.uniform(-1, 1, count)
     features = np.vander(x, size, increasing=True)
     y = with_outliers(random, features @ random.normal(0, 1, size) + conflict(random) + random.normal(0, 1, count), 1)
@@ -215,6 +215,33 @@ def two_frequencies(random):
     return by_brute_force(model, x, y, axes, lambda f: -np.log(12), lambda x, y, f: log_normal(y, np.sin(f * x), 0.3))
 
 
+def noise_or_shift(random):
+    """Data far from a firm prior on the mean: either the mean has moved or the noise is great."""
+    y = random.normal(random.uniform(10, 22), 1, random.integers(10, 60))
+    axes = {"t": midpoints(-6, 26, 640), "s": np.exp(midpoints(-1.5, 4.5, 200))}
+    model = {"t": "normal(0, 1)", "s": "lognormal(0, 2)", "y": "normal(t, s)"}
+
+    def log_prior(t, s):
+        return log_normal(t, 0, 1) + log_normal(np.log(s), 0, 2) - np.log(s)
+
+    return by_brute_force(model, 0 * y, y, axes, log_prior, lambda x, y, t, s: log_normal(y, t, s))
+
+
+def contaminated(random):
+    """A model that expects a few outliers, and meets a majority of them."""
+    y = two_clusters(random, random.uniform(6, 30))
+    axes = {"t": midpoints(-5, 35, 800), "w": midpoints(0, 1, 100)}
+    model = {"t": "normal(0, 10)", "w": "beta(8, 1)", "y": "mixture(w, normal(t, 1), 1 - w, normal(10, 30))"}
+
+    def log_prior(t, w):
+        return log_normal(t, 0, 10) + np.log(8 * w**7)
+
+    def log_density(x, y, t, w):
+        return np.logaddexp(np.log(w) + log_normal(y, t, 1), np.log1p(-w) + log_normal(y, 10, 30))
+
+    return by_brute_force(model, 0 * y, y, axes, log_prior, log_density)
+
+
 def needle(random):
     """A peak 20,000 times narrower than its prior, which few rows come near."""
     centre = random.uniform(100, 900)
@@ -231,4 +258,14 @@ def needle(random):
 
 
 CONJUGATE = [normal_mean, normal_variance, poisson_rate, regression, coin]
-OTHERS = [bounded_prior, heavy_prior, heavy_noise, two_lines, changed_observer, discrete_prior, two_frequencies]
+OTHERS = [
+    bounded_prior,
+    heavy_prior,
+    heavy_noise,
+    two_lines,
+    changed_observer,
+    discrete_prior,
+    two_frequencies,
+    noise_or_shift,
+    contaminated,
+]

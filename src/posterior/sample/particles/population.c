@@ -8,6 +8,8 @@
 
 /* A t has more variance than its scale matrix, and fits best with a little less scale than the items' covariance. */
 #define SCALE_SHARE 0.8
+/* The kernels hold an infinite logit at a size beyond this. */
+#define LEAST_LOG (-1e280)
 
 Population population_make(Likelihood *likelihood, size_t count, Arena *arena) {
     const Process *process = likelihood->process;
@@ -40,7 +42,7 @@ void population_place(Population *population) {
 
 void rule_out_invalid(size_t count, double *logs) {
     for (size_t i = 0; i < count; i++)
-        logs[i] = logs[i] <= DBL_MAX ? logs[i] : -INFINITY;
+        logs[i] = logs[i] > LEAST_LOG && logs[i] <= DBL_MAX ? logs[i] : -INFINITY;
 }
 
 void population_evaluate(Population *population, const History *history) {

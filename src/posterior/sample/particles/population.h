@@ -31,5 +31,5 @@ MultivariateT wide_distribution(const Likelihood *likelihood, Arena *arena);
 /* Makes it so again, but stretched where it must be to reach these latents easily. They may be NULL. */
 void wide_distribution_reach(MultivariateT *wide, const Process *process, const double *latents);
 
-/* Makes -INFINITY of every value that is not finite. */
+/* Makes -INFINITY of every value that is not finite, or stands for one that is not. */
 void rule_out_invalid(size_t count, double *logs);
