@@ -113,6 +113,11 @@ class Condition:
             return 0
         return int(np.fmax(self.contents.small("candidate_count", self.position), 0))
 
+    @cached_property
+    def stopped_early(self) -> bool:
+        """Whether any finished experiment did."""
+        return "trials" in self.results.variables and bool(np.any(self.values("trials") < self.contents.steps[-1]))
+
     def apart_from(self, *names: str) -> tuple[tuple[str, str], ...]:
         return tuple(item for item in self.settings.items() if item[0] not in names)
 

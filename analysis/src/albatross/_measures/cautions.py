@@ -18,6 +18,7 @@ CERTAINTY = 0.999
 class Caution:
     label: str
     sentence: str
+    of_coverage: bool = False
 
 
 def cautions(condition: Condition, step: int | None = None, level: float = 0.95) -> list[Caution]:
@@ -26,7 +27,7 @@ def cautions(condition: Condition, step: int | None = None, level: float = 0.95)
         share, parameter = percent(poor[0]), poor[1]
         sentence = f"under {design}, the {100 * level:g}% interval of {parameter} holds the truth in only {share}"
         label = "poor coverage" if condition.focus else f"poor coverage of {parameter}: {share}"
-        found.append(Caution(label, f"Poor coverage: {sentence} of experiments."))
+        found.append(Caution(label, f"Poor coverage: {sentence} of experiments.", of_coverage=True))
     if all_identical(condition):
         sentence = (
             f"All {condition.counts['done']:,} experiments of {design} are identical: one and the same experiment. "

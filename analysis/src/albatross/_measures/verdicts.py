@@ -1,6 +1,6 @@
 """Says in plain words whether a design beat the baseline."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -32,8 +32,7 @@ class Verdict:
     outcome: str = "unknown"
     n: int = 0
     difference: float = np.nan
-    low: float = np.nan
-    high: float = np.nan
+    poor_coverage: bool = False
 
     @property
     def counts(self) -> dict[str, int]:
@@ -85,7 +84,14 @@ def _judge(condition: Condition, baseline: Condition | None, step: int | None, l
         verdict = Verdict(condition, baseline, _why_unknown(condition, baseline, step), n=int(found.n))
     else:
         verdict = _compare(condition, baseline, found, measure, step, level)
-    return replace(verdict, statement=" ".join([verdict.statement, *_warnings(verdict, baseline, step, level)]))
+    doubts = [caution for one in (condition, baseline) for caution in cautions(one, step, level)]
+    sentences = [
+        verdict.statement,
+        *_remarks(condition, baseline, step),
+        *(caution.sentence for caution in doubts),
+        *_sample_warnings(verdict, measure),
+    ]
+    return replace(verdict, statement=" ".join(sentences), poor_coverage=any(one.of_coverage for one in doubts))
 
 
 def _why_unknown(condition: Condition, baseline: Condition, step: int | None) -> str:
@@ -105,7 +111,7 @@ def _compare(
     if high < 0 or low > 0:
         outcome = "better" if mean < 0 else "worse"
     moment = f"At step {condition.contents.steps[-1] if step is None else step:,}"
-    if step is None and "trials" in condition.results.variables:
+    if step is None and (condition.stopped_early or baseline.stopped_early):
         moment = "At the end"
     size = f"{number(abs(mean))} {quantity(condition.results, measure)[1] if measure != 'rmse' else ''}".strip()
     near, far = (-high, -low) if mean < 0 else (low, high)
@@ -115,7 +121,7 @@ def _compare(
         sentences += _focus_sentences(condition, baseline, moment, gap, step, level)
     else:
         sentences += _risk_sentences(condition, baseline, moment, gap, measure, step)
-    return Verdict(condition, baseline, " ".join(sentences), outcome, int(found.n), mean, low, high)
+    return Verdict(condition, baseline, " ".join(sentences), outcome, int(found.n), mean)
 
 
 def _focus_sentences(
@@ -170,16 +176,18 @@ def _excess(own: Floats, theirs: Floats) -> list[str]:
     return [f"{sentence}."]
 
 
-def _warnings(verdict: Verdict, baseline: Condition, step: int | None, level: float) -> list[str]:
-    n, counts, warnings = verdict.n, verdict.counts, []
-    if "trials" in baseline.results.variables:
-        own, theirs = (float(mean_trials(one, step)) for one in (verdict.condition, baseline))
+def _remarks(condition: Condition, baseline: Condition, step: int | None) -> Iterator[str]:
+    if condition.stopped_early or baseline.stopped_early:
+        own, theirs = (float(mean_trials(one, step)) for one in (condition, baseline))
         if abs(own - theirs) > 0:
-            warnings.append(f"It used {number(own)} trials on average against {number(theirs)}.")
-    if "focus" in baseline.settings and not baseline.focus:
-        warnings.append("The focus is not judged, since the study did not record `estimate`.")
-    warnings += [caution.sentence for one in (verdict.condition, baseline) for caution in cautions(one, step, level)]
-    if missing := left_out(n, counts, measure_of(baseline) or ""):
+            yield f"It used {number(own)} trials on average against {number(theirs)}."
+    if "focus" in condition.settings and not condition.focus:
+        yield "The focus is not judged, since the study did not record `estimate`."
+
+
+def _sample_warnings(verdict: Verdict, measure: str) -> list[str]:
+    n, counts, warnings = verdict.n, verdict.counts, []
+    if missing := left_out(n, counts, measure):
         warnings.append(f"Pairs left out: {missing}.")
     if n >= 2 and (counts["failed"] or counts["done"] > n):
         warnings.append("Those that failed or are not finite may be the worst cases, so the verdict may mislead.")

@@ -1,6 +1,6 @@
 """Whether the designs beat the baseline: a few sentences, one small table and one figure."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +11,7 @@ from .._measures.means import mean
 from .._measures.recovery import focus_row
 from .._measures.verdicts import VERBS, Verdict, shown_measure, verdicts
 from .._problems import design_titles, group, problem_titles, problems
-from .._wording import baseline_name, capitalized, listed, number, percent, quantity
+from .._wording import baseline_name, capitalized, listed, number, number_beside, percent, quantity
 from .gallery import leading_panel
 from .markup import Row, element, folded, note, side_by_side, small_table
 
@@ -46,24 +46,38 @@ def answer(conditions: Sequence[Condition]) -> str:
     summary = _table(found if len(conditions) <= MOST_ROWS else worst_first, found)
     # With one design there are no rivals, and the figure compares what the study varied instead.
     panel = leading_panel(worst_first[0].rivals if judged else conditions, worst_first[0].title if judged else "")
-    content = _headline(conditions, list(judged.values())) + side_by_side(summary, panel)
+    sentences = [*_outcomes(conditions, list(judged.values())), *_qualifications(conditions, list(judged.values()))]
+    content = element("p", " ".join(sentences), "answer") + side_by_side(summary, panel)
     return content + folded("Every verdict in full", _cards(found)) if judged else content
 
 
-def _headline(conditions: Sequence[Condition], found: Sequence[Verdict]) -> str:
+def _outcomes(conditions: Sequence[Condition], found: Sequence[Verdict]) -> list[str]:
     baseline = baseline_name(conditions[0].contents.baseline)
     if not found:
-        return element("p", f"No verdict: only {baseline} was run.", "answer")
+        return [f"No verdict: only {baseline} was run."]
     designs = group(found, lambda verdict: verdict.condition.design)
-    sentences = list(dict.fromkeys(_record(own, baseline) for own in designs))
-    if len(sentences) > MOST_SENTENCES:
-        sentences = [_record(found, baseline, f"the {len(designs):,} designs")]
-    return element("p", " ".join(sentences), "answer")
+    alike = group(designs, lambda own: tuple(sorted(verdict.outcome for verdict in own)))
+    if len(alike) > MOST_SENTENCES or max(map(len, alike)) > MOST_SENTENCES:
+        return [_record(found, f"The {len(designs):,} designs", baseline)]
+    return [_record(same[0], _subject([own[0].condition.design for own in same]), baseline) for same in alike]
 
 
-def _record(found: Sequence[Verdict], baseline: str, subject: str = "") -> str:
-    """Adaptive design beat random sampling in 3 of 4 comparisons, and lost to it in 1."""
-    subject = capitalized(subject or f"{found[0].condition.design} design")
+def _subject(designs: list[str]) -> str:
+    return capitalized(f"{designs[0]} design" if len(designs) == 1 else f"{listed(designs)} each")
+
+
+def _qualifications(conditions: Sequence[Condition], found: Sequence[Verdict]) -> Iterator[str]:
+    """What a verdict on the error alone leaves unsaid."""
+    designs = group([one for one in conditions if one.counts["done"]], lambda one: one.design)
+    if 1 < len(designs) <= MOST_SENTENCES + 1 and any(one.stopped_early for one in conditions):
+        trials = {own[0].design: float(np.mean([mean(one, "trials").mean for one in own])) for own in designs}
+        yield f"The mean number of trials was {listed([f'{number(n)} for {name}' for name, n in trials.items()])}."
+    if poor := sum(verdict.poor_coverage for verdict in found):
+        yield f"Coverage is poor in {poor:,} of {len(found):,} comparisons." if len(found) > 1 else "Coverage is poor."
+
+
+def _record(found: Sequence[Verdict], subject: str, baseline: str) -> str:
+    """Adaptive design beat random sampling in 3 of 4 comparisons and lost to it in 1."""
     tally = {outcome: sum(verdict.outcome == outcome for verdict in found) for outcome in VERBS}
     if not (outcomes := [outcome for outcome, amount in tally.items() if amount]):
         return found[0].statement.partition(". ")[0].removesuffix(".") + "."
@@ -78,6 +92,7 @@ def _table(ordered: Sequence[Problem], found: Sequence[Problem]) -> str:
     titles = problem_titles([problem.rivals for problem in found], always=())
     short = {problem.title: title for problem, title in zip(found, titles, strict=True)}
     rows: list[Row] = []
+    stopped_early = any(one.stopped_early for problem in ordered[:MOST_ROWS] for one in problem.rivals)
     for problem in ordered:
         rivals = sorted(problem.rivals, key=lambda one: not one.is_baseline)
         if rows and len(rows) + len(rivals) > MOST_ROWS:
@@ -86,7 +101,7 @@ def _table(ordered: Sequence[Problem], found: Sequence[Problem]) -> str:
             verdict = problem.verdicts.get(condition)
             outcome = verdict.outcome if verdict else "baseline"
             warnings = "; ".join(caution.label for caution in cautions(condition))
-            cells = {"design": design, **_numbers(condition), "verdict": outcome, "warning": warnings}
+            cells = {"design": design, **_numbers(condition, stopped_early), "verdict": outcome, "warning": warnings}
             rows.append(Row(short[problem.title], cells, outcome))
     total = sum(len(problem.rivals) for problem in found)
     footnote = _footnote(ordered[0].rivals[0])
@@ -95,14 +110,14 @@ def _table(ordered: Sequence[Problem], found: Sequence[Problem]) -> str:
     return small_table(rows) + note(footnote)
 
 
-def _numbers(condition: Condition) -> dict[str, str]:
+def _numbers(condition: Condition, stopped_early: bool) -> dict[str, str]:
     """An empty cell has nothing to say, and a column of those is left out."""
     if not (measure := shown_measure(condition)) or not condition.counts["done"]:
         return {}
     if condition.focus:
         row = {name: float(value) for name, value in focus_row(condition).items() if name != "focus"}
         cells = {
-            "bias": _cell(row["bias"]),
+            "bias": _cell(row["bias"]) and number_beside(row["bias"], row["rmse"] / 10),
             "RMSE": _cell(row["rmse"]),
             "coverage": percent(row["coverage"]) if np.isfinite(row["coverage"]) else "",
             "correct": percent(row["correct"]) if row["correct"] else "",
@@ -111,7 +126,7 @@ def _numbers(condition: Condition) -> dict[str, str]:
     else:
         found = mean(condition, measure)
         cells = {quantity(condition.results, measure)[0]: _cell(float(found.mean)), "se": _cell(float(found.se), 2)}
-    if "trials" in condition.results.variables:
+    if stopped_early:
         cells["trials"] = f"{float(mean(condition, 'trials').mean):,.1f}"
     return cells
 

@@ -106,8 +106,8 @@ def sections(conditions: list[Condition]) -> list[Section]:
         Section("One experiment's track", "The input at each trial.", gallery.tracks()),
         Section(
             "Exposure",
-            "How often each candidate was used, where none may be used twice.",
-            gallery.each(["candidate"], plots.exposure, lambda one: one.settings.get("repeats") == "false"),
+            "The share of experiments that used each candidate, such as a test item.",
+            gallery.each(["candidate"], plots.exposure, _draws_from_a_bank),
         ),
         Section(
             "Total information",
@@ -170,7 +170,7 @@ class _Gallery:
             yield from self.each(["x"], partial(plots.sampling, input=name), partial(_has_input, column=column))
 
     def tracks(self) -> Iterator[Panel]:
-        return self.each(["x", "y"], plots.track, lambda one: one.focus or "trials" in self.results.variables)
+        return self.each(["x", "y"], plots.track, lambda one: one.focus or one.stopped_early)
 
     def allocations(self, show: Literal["selected", "treated"]) -> Iterator[Panel]:
         for title, rivals in self.groups:
@@ -230,6 +230,11 @@ def _worth_a_scatter(condition: Condition, against: Reference) -> NDArray[np.boo
     if against == "best_fit":
         worth &= ~(estimate(np.abs(reference - reference_values(condition, "truth"))).mean <= negligible)
     return np.asarray(worth)
+
+
+def _draws_from_a_bank(condition: Condition) -> bool:
+    large = condition.focus is not None and condition.candidate_count > condition.contents.steps[-1]
+    return large or condition.settings.get("repeats") == "false"
 
 
 def _has_input(condition: Condition, column: int) -> bool:

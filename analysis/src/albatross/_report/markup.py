@@ -25,7 +25,7 @@ LEGEND_LINE_INCHES = 0.185
 DIGIT_INCHES = 0.08
 COARSE_COLUMNS = {"se": 2, "share_lower": 2, "coverage": 3}
 ESTIMATES = ("mean", "risk", "best_risk", "excess_risk", "difference", "low", "high", "bias")
-WORD_COLUMNS = {"design": "", "misfit": "", "that is": "", "verdict": "outcome", "warning": "warning"}
+WORD_COLUMNS = {"design": "", "misfit": "", "that is": "words", "verdict": "outcome", "warning": "warning"}
 
 
 @dataclass(frozen=True)
@@ -58,14 +58,14 @@ def small_table(rows: Sequence[Row], heading: str = "problem") -> str:
     head = element("th", heading) * titled + "".join(element("th", name, kinds[name]) for name in names)
     body = ""
     for title, run in groupby(rows, lambda row: row.title):
-        lines = [
-            f'<tr class="{row.kind}">'
-            + element("td", "" if place else title) * titled
-            + "".join(element("td", row.cells.get(name, ""), kinds[name]) for name in names)
-            + "</tr>"
-            for place, row in enumerate(run)
-        ]
-        body += f"<tbody>{''.join(lines)}</tbody>"
+        lines = list(run)
+        lead = f'<td rowspan="{len(lines)}">{escape(title)}</td>' if titled else ""
+        body += "<tbody>"
+        for row in lines:
+            cells = "".join(element("td", row.cells.get(name, ""), kinds[name]) for name in names)
+            body += f'<tr class="{row.kind}">{lead}{cells}</tr>'
+            lead = ""
+        body += "</tbody>"
     return f'<div class="scroll"><table class="small"><thead><tr>{head}</tr></thead>{body}</table></div>'
 
 

@@ -82,7 +82,7 @@ def _lead_sentence(series: Series, whole: bool) -> str:
     if not whole:
         return f"{sentence}."
     needed, made = rounded(observations_to_notice(found.size)), series.conditions[0].contents.steps[-1]
-    most = "at most " if "trials" in series.conditions[0].results.variables else ""
+    most = "at most " if series.conditions[0].stopped_early else ""
     return f"{sentence}. It would take about {needed} observations to notice that; an experiment has {most}{made:,}."
 
 
@@ -190,7 +190,7 @@ def _truth_panels(all_series: Sequence[Series]) -> Iterator[Panel]:
         if any(map(moves_the_mean, designs)):
             title, conditions = f"{designs[0].problem}: {designs[0].kind}", _conditions(designs)
             yield Panel(title, conditions, plots.misfits)
-            yield Panel(f"{title}, the change alone", conditions, partial(plots.misfits, change=True))
+            yield Panel("The change alone", conditions, partial(plots.misfits, change=True))
 
 
 def _error_panel(designs: Sequence[Series]) -> Panel:
