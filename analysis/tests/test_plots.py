@@ -142,6 +142,13 @@ def test_fits_with_two_inputs_is_drawn_against_the_truth(ax):
     assert line(ax, "only").get_xydata().tolist() == [[4, 5], [1, 2]]
 
 
+def test_fits_on_a_short_table_is_drawn_along_its_first_column(ax):
+    rows = np.repeat([[1, 0.05], [2, 0.3]], 4, axis=0)
+    means, x = [[10 * rows[:, 0]]], np.ones((1, 1, 2, 2))
+    plots.fits(dataset(ONE, probe_x=[rows], true_mean=means, predictive_mean=means, x=x, y=x[..., 0]), ax=ax)
+    assert line(ax, "truth").get_xydata()[[0, -1]].tolist() == [[1, 10], [2, 20]]
+
+
 def swept(values):
     conditions = {
         f"{design}-{value}": {"design": design, "model.sd": value}

@@ -18,7 +18,7 @@ import pandas as pd
 import pytest
 from albatross._report import main, markup, progress
 from albatross._report.page import MOST_PANELS
-from made_up import RIVALS, dataset
+from made_up import RIVALS, at_last_step, dataset
 
 pytestmark = [pytest.mark.heavy, pytest.mark.filterwarnings("error")]
 
@@ -52,10 +52,12 @@ class Page(HTMLParser):
         super().__init__()
         self.tags, self.tag, self.heading = set(), "", "top"
         self.text, self.rows, self.pictures = defaultdict(str), defaultdict(list), defaultdict(list)
+        self.folds, self.unfolded = 0, []
         self.feed(path.read_text(encoding="utf-8"))
 
     def handle_starttag(self, tag, attributes):
         self.tags.add(tag)
+        self.folds += tag == "details"
         self.tag, links = tag, dict(attributes)
         assert links.get("href", "#").startswith("#") and links.get("src", "data:").startswith("data:")
         if tag == "tr":
@@ -66,10 +68,13 @@ class Page(HTMLParser):
 
     def handle_endtag(self, tag):
         self.tag = ""
+        self.folds -= tag == "details"
 
     def handle_data(self, data):
         self.heading = data if self.tag == "h2" else self.heading
         self.text[self.heading] += data
+        if self.tag == "h2" and not self.folds:
+            self.unfolded.append(data)
         if self.tag in ("td", "th"):
             self.rows[self.heading][-1].append(data.rstrip())
 
@@ -314,3 +319,75 @@ def test_a_damaged_experiment_is_named_and_left_out(tmp_path, capsys):
 def test_the_true_number_of_candidates_is_given(tmp_path):
     page = report_on(RIVAL_DESIGNS.replace("uniform(0, 1)", "grid(0, 1, 41)"), tmp_path, "--set", "record=[y]")
     assert "candidates = 41," in page.text["Experiments"]
+
+
+def test_dose_finding_opens_with_the_focus_against_its_own_baseline(tmp_path):
+    study = """
+        experiments: 60
+        steps: 12
+        inference: grid
+        grid_points: 51
+        record: [estimate, posterior_rank]
+        inputs: {dose: "grid(1, 3, 3)"}
+        focus: right
+        baseline: three_plus_three
+        truths:
+          steep: {right: 2, y: bernoulli(dose^2 / 16)}
+        models:
+          power:
+            b: normal(0, 1)
+            p: (dose / 8)^exp(b)
+            right: best(dose, -abs(p - 0.25))
+            y: bernoulli(p)
+        conditions:
+          - design: [crm, three_plus_three]
+    """
+    rule = harness.simulate(study, tmp_path).sel(condition="three_plus_three")
+    page, question = report(tmp_path / "out.h5"), "Did adaptive design beat the baseline (three_plus_three)?"
+    row, last = dict(zip(*page.rows[question][:2], strict=True)), rule.estimate.values[:, -1]
+    assert list(row)[:4] == ["design", "bias", "RMSE", "coverage"]
+    assert row["RMSE"] == f"{np.sqrt(np.nanmean((last - 2) ** 2)):#.3g}"
+    assert row["no estimate"] == f"{np.isnan(last).mean():.0%}"
+    assert row["trials"] == f"{np.isfinite(rule.y.values).sum() / 60:.1f}"
+    assert "experiments that selected it" in page.pictures[question][0]
+    assert {"Error by trial", "Treated", "One experiment's track", "Where each design sampled"} <= set(page.pictures)
+    assert page.unfolded == [question]
+
+
+def test_a_stressed_study_opens_with_its_break_even(tmp_path):
+    options = ["--stress", "--experiments", 200, "--set", "design=adaptive", "--set", "steps=20"]
+    options += ["--set", "record=[risk, best_risk, true_mean]"]
+    harness.simulate(harness.STUDIES / "doubt.yaml", tmp_path, *options)
+    page, question = report(tmp_path / "out.h5"), "How wrong may the model be?"
+    opening = r"smooth misfit of (\S+) nats: a shift in y of (\S+)\. It would take about (\S+) observations"
+    size, shift, needed = (float(text.replace(",", "")) for text in re.search(opening, page.text[question]).groups())
+    # Under a noise SD of 1, a misfit is half its mean squared shift. All three are given to two digits.
+    table = albatross.tables.break_even(albatross.open(tmp_path / "out.h5"))
+    assert size == float(f"{table['misfit_size'].min():.2g}")
+    assert (shift, needed) == pytest.approx((np.sqrt(2 * size), 7.85 / (2 * size)), rel=0.06)
+    assert "whose worst case is best is random" in page.text[question]
+    assert len(page.pictures["The bent truths"]) == 4 and page.unfolded == [question]
+
+
+def test_a_size_out_of_reach_is_named(tmp_path):
+    study = """
+        experiments: 3
+        steps: 2
+        inference: grid
+        record: [risk]
+        inputs: {x: "grid(0, 1, 3)"}
+        models:
+          flat: {a: "uniform(0.4, 0.5)", y: bernoulli(a + x / 100)}
+        conditions:
+          - {design: [adaptive, random], misfit: lapses, misfit_size: 0.1}
+    """
+    assert "Lapses cannot reach 0.1 nats in 100% of experiments" in "".join(report_on(study, tmp_path).text.values())
+
+
+def test_a_half_done_run_has_verdicts(tmp_path):
+    status = [[1, 1, 1, 0, 0], [1, 1, 1, 1, 0]]
+    risk = at_last_step([[1, 1.1, 1, 99, 99], [3, 3, 3, 3, 99]])
+    dataset(RIVALS, risk=risk, status=status, unreliable=[[1, 0, 0, 1, 1], [0] * 5]).to_netcdf(tmp_path / "out.h5")
+    page = report(tmp_path / "out.h5")
+    assert "Adaptive design beat random sampling." in page.verdicts and "Pairs left out: 2 pending" in page.verdicts
+    assert "7 done, 3 pending" in page.text["top"] and "In 1 of 7 experiments the particles were" in page.text["top"]

@@ -226,6 +226,11 @@ def test_a_verdict_warns_of_coverage_that_chance_does_not_explain(misses, warned
     assert ("under adaptive, the 95% interval of a holds the truth in only 70%" in statement) == warned
 
 
+def test_one_miss_in_two_is_no_poor_coverage():
+    results = dataset(RIVALS, risk=np.ones((2, 2, 2)), posterior_rank=at_last_step([[[0.999], [0.5]]] * 2))
+    assert "Poor coverage" not in tables.verdicts(results)["statement"].item()
+
+
 def test_a_verdict_counts_unreliable_experiments_and_keeps_them():
     results = dataset(RIVALS, risk=at_last_step([[1, 1, 4], [9, 9, 9]]), unreliable=[[0, 1, 1], [-1, -1, -1]])
     statement = tables.verdicts(results)["statement"].item()

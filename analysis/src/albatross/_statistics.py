@@ -38,6 +38,11 @@ class Estimate:
         # Rounding must not push a share of exactly 0 or 1 out of its own interval.
         return np.minimum(centre - reach, self.mean), np.maximum(centre + reach, self.mean)
 
+    def chance_of_so_few(self, share: float) -> Floats:
+        """For a mean of zeros and ones: the binomial chance of no more ones than these, if that is their true share."""
+        ones = np.rint(np.nan_to_num(self.mean) * self.n)
+        return np.asarray(special.bdtr(ones, self.n, share))
+
 
 def upper_tail(level: float) -> float:
     if not 0 < level < 1:

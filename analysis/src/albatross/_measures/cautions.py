@@ -11,7 +11,7 @@ from .recovery import coverage
 
 # Coverage is poor if intervals miss this many times as often as they should, and chance does not explain it.
 POOR_MISSES = 2
-CERTAINTY = 0.999
+SIGNIFICANCE = 0.001
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ def _poor_coverage(condition: Condition, step: int | None, level: float) -> tupl
     if not (found := coverage(condition, "truth", step, level)):
         return None
     shares, names = found[0], condition.contents.parameters
-    poor = (1 - shares.mean > POOR_MISSES * (1 - level)) & (shares.share_interval(CERTAINTY)[1] < level)
+    poor = (1 - shares.mean > POOR_MISSES * (1 - level)) & (shares.chance_of_so_few(level) < SIGNIFICANCE)
     focus = condition.settings.get("focus")
     judged = [column for column in np.flatnonzero(poor) if focus in (None, names[column])]
     return min(((float(shares.mean[column]), names[column]) for column in judged), default=None)

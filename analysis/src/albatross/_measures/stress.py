@@ -62,10 +62,10 @@ class BreakEven:
 
     @property
     def order(self) -> tuple[int, float]:
-        """Leads that go, the first to go first; then those that last, those that never were, and the unknown."""
-        if np.isnan(self.size):
-            return 2, 0
-        return int(self.size == 0), self.size
+        """Leads that go come first, the clear ones before the rest; then those that last, never were or are unknown."""
+        if 0 < self.size < np.inf:
+            return int(self.low == 0), self.size
+        return {np.inf: 2, 0: 3}.get(self.size, 4), 0
 
 
 @dataclass(frozen=True, eq=False)

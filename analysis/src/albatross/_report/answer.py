@@ -33,7 +33,10 @@ class Problem:
 
 
 def question(conditions: Sequence[Condition]) -> str:
-    return f"Did adaptive design beat {baseline_name(conditions[0].contents.baseline)}?"
+    baseline = baseline_name(conditions[0].contents.baseline)
+    if all(condition.is_baseline for condition in conditions):
+        return f"how did {baseline} do?"
+    return f"did adaptive design beat {baseline}?"
 
 
 def answer(conditions: Sequence[Condition]) -> str:
@@ -47,7 +50,7 @@ def answer(conditions: Sequence[Condition]) -> str:
     # With one design there are no rivals, and the figure compares what the study varied instead.
     panel = leading_panel(worst_first[0].rivals if judged else conditions, worst_first[0].title if judged else "")
     sentences = [*_outcomes(conditions, list(judged.values())), *_qualifications(conditions, list(judged.values()))]
-    content = element("p", " ".join(sentences), "answer") + side_by_side(summary, panel)
+    content = element("p", " ".join(dict.fromkeys(sentences)), "answer") + side_by_side(summary, panel)
     return content + folded("Every verdict in full", _cards(found)) if judged else content
 
 
@@ -99,7 +102,9 @@ def _table(ordered: Sequence[Problem], found: Sequence[Problem]) -> str:
             break
         for condition, design in list(zip(rivals, design_titles(rivals), strict=True))[:MOST_ROWS]:
             verdict = problem.verdicts.get(condition)
-            outcome = verdict.outcome if verdict else "baseline"
+            outcome = verdict.outcome if verdict else ""
+            if problem.verdicts and not verdict:
+                outcome = "baseline"
             warnings = "; ".join(caution.label for caution in cautions(condition))
             cells = {"design": design, **_numbers(condition, stopped_early), "verdict": outcome, "warning": warnings}
             rows.append(Row(short[problem.title], cells, outcome))

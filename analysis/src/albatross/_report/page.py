@@ -12,6 +12,7 @@ from .._conditions import Condition, conditions_of, count
 from .._measures.cautions import unreliable
 from .._measures.stress import nominal_size, stress_series
 from .._problems import problems
+from .._wording import capitalized
 from . import answer, experiments, gallery, numbers, stress
 from .markup import element, figures, note
 
@@ -64,9 +65,8 @@ def _parts(conditions: list[Condition]) -> list[Part]:
         # The parts above speak for the many bent truths, which would crowd the unchanged one out of the rest.
         shown = [condition for condition in conditions if not nominal_size(condition)] or conditions
     question = answer.question(conditions)
-    if shown is not conditions:
-        question = f"With no misfit, d{question[1:]}"
-    parts.append((question, partial(answer.answer, shown)))
+    heading = capitalized(question) if shown is conditions else f"With no misfit, {question}"
+    parts.append((heading, partial(answer.answer, shown)))
     parts.append(("Experiments", partial(experiments.tally, conditions)))
     if any(condition.counts["done"] for condition in shown):
         parts += [(section.title, partial(_panels, section)) for section in gallery.sections(shown)]

@@ -41,7 +41,7 @@ def answer(all_series: Sequence[Series]) -> str:
     own = next(kinds for kinds in by_problem if weakest in kinds)
     content = ""
     if len(by_problem) > 1:
-        content = note(f"Of {len(by_problem):,} problems, this is where a lead is gone first: {weakest.problem}.")
+        content = note(f"Of {len(by_problem):,} problems, this has the most fragile lead: {weakest.problem}.")
     panel = _error_panel([series for series in own if series.kind == weakest.kind])
     content += _sentences(own) + side_by_side(_table(own), panel if _any_done(panel.conditions) else None)
     others = [kinds for kinds in by_problem if kinds is not own][:MOST_PROBLEMS]
@@ -73,12 +73,13 @@ def _lead_sentence(series: Series, whole: bool) -> str:
     if found.size == 0:
         return f"{design} has no lead over {baseline}, even with no misfit."
     if found.size == np.inf:
-        return f"{design} keeps its lead over {baseline} under every misfit that was tried."
+        unclear = ", but that lead was never clear" if found.low == 0 else ""
+        return f"{design} keeps its lead over {baseline} under every misfit that was tried{unclear}."
     sentence = f"{design} loses its lead over {baseline} at {PHRASES[series.kind]} of {rounded(found.size)} nats"
     if terms := _in_users_terms(series, found.size):
         sentence += f": {terms}"
     if found.low == 0:
-        sentence += ". That lead was never clear"
+        return f"{sentence}. That lead was never clear."
     if not whole:
         return f"{sentence}."
     needed, made = rounded(observations_to_notice(found.size)), series.conditions[0].contents.steps[-1]
@@ -166,7 +167,7 @@ def all_numbers(all_series: Sequence[Series]) -> str:
 
 
 def error_curves(all_series: Sequence[Series]) -> Section:
-    kinds = group(all_series, lambda series: (series.problem, series.kind)) if _judged(all_series) else []
+    kinds = _by_kind(all_series) if _judged(all_series) else []
     return Section(
         "Error against the size of each misfit",
         "A ring marks where a design's lead is gone.",
@@ -186,11 +187,17 @@ def bent_truths(all_series: Sequence[Series]) -> Section:
 def _truth_panels(all_series: Sequence[Series]) -> Iterator[Panel]:
     if not has(all_series[0].conditions[0].results, "true_mean") or not _judged(all_series):
         return
-    for designs in group(all_series, lambda series: (series.problem, series.kind)):
+    for designs in _by_kind(all_series):
         if any(map(moves_the_mean, designs)):
             title, conditions = f"{designs[0].problem}: {designs[0].kind}", _conditions(designs)
             yield Panel(title, conditions, plots.misfits)
             yield Panel("The change alone", conditions, partial(plots.misfits, change=True))
+
+
+def _by_kind(all_series: Sequence[Series]) -> list[list[Series]]:
+    """The designs on each problem under each kind of misfit, the most fragile first."""
+    kinds = group(all_series, lambda series: (series.problem, series.kind))
+    return sorted(kinds, key=lambda designs: first_to_go(designs).break_even.order)
 
 
 def _error_panel(designs: Sequence[Series]) -> Panel:

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from .._conditions import Condition, conditions_of
 from .._variables import labels
 from . import _style
-from ._parts import diagonal, dots, experiment_row, only_input, state_entry, whole_input_ticks
+from ._parts import curve_input, diagonal, dots, experiment_row, state_entry, whole_input_ticks
 
 
 def fits(results: xr.Dataset, experiment: int | None = None, *, ax: Axes | None = None) -> Axes:
@@ -17,7 +17,7 @@ def fits(results: xr.Dataset, experiment: int | None = None, *, ax: Axes | None 
     """
     conditions, ax = conditions_of(results), _style.axes(ax)
     rows, index = experiment_row(conditions, experiment)
-    if (column := only_input(conditions)) is None:
+    if (column := curve_input(conditions)) is None:
         _fits_against_truth(ax, conditions, rows)
         return _style.finish(ax, f"true mean of y, experiment {index}", "fitted mean of y")
     _fitted_curves(ax, conditions, rows, column)

@@ -12,6 +12,8 @@ from .._wording import left_out, sample_size
 from . import _style
 
 MOST_DOTS = 2000
+# A table is short if the probes meet each of its rows this often.
+PROBES_PER_ROW = 4
 
 
 def require_dimensions(results: xr.Dataset, variable: str, *allowed: list[str]) -> None:
@@ -40,10 +42,15 @@ def experiment_row(conditions: list[Condition], experiment: int | None) -> tuple
     return slice(row, row + 1), indices[row]
 
 
-def only_input(conditions: list[Condition]) -> int | None:
-    """The column of the input along which curves can be drawn, if the conditions have just one."""
+def curve_input(conditions: list[Condition]) -> int | None:
+    """The input along which curves can be drawn: the only one, or a short table's first, such as the dose."""
     used = np.flatnonzero(np.any([np.isfinite(condition.probes()).any(axis=0) for condition in conditions], axis=0))
-    return int(used[0]) if len(used) == 1 else None
+    if len(used) > 1:
+        probes = conditions[0].probes()[:, used]
+        rows = len(np.unique(probes, axis=0))
+        if rows > len(probes) / PROBES_PER_ROW or len(np.unique(probes[:, 0])) < rows:
+            return None
+    return int(used[0]) if len(used) else None
 
 
 def dots(ax: Axes, across: Floats, up: Floats, style: _style.Style, label: str) -> None:

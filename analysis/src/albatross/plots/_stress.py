@@ -13,7 +13,7 @@ from .._measures.verdicts import shown_measure
 from .._variables import labels, position_of
 from .._wording import axis_label, left_out, rounded, sample_size
 from . import _style
-from ._parts import only_input
+from ._parts import curve_input
 
 SHOWN_TRUTHS = 4
 
@@ -67,7 +67,7 @@ def misfits(
     bent = next(one for one in finished if size_of(one) >= size)
     scale = effect_at(series, size) / effect_at(series, size_of(bent))
     scale = scale if np.isfinite(scale) else np.sqrt(size / size_of(bent))
-    column, ax = only_input([bent]), _style.axes(ax)
+    column, ax = curve_input([bent]), _style.axes(ax)
     look: dict[str, Any] = {"linewidth": 2} if column is not None else {"ls": "none", "marker": ".", "markersize": 4}
     names = ["unchanged", _style.literal(f"{series.kind}, {rounded(size)} nats")]
     for colour, row in zip(_style.COLOURS[2:], shown_rows(series, bent, SHOWN_TRUTHS), strict=False):
