@@ -391,3 +391,12 @@ def test_a_half_done_run_has_verdicts(tmp_path):
     page = report(tmp_path / "out.h5")
     assert "Adaptive design beat random sampling." in page.verdicts and "Pairs left out: 2 pending" in page.verdicts
     assert "7 done, 3 pending" in page.text["top"] and "In 1 of 7 experiments the particles were" in page.text["top"]
+
+
+@pytest.mark.parametrize("misfit", [{}, {"misfit": "smooth", "misfit_size": "0.1"}])
+def test_the_first_screen_counts_what_its_means_leave_out(tmp_path, misfit):
+    conditions = {name: settings | misfit for name, settings in RIVALS.items()}
+    risk = at_last_step([[1, 1.1, np.inf, 1], [3, 3, 3, 3]])
+    dataset(conditions, risk=risk, status=[[1, 1, 1, 2], [1] * 4]).to_netcdf(tmp_path / "out.h5")
+    page = report(tmp_path / "out.h5")
+    assert re.search("1 failed(;| and) 1 not finite", page.text[page.unfolded[0]])

@@ -51,6 +51,14 @@ def _poor_coverage(condition: Condition, step: int | None, level: float) -> tupl
     return min(((float(shares.mean[column]), names[column]) for column in judged), default=None)
 
 
+def lost(condition: Condition, measure: str | None) -> dict[str, int]:
+    """The experiments that ran and yet are in no mean. One with no estimate is an outcome, and is not among them."""
+    counts = {state: condition.counts[state] for state in ("failed", "damaged")}
+    if measure and not condition.focus:
+        counts["not finite"] = int(np.sum(condition.done & ~np.isfinite(condition.values(measure))))
+    return {state: amount for state, amount in counts.items() if amount}
+
+
 def unreliable(condition: Condition) -> int:
     """The number of finished experiments with signs that the particles cannot be trusted."""
     return int(np.sum(condition.values("unreliable") == 1)) if has(condition.results, "unreliable") else 0

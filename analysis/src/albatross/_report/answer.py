@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .._conditions import Condition
-from .._measures.cautions import cautions
+from .._measures.cautions import cautions, lost
 from .._measures.means import mean
 from .._measures.recovery import focus_row
 from .._measures.verdicts import VERBS, Verdict, shown_measure, verdicts
@@ -105,8 +105,12 @@ def _table(ordered: Sequence[Problem], found: Sequence[Problem]) -> str:
             outcome = verdict.outcome if verdict else ""
             if problem.verdicts and not verdict:
                 outcome = "baseline"
-            warnings = "; ".join(caution.label for caution in cautions(condition))
-            cells = {"design": design, **_numbers(condition, stopped_early), "verdict": outcome, "warning": warnings}
+            cells = {
+                "design": design,
+                **_numbers(condition, stopped_early),
+                "verdict": outcome,
+                "warning": _warnings(condition),
+            }
             rows.append(Row(short[problem.title], cells, outcome))
     total = sum(len(problem.rivals) for problem in found)
     footnote = _footnote(ordered[0].rivals[0])
@@ -134,6 +138,11 @@ def _numbers(condition: Condition, stopped_early: bool) -> dict[str, str]:
     if stopped_early:
         cells["trials"] = f"{float(mean(condition, 'trials').mean):,.1f}"
     return cells
+
+
+def _warnings(condition: Condition) -> str:
+    missing = [f"{amount:,} {state}" for state, amount in lost(condition, shown_measure(condition)).items()]
+    return "; ".join([*missing, *(caution.label for caution in cautions(condition))])
 
 
 def _cell(value: float, digits: int = 3) -> str:

@@ -1,5 +1,6 @@
 """How wrong the model may be: the report on a study with misfits."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from .. import plots
 from .._conditions import Condition
+from .._measures.cautions import lost
 from .._measures.stress import (
     BreakEven,
     Series,
@@ -61,7 +63,7 @@ def _sentences(own: Sequence[Series]) -> str:
     leads = [_lead_sentence(series, whole=series is rivals[0]) for series in rivals[:MOST_DESIGNS]]
     if not leads:
         leads = [f"No break-even: only {baseline_name(own[0].conditions[0].design)} was run."]
-    rest = " ".join(filter(None, [_safest_sentence(designs), *_unreached_sentences(own)]))
+    rest = " ".join(filter(None, [_safest_sentence(designs), *_unreached_sentences(own), _lost_sentence(own)]))
     return element("p", " ".join(leads), "answer") + (rest and element("p", rest))
 
 
@@ -121,6 +123,14 @@ def _unreached_sentences(own: Sequence[Series]) -> Iterator[str]:
             if last is not first:
                 sentence += f", nor {nominal_size(last):g} in {percent(share_short(last))}"
             yield f"{sentence}; there the mean size is {rounded(size_of(last))}."
+
+
+def _lost_sentence(own: Sequence[Series]) -> str:
+    counts: Counter[str] = Counter()
+    for condition in set(_conditions(own)):
+        counts.update(lost(condition, shown_measure(condition)))
+    missing = listed([f"{amount:,} {state}" for state, amount in sorted(counts.items())])
+    return missing and f"Left out, though they may be the worst cases: {missing}."
 
 
 def _table(own: Sequence[Series]) -> str:
