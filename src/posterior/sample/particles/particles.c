@@ -11,9 +11,7 @@
 #include "posterior/sample/particles/tempering.h"
 #include "posterior/sample/workspace.h"
 
-/* Two estimates of the log evidence that are this close differ by chance. */
-#define AGREEMENT 0.3
-/* And if they are this far apart, one of the two samples has missed most of the posterior. */
+/* If two estimates of the log evidence are this far apart, one of the two samples has missed most of the posterior. */
 #define CONTRADICTION 1.5
 /* Moves that leave more than this share of the copies unrenewed have failed. */
 #define MOST_STALE 0.5
@@ -68,6 +66,11 @@ static void reset(Posterior *posterior, StreamKey key) {
     particles->observations = 0;
     particles->log_evidence = 0;
     posterior->unreliable = false;
+}
+
+/* Two estimates of the log evidence that are this close may differ by chance. */
+static double agreement(const Particles *particles) {
+    return 0.3 * sqrt(fmax(4000 / (double)particles->population.count, 1));
 }
 
 static void distrust_if(Particles *particles, bool sign) {
@@ -181,7 +184,8 @@ static Update temper(Particles *particles, Range range, double log_before) {
         if (remaining <= 0)
             settle(particles);
         if (remaining > 0 || weights->effective < RENEWAL_THRESHOLD * (double)weights->count)
-            update.found_more |= renew(particles) > particles->log_evidence + update.log_evidence + 2 * AGREEMENT;
+            update.found_more |=
+                renew(particles) > particles->log_evidence + update.log_evidence + agreement(particles);
         if (remaining <= 0)
             return update;
         log_before = weights->log_total;
@@ -197,23 +201,24 @@ static Update temper(Particles *particles, Range range, double log_before) {
  * observation's log evidence. */
 static double review(Particles *particles, Update update) {
     const Weights *weights = &particles->sample.weights;
-    const History *history = &particles->history;
-    double log_evidence = update.log_evidence;
-    bool doubtful = false;
-    if ((update.stages >= STAGES_TO_CHECK || update.found_more) && !update.restarted) {
-        double by_bridge = bridged(particles, &particles->population, weights);
-        doubtful = fabs(by_bridge - log_evidence) > 2 * AGREEMENT;
-        log_evidence = isnan(by_bridge) ? log_evidence : by_bridge;
-    }
-    bool alarm = scouts_observe(&particles->scouts, history, particles->sample.posterior.rate, log_evidence,
+    double log_evidence = update.log_evidence, chance = agreement(particles);
+    bool alarm = scouts_observe(&particles->scouts, &particles->history, particles->sample.posterior.rate, log_evidence,
                                 &particles->population, weights);
     if (update.restarted)
         scouts_stand_down(&particles->scouts);
-    if (update.restarted || !(doubtful || alarm))
+    if (update.restarted || !(alarm || update.found_more || update.stages >= STAGES_TO_CHECK))
         return log_evidence;
-    double afresh = restart(particles, log_evidence - AGREEMENT, alarm ? particles->scouts.suspect : NULL);
+
+    double by_bridge = bridged(particles, &particles->population, weights);
+    bool differs = fabs(by_bridge - log_evidence) > chance;
+    if (differs || (update.stages >= STAGES_TO_CHECK && !isnan(by_bridge)))
+        log_evidence = by_bridge;
+    if (!alarm && !differs)
+        return log_evidence;
+
+    double afresh = restart(particles, log_evidence - chance, alarm ? particles->scouts.suspect : NULL);
     distrust_if(particles, afresh < log_evidence - CONTRADICTION);
-    return afresh > log_evidence + AGREEMENT ? afresh : log_evidence;
+    return afresh > log_evidence + chance ? afresh : log_evidence;
 }
 
 static TailSource tail_source(const Particles *particles) {
