@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "formula/program/steps.h"
+#include "formula/program/pass.h"
 
 /* What compiling needs to know of each node. */
 typedef struct {
@@ -11,10 +11,11 @@ typedef struct {
 } Usage;
 
 typedef struct {
-    Program *program;
+    const Side *side;
     Pass *pass;
     const Node *nodes;
     Usage *usage;
+    Arena *arena;
 } Compiler;
 
 /* An operation that is not here has no kernel. */
@@ -48,12 +49,12 @@ static const Elementwise kernel_of[OP_COUNT] = {
 };
 
 static void count_readers(const Compiler *compiler) {
-    const Program *program = compiler->program;
-    for (int node = program->graph->count - 1; node >= 0; node--) {
+    const Side *side = compiler->side;
+    for (int node = side->graph->count - 1; node >= 0; node--) {
         Usage *usage = &compiler->usage[node];
         const Node *at = &compiler->nodes[node];
-        usage->computed = usage->readers > 0 && !is_leaf(at) && !is_fixed(program, node) &&
-                          is_hoisted(program, node) == (compiler->pass == &program->hoist);
+        usage->computed = usage->readers > 0 && !is_leaf(at) && !is_fixed(side, node) &&
+                          is_hoisted(side, node) == (compiler->pass->hoisting);
         for (int k = 0; usage->computed && k < 3 && at->operands[k] != NONE; k++)
             compiler->usage[at->operands[k]].readers++;
     }
@@ -69,21 +70,21 @@ static bool is_linear(const Compiler *compiler, int node) {
     if (!compiler->usage[node].computed || at->operands[1] == NONE)
         return compiler->usage[node].computed && at->operation == OP_NEGATE;
     if (at->operation == OP_DIVIDE)
-        return compiler->pass->single && is_fixed(compiler->program, at->operands[1]);
+        return compiler->pass->single && is_fixed(compiler->side, at->operands[1]);
     return (is_sum(at) || at->operation == OP_MULTIPLY) &&
-           (is_fixed(compiler->program, at->operands[0]) || is_fixed(compiler->program, at->operands[1]));
+           (is_fixed(compiler->side, at->operands[0]) || is_fixed(compiler->side, at->operands[1]));
 }
 
 static bool has_fixed_base(const Compiler *compiler, int node) {
     const Node *at = &compiler->nodes[node];
-    return compiler->usage[node].computed && at->operation == OP_POWER && is_fixed(compiler->program, at->operands[0]);
+    return compiler->usage[node].computed && at->operation == OP_POWER && is_fixed(compiler->side, at->operands[0]);
 }
 
 /* Double precision keeps the order of a formula's roundings, so that 3 × (a - 0.1) is 0 where a is 0.1: it joins a
  * product to the sum that follows, and a change of sign to anything. Single precision joins whole chains. */
 static void fold_linear_nodes(const Compiler *compiler) {
     Pass *pass = compiler->pass;
-    for (int node = 0; node < compiler->program->graph->count; node++) {
+    for (int node = 0; node < compiler->side->graph->count; node++) {
         bool linear = is_linear(compiler, node);
         if (linear) {
             pass->linear_nodes[pass->linear_count++] = node;
@@ -91,11 +92,11 @@ static void fold_linear_nodes(const Compiler *compiler) {
         }
         if (pass->single || !(linear || has_fixed_base(compiler, node)))
             continue;
-        int inner = varying_operand(compiler->program, node);
+        int inner = varying_operand(compiler->side, node);
         if (!pass->folded[inner])
             continue;
         Operation operation = compiler->nodes[inner].operation;
-        bool bare = !pass->folded[varying_operand(compiler->program, inner)];
+        bool bare = !pass->folded[varying_operand(compiler->side, inner)];
         bool joins = operation == OP_NEGATE || (operation == OP_MULTIPLY && is_sum(&compiler->nodes[node]));
         pass->folded[inner] = joins && (bare || operation == OP_MULTIPLY);
     }
@@ -120,15 +121,15 @@ static bool find_factors(const Compiler *compiler, int node, int *factors) {
 /* A product that only the sum reads joins it. */
 static Step sum_step(const Compiler *compiler, Step step) {
     step.negated[1] = compiler->nodes[step.result].operation == OP_SUBTRACT;
-    for (int side = 0, factors[2]; side < 2; side++) {
-        Usage *usage = &compiler->usage[step.reads[side]];
-        if (!usage->computed || usage->readers > 1 || !find_factors(compiler, step.reads[side], factors))
+    for (int term = 0, factors[2]; term < 2; term++) {
+        Usage *usage = &compiler->usage[step.reads[term]];
+        if (!usage->computed || usage->readers > 1 || !find_factors(compiler, step.reads[term], factors))
             continue;
         usage->fused = true;
         return (Step){.operation = EACH_MULTIPLY_ADD,
                       .result = step.result,
-                      .reads = {factors[0], factors[1], step.reads[1 - side]},
-                      .negated = {step.negated[side], false, step.negated[1 - side]}};
+                      .reads = {factors[0], factors[1], step.reads[1 - term]},
+                      .negated = {step.negated[term], false, step.negated[1 - term]}};
     }
     return step;
 }
@@ -156,10 +157,10 @@ static Step choose_step(const Compiler *compiler, int node) {
 /* Works back from the roots, so that a product is known to be fused before its turn comes. */
 static void choose_steps(const Compiler *compiler) {
     Pass *pass = compiler->pass;
-    int count = compiler->program->graph->count;
+    int count = compiler->side->graph->count;
     for (int node = 0; node < count; node++)
         pass->step_count += compiler->usage[node].computed;
-    Step *end = ARENA_NEW(&compiler->program->arena, Step, (size_t)pass->step_count) + pass->step_count;
+    Step *end = ARENA_NEW(compiler->arena, Step, (size_t)pass->step_count) + pass->step_count;
     pass->steps = end;
     for (int node = count - 1; node >= 0; node--)
         if (compiler->usage[node].computed && !compiler->usage[node].fused && !pass->folded[node])
@@ -171,7 +172,7 @@ static void choose_steps(const Compiler *compiler) {
 static int block_read(const Compiler *compiler, const Step *step, int operand) {
     int node = step->reads[operand];
     while (node != NONE && (compiler->pass->folded[node] || node == step->result))
-        node = varying_operand(compiler->program, node);
+        node = varying_operand(compiler->side, node);
     return node;
 }
 
@@ -193,7 +194,7 @@ static void assign_buffers(const Compiler *compiler) {
                 usage->last_step = NONE;
             }
         }
-        void *buffer = idle_count > 0 ? idle[--idle_count] : ARENA_NEW(&compiler->program->arena, double, BLOCK);
+        void *buffer = idle_count > 0 ? idle[--idle_count] : ARENA_NEW(compiler->arena, double, BLOCK);
         pass->blocks[step->result] = pass->buffers[step->result] = buffer;
     }
     free(idle);
@@ -208,16 +209,15 @@ static const void *block_of_ones(bool single, Arena *arena) {
     return ones;
 }
 
-void pass_compile(Program *program, Pass *pass, const int *wanted, int wanted_count) {
-    size_t count = (size_t)program->graph->count;
-    Arena *arena = &program->arena;
+void pass_compile(const Side *side, Pass *pass, const int *wanted, int wanted_count, Arena *arena) {
+    size_t count = (size_t)side->graph->count;
     pass->linear_nodes = ARENA_NEW(arena, int, count);
     pass->folded = ARENA_NEW(arena, bool, count);
     pass->linear = ARENA_NEW(arena, Linear, count);
     pass->buffers = ARENA_NEW(arena, void *, count);
     pass->blocks = ARENA_NEW(arena, const void *, count);
     pass->ones = block_of_ones(pass->single, arena);
-    Compiler compiler = {program, pass, program->graph->nodes, NEW(Usage, count)};
+    Compiler compiler = {side, pass, side->graph->nodes, NEW(Usage, count), arena};
     for (int w = 0; w < wanted_count; w++)
         compiler.usage[wanted[w]] = (Usage){.readers = 1, .wanted = true};
     count_readers(&compiler);

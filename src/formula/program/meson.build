@@ -1,5 +1,6 @@
 sources += files(
+  'bounds.c',
   'compile.c',
+  'pass.c',
   'program.c',
-  'run.c',
 )

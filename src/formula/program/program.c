@@ -1,13 +1,27 @@
-/* A program's passes, and the values that go between them. */
+#include "formula/program/program.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "formula/program/steps.h"
+#include "formula/program/pass.h"
+
+struct Program {
+    Side side;
+    int root_count, term_count, fixed_count, leaf_count, single_root;
+    int *roots, *term_nodes, *fixed_nodes, *leaf_nodes;
+    Pass hoist, inner, single;
+
+    Range *ranges; /* by node, for bounds */
+    CacheKey fixed_key;
+    size_t spread_length; /* how far the blocks of the fixed roots are filled */
+    Column *columns;
+    Arena arena;
+};
 
 /* Sorts the nodes that the roots need. A term is a hoisted node that a root is, or that the inner loop reads. */
 static void sort_nodes(Program *program) {
-    const Graph *graph = program->graph;
+    const Graph *graph = program->side.graph;
     bool *needed = NEW(bool, (size_t)graph->count), *inner = NEW(bool, (size_t)graph->count);
     for (int r = 0; r < program->root_count; r++)
         needed[program->roots[r]] = inner[program->roots[r]] = true;
@@ -15,17 +29,17 @@ static void sort_nodes(Program *program) {
         const Node *at = &graph->nodes[node];
         for (int k = 0; needed[node] && !is_leaf(at) && k < 3 && at->operands[k] != NONE; k++) {
             needed[at->operands[k]] = true;
-            inner[at->operands[k]] |= !is_hoisted(program, node);
+            inner[at->operands[k]] |= !is_hoisted(&program->side, node);
         }
     }
     for (int node = 0; node < graph->count; node++) {
         if (graph->nodes[node].operation == OP_CONSTANT)
-            program->numbers[node] = graph->nodes[node].constant;
-        else if (needed[node] && is_fixed(program, node))
+            program->side.numbers[node] = graph->nodes[node].constant;
+        else if (needed[node] && is_fixed(&program->side, node))
             program->fixed_nodes[program->fixed_count++] = node;
-        if (inner[node] && is_hoisted(program, node))
+        if (inner[node] && is_hoisted(&program->side, node))
             program->term_nodes[program->term_count++] = node;
-        if (needed[node] && is_hoisted(program, node) && is_leaf(&graph->nodes[node]))
+        if (needed[node] && is_hoisted(&program->side, node) && is_leaf(&graph->nodes[node]))
             program->leaf_nodes[program->leaf_count++] = node;
     }
     free(needed);
@@ -34,7 +48,7 @@ static void sort_nodes(Program *program) {
 
 Program *program_new(const Graph *graph, const int *roots, int root_count, unsigned varying, const Kernels *kernels) {
     Program *program = NEW(Program, 1);
-    *program = (Program){.graph = graph, .kernels = kernels, .varying = varying, .root_count = root_count};
+    *program = (Program){.side = {graph, kernels, varying, NULL}, .hoist.hoisting = true, .root_count = root_count};
     Arena *arena = &program->arena;
     size_t count = (size_t)graph->count;
     program->roots = arena_copy(arena, roots, (size_t)root_count, sizeof *roots);
@@ -42,22 +56,23 @@ Program *program_new(const Graph *graph, const int *roots, int root_count, unsig
     program->term_nodes = ARENA_NEW(arena, int, count);
     program->fixed_nodes = ARENA_NEW(arena, int, count);
     program->leaf_nodes = ARENA_NEW(arena, int, count);
-    program->numbers = ARENA_NEW(arena, double, count);
+    program->side.numbers = ARENA_NEW(arena, double, count);
     sort_nodes(program);
-    pass_compile(program, &program->hoist, program->term_nodes, program->term_count);
-    pass_compile(program, &program->inner, roots, root_count);
+    pass_compile(&program->side, &program->hoist, program->term_nodes, program->term_count, &program->arena);
+    pass_compile(&program->side, &program->inner, roots, root_count, &program->arena);
     for (int l = 0; l < program->leaf_count; l++)
         program->hoist.buffers[program->leaf_nodes[l]] = ARENA_NEW(arena, double, BLOCK);
     for (int r = 0; r < root_count; r++)
-        if (is_fixed(program, roots[r]) && !program->inner.buffers[roots[r]])
+        if (is_fixed(&program->side, roots[r]) && !program->inner.buffers[roots[r]])
             program->inner.blocks[roots[r]] = program->inner.buffers[roots[r]] = ARENA_NEW(arena, double, BLOCK);
     return program;
 }
 
 void program_add_single(Program *program, int root) {
     program->single.single = true;
+    program->ranges = ARENA_NEW(&program->arena, Range, (size_t)program->side.graph->count);
     program->single_root = program->roots[root];
-    pass_compile(program, &program->single, &program->single_root, 1);
+    pass_compile(&program->side, &program->single, &program->single_root, 1, &program->arena);
 }
 
 void program_free(Program *program) {
@@ -86,26 +101,26 @@ void program_hoist(Program *program, const double *values, size_t variable_strid
         for (int l = 0; l < program->leaf_count; l++) {
             int node = program->leaf_nodes[l];
             const double *from =
-                values + (size_t)program->graph->nodes[node].index * variable_stride + start * item_stride;
+                values + (size_t)program->side.graph->nodes[node].index * variable_stride + start * item_stride;
             double *gathered = pass->buffers[node];
             pass->blocks[node] = item_stride == 1 ? from : gathered;
             for (size_t i = 0; item_stride != 1 && i < count; i++)
                 gathered[i] = from[i * item_stride];
         }
-        pass_run(program, pass, count);
+        pass_run(&program->side, pass, count);
         for (int t = 0; t < program->term_count; t++) {
             const double *block = pass->blocks[program->term_nodes[t]];
             memcpy(terms->values + (size_t)t * terms->stride + start, block, count * sizeof *block);
             if (program->single.single)
-                program->kernels->narrow(count, block, 0, single_terms(program, terms, t) + start);
+                program->side.kernels->narrow(count, block, 0, single_terms(program, terms, t) + start);
         }
     }
 }
 
 static bool is_fixed_at(const Program *program, const double *values) {
     for (int f = 0; f < program->fixed_count; f++) {
-        const Node *at = &program->graph->nodes[program->fixed_nodes[f]];
-        double present = program->numbers[program->fixed_nodes[f]];
+        const Node *at = &program->side.graph->nodes[program->fixed_nodes[f]];
+        double present = program->side.numbers[program->fixed_nodes[f]];
         if (is_leaf(at) && (present != values[at->index] || signbit(present) != signbit(values[at->index])))
             return false;
     }
@@ -115,10 +130,10 @@ static bool is_fixed_at(const Program *program, const double *values) {
 CacheKey program_fix(Program *program, const double *values) {
     if (is_fixed_at(program, values))
         return program->fixed_key;
-    double *numbers = program->numbers;
+    double *numbers = program->side.numbers;
     for (int f = 0; f < program->fixed_count; f++) {
         int node = program->fixed_nodes[f];
-        const Node *at = &program->graph->nodes[node];
+        const Node *at = &program->side.graph->nodes[node];
         double operands[3] = {0};
         for (int k = 0; !is_leaf(at) && k < 3 && at->operands[k] != NONE; k++)
             operands[k] = numbers[at->operands[k]];
@@ -133,9 +148,9 @@ CacheKey program_fix(Program *program, const double *values) {
 static void spread_fixed_roots(Program *program, size_t count) {
     for (int r = 0; r < program->root_count; r++) {
         int node = program->roots[r];
-        if (is_fixed(program, node))
-            program->kernels->scale_shift(count, program->inner.ones, program->numbers[node], -0.0,
-                                          program->inner.buffers[node]);
+        if (is_fixed(&program->side, node))
+            program->side.kernels->scale_shift(count, program->inner.ones, program->side.numbers[node], -0.0,
+                                               program->inner.buffers[node]);
     }
     program->spread_length = count;
 }
@@ -146,9 +161,9 @@ const Column *program_run(Program *program, const Terms *terms, size_t start, si
         spread_fixed_roots(program, count);
     for (int t = 0; t < program->term_count; t++)
         pass->blocks[program->term_nodes[t]] = terms->values + (size_t)t * terms->stride + start;
-    pass_run(program, pass, count);
+    pass_run(&program->side, pass, count);
     for (int r = 0; r < program->root_count; r++)
-        program->columns[r] = (Column){pass->blocks[program->roots[r]], is_fixed(program, program->roots[r])};
+        program->columns[r] = (Column){pass->blocks[program->roots[r]], is_fixed(&program->side, program->roots[r])};
     return program->columns;
 }
 
@@ -160,10 +175,20 @@ Range program_run_single(Program *program, const Terms *terms, size_t start, siz
         for (int t = 0; t < program->term_count; t++)
             pass->blocks[program->term_nodes[t]] = single_terms(program, terms, t) + start + done;
         pass->buffers[program->single_root] = out + done;
-        pass_run(program, pass, length);
+        pass_run(&program->side, pass, length);
         if (pass->step_count == 0)
             memcpy(out + done, pass->blocks[program->single_root], length * sizeof *out);
-        range = range_union(range, program->kernels->range_single(length, out + done));
+        range = range_union(range, program->side.kernels->range_single(length, out + done));
     }
     return range;
+}
+
+void program_bound_terms(Program *program, const Terms *terms) {
+    for (int t = 0; t < program->term_count; t++)
+        program->ranges[program->term_nodes[t]] =
+            program->side.kernels->range(terms->count, terms->values + (size_t)t * terms->stride);
+}
+
+Range program_bound(Program *program) {
+    return pass_bound(&program->side, &program->single, program->ranges, program->single_root);
 }

@@ -5,9 +5,8 @@
 
 #include "base/cache.h"
 #include "formula/graph.h"
+#include "formula/program/block.h"
 #include "kernels/kernels.h"
-
-enum { BLOCK = 512, SINGLE_BLOCK = 2 * BLOCK };
 
 typedef struct Program Program;
 
@@ -42,3 +41,6 @@ const Column *program_run(Program *program, const Terms *terms, size_t start, si
 /* That one root over any number of items, and its range. Its roundings may come in any order, so the caller must judge
  * the result. */
 Range program_run_single(Program *program, const Terms *terms, size_t start, size_t count, float *out);
+/* Bounds on that root over the items whose terms were last bounded, but for rounding; NaN if none are found. */
+void program_bound_terms(Program *program, const Terms *terms);
+Range program_bound(Program *program);

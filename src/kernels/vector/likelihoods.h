@@ -34,10 +34,12 @@ static void add_log_logistic(size_t count, const double *z, double yes, double n
     });
 }
 
+/* Where logits spread widely most vectors are saturated, and need no exponential. */
 static void add_logit_likelihood(size_t count, const float *restrict z, float yes, float no, double *restrict sums) {
     FOR_EACH_VECTOR(SINGLES, count, {
-        Singles logit = load(z + at, left, 0);
-        Singles loss = greater(-yes * logit, no * logit) + (yes + no) * softplus_rounding(size_of(logit));
+        Singles logit = load(z + at, left, 0), loss = greater(-yes * logit, no * logit);
+        if (any(size_of(logit) < SATURATED))
+            loss += (yes + no) * softplus_rounding(size_of(logit));
         add_to_doubles(sums + at, left, -loss);
     });
 }

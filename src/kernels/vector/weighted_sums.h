@@ -116,7 +116,10 @@ static double weighted_single(Masses masses, const float *a) {
 }
 
 static Sums moments_single(Masses masses, const float *a) {
-    return sum_moments(masses, (SingleTerm){.a = a});
+    unsigned mode = flush_subnormals();
+    Sums sums = sum_moments(masses, (SingleTerm){.a = a});
+    restore_subnormals(mode);
+    return sums;
 }
 
 static double weighted_bell(Masses masses, const float *a, double centre, double scale, double shift) {
@@ -125,34 +128,50 @@ static double weighted_bell(Masses masses, const float *a, double centre, double
 }
 
 /* sums[k] += weight × (2p)^k (2q)^(4 fours + 3 - k), as products of a power of p⁴ and q⁴ with one of four cubics. The
- * doubling keeps every term that matters within single precision. */
-INLINE void add_powers(size_t fours, Singles weight, Singles p, Singles q, Singles *restrict sums) {
-    p += p;
-    q += q;
-    Singles pp = p * p, qq = q * q, cubics[4] = {qq * q, qq * p, pp * q, pp * p}, falling[MOST_TRIALS / 4 + 1];
-    falling[fours] = all(1);
-    for (size_t j = fours; j > 0; j--)
-        falling[j - 1] = falling[j] * (qq * qq);
-    for (size_t j = 0; j <= fours; j++, weight *= pp * pp)
-        for (size_t k = 0; k < 4; k++)
-            sums[4 * j + k] += weight * falling[j] * cubics[k];
+ * doubling keeps every term that matters within single precision. Several `vectors` at once share the loads and stores
+ * of sums that are too many for the registers. */
+INLINE void add_powers(size_t fours, size_t vectors, const float *weights, const float *ps, const float *qs,
+                       size_t left, Singles *restrict sums) {
+    Singles cubics[PER_CHUNK][4], rising[PER_CHUNK], p_fourth[PER_CHUNK], q_fourth[PER_CHUNK];
+    Singles falling[MOST_TRIALS / 4 + 1][PER_CHUNK], power[PER_CHUNK];
+    for (size_t v = 0, at = 0; v < vectors; v++, at += SINGLES) {
+        Singles p = 2 * load(ps + at, left, 0), q = 2 * load(qs + at, left, 0), pp = p * p, qq = q * q;
+        cubics[v][0] = qq * q;
+        cubics[v][1] = qq * p;
+        cubics[v][2] = pp * q;
+        cubics[v][3] = pp * p;
+        rising[v] = load(weights + at, left, 0);
+        p_fourth[v] = pp * pp;
+        q_fourth[v] = qq * qq;
+        power[v] = all(1);
+    }
+    for (size_t j = fours + 1; j-- > 0;) {
+        for (size_t v = 0; v < vectors; v++) {
+            falling[j][v] = power[v];
+            power[v] *= q_fourth[v];
+        }
+    }
+    for (size_t j = 0; j <= fours; j++) {
+        for (size_t v = 0; v < vectors; v++) {
+            for (size_t k = 0; k < 4; k++)
+                sums[4 * j + k] += rising[v] * falling[j][v] * cubics[v][k];
+            rising[v] *= p_fourth[v];
+        }
+    }
 }
 
-INLINE void sum_powers(size_t fours, Masses masses, const float *p, const float *q, double *totals) {
+INLINE void sum_powers(size_t fours, size_t vectors, Masses masses, const float *p, const float *q, double *totals) {
     for (size_t g = 0, whole = whole_chunks(masses); g < masses.chunks.count;) {
-        size_t end = whole - g > SINGLE_RUN / CHUNK / 2 ? g + SINGLE_RUN / CHUNK / 2 : whole;
+        size_t end = whole - g > SINGLE_RUN / CHUNK ? g + SINGLE_RUN / CHUNK : whole;
         Singles sums[MOST_TRIALS + 1];
         for (size_t k = 0; k < 4 * fours + 4; k++)
             sums[k] = all(0);
         for (; g < end; g++)
-            for (size_t k = 0, at = masses.chunks.starts[g]; k < PER_CHUNK; k++, at += SINGLES)
-                add_powers(fours, load(masses.values + at, SINGLES, 0), load(p + at, SINGLES, 0),
-                           load(q + at, SINGLES, 0), sums);
+            for (size_t k = 0, at = masses.chunks.starts[g]; k < PER_CHUNK; k += vectors, at += vectors * SINGLES)
+                add_powers(fours, vectors, masses.values + at, p + at, q + at, SINGLES, sums);
         if (end == whole) {
-            for (size_t at = rest_of(masses), left = masses.count - at; at < masses.count;
-                 at += SINGLES, left -= SINGLES)
-                add_powers(fours, load(masses.values + at, left, 0), load(p + at, left, 0), load(q + at, left, 0),
-                           sums);
+            for (size_t at = rest_of(masses); at < masses.count; at += SINGLES)
+                add_powers(fours, 1, masses.values + at, p + at, q + at, masses.count - at, sums);
             g = masses.chunks.count;
         }
         for (size_t k = 0; k < 4 * fours + 4; k++)
@@ -165,11 +184,11 @@ static void weighted_powers(Masses masses, const float *p, const float *q, size_
     double totals[MOST_TRIALS + 1] = {0};
     /* With a constant, the sums stay in registers. */
     if (n / 4 == 1)
-        sum_powers(1, masses, p, q, totals);
+        sum_powers(1, 1, masses, p, q, totals);
     else if (n / 4 == 2)
-        sum_powers(2, masses, p, q, totals);
+        sum_powers(2, 1, masses, p, q, totals);
     else
-        sum_powers(n / 4, masses, p, q, totals);
+        sum_powers(n / 4, PER_CHUNK, masses, p, q, totals);
     restore_subnormals(mode);
     /* Since p + q = 1, each sum of one degree less is that of two neighbours. */
     size_t degree = n | 3;

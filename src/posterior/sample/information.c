@@ -7,18 +7,10 @@
 #include "posterior/sample/tables/tables.h"
 #include "stats/entropy.h"
 
-static void condense(WeightedSample *sample, const double *x, Mixture *mixture) {
-    Workspace *work = sample->work;
-    Weights *weights = &sample->weights;
-    for (Sweep sweep = sweep_begin(&work->likelihood, sample->positions, weights_live(weights), x); sweep_next(&sweep);)
-        reducer_add(work->reducer, &sweep.block, weights->values + sweep.start, 1 / weights->total, mixture);
-    reducer_flush(work->reducer, mixture);
-}
-
-static double mixture_information(WeightedSample *sample, const double *x) {
+static double mixture_information(WeightedSample *sample, Table *table) {
     Mixture *mixture = &sample->work->mixture;
     mixture->count = 0;
-    condense(sample, x, mixture);
+    table_reduce(sample, table, mixture);
     Entropies entropies = mixture_entropies(mixture, sample->weights.kernels);
     return mixture->count > 1 ? fmax(entropies.whole - entropies.given_component, 0) : 0;
 }
@@ -36,7 +28,7 @@ double sample_information(Posterior *posterior, const double *x) {
     WeightedSample *sample = (WeightedSample *)posterior;
     Table *table = table_of_site(sample, (Site){x, NO_CANDIDATE});
     if (table->listed == 0)
-        return mixture_information(sample, x);
+        return mixture_information(sample, table);
     return fmax(listed_entropy_of(sample, table) - table_mean_entropy(sample, table), 0);
 }
 
@@ -44,7 +36,7 @@ void sample_forecast(Posterior *posterior, Site site, Mixture *mixture) {
     WeightedSample *sample = (WeightedSample *)posterior;
     Table *table = table_of_site(sample, site);
     if (table->listed == 0)
-        condense(sample, site.x, mixture);
+        table_reduce(sample, table, mixture);
     for (int k = 0; k < table->listed; k++)
         mixture_add(mixture, (Component){.arguments = {k}, .weight = table_chance(sample, table, k)});
 }
@@ -79,6 +71,8 @@ static double first_bound(WeightedSample *sample, Table *table) {
     double standing = standing_bound(sample, table);
     if (standing < 1e-3 || (is_quantized(sample) && table->kept))
         return fmin(standing, padded(M_LN2));
+    if (sample_is_binary(sample))
+        return padded(table_binary_information_bound(sample, table));
     return padded(table->listed > 0 ? listed_entropy_of(sample, table) : gaussian_bound(sample, table));
 }
 
@@ -108,7 +102,12 @@ static double information_or_bound(WeightedSample *sample, Table *table, double 
         return bound;
     if (table->listed == 0) {
         bound = to_beat > 0 ? gaussian_bound(sample, table) * (1 + 1e-4) : INFINITY;
-        return bound < to_beat ? bound : mixture_information(sample, table->x);
+        return bound < to_beat ? bound : mixture_information(sample, table);
+    }
+    if (sample_is_binary(sample) && to_beat > 0) {
+        bound = padded(table_binary_information_bound(sample, table));
+        if (bound < to_beat)
+            return bound;
     }
     bound = listed_entropy_of(sample, table);
     return bound < to_beat ? bound : fmax(bound - table_mean_entropy(sample, table), 0);
@@ -117,7 +116,8 @@ static double information_or_bound(WeightedSample *sample, Table *table, double 
 double sample_candidate_information(Posterior *posterior, size_t candidate, double to_beat) {
     WeightedSample *sample = (WeightedSample *)posterior;
     if (sample->work->affine)
-        return mixture_information(sample, points_row(&posterior->setup->candidates, candidate));
+        return mixture_information(
+            sample, table_of_site(sample, (Site){points_row(&posterior->setup->candidates, candidate), NO_CANDIDATE}));
     double information = information_or_bound(sample, tables_at(sample, candidate_tables(sample), candidate), to_beat);
     if (sample_holds(sample, sample->bounds_for, sample->epoch))
         sample->bounds[candidate] = padded(information);

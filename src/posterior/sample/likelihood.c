@@ -132,6 +132,9 @@ bool sweep_next(Sweep *sweep) {
 
 Range likelihood_log_densities(Likelihood *likelihood, const Positions *positions, Runs span, const double *x, double y,
                                double *out) {
+    if (span.count == 1 && span.runs[0].count == positions->count &&
+        single_log_densities(likelihood->single, &positions->terms, positions->stamp, x, y, out))
+        return likelihood->setup->kernels->range(positions->count, out);
     Range range = {INFINITY, -INFINITY};
     for (Sweep sweep = sweep_begin(likelihood, positions, span, x); sweep_next(&sweep);) {
         likelihood->family->block_log_density(&sweep.block, y, out + sweep.start);

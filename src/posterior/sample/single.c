@@ -4,10 +4,13 @@
 #include <gsl/gsl_sf_gamma.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* The most error allowed in a location, and in an item's log likelihood of the data at one input, in nats. */
 #define LOCATION_TOLERANCE 1e-3
 #define LIKELIHOOD_TOLERANCE 1e-2
+/* For each trial, in nats. It is about what single precision loses in any case. */
+#define NEGLIGIBLE_LOSS 1e-7
 /* A rounding changes a number by at most this share. */
 #define ROUNDING (FLT_EPSILON / 2)
 enum { PROBES = 8, MOST_SINGLE_TRIALS = 100000 };
@@ -26,6 +29,7 @@ struct SingleModel {
     bool sound;
     /* What `last` was made for, if that was all the items. The tables and the fits of a site ask in turn. */
     CacheKey terms_key, input_key;
+    CacheKey bounded_for; /* the terms whose ranges the program has */
 };
 
 /* A parameter that takes exact values may be compared for equality, which rounding would change. */
@@ -157,6 +161,28 @@ const Locations *single_locations(SingleModel *model, const Terms *terms, CacheK
     return model->sound ? &model->last : NULL;
 }
 
+Range single_certain_logits(SingleModel *model, const Terms *terms, CacheKey stamp, const double *x) {
+    if (!model || !model->family->binary || !model->family->log_odds)
+        return (Range){NAN, NAN};
+    if (!cache_holds(model->keys, model->bounded_for, stamp))
+        program_bound_terms(model->program, terms);
+    model->bounded_for = stamp;
+    program_fix(model->program, x);
+    Range bound = program_bound(model->program);
+    return distance_from(bound, 0) > CERTAIN_LOGIT ? bound : (Range){NAN, NAN};
+}
+
+/* Does every item expect the outcomes so surely that its loss, for each unit of their weight, is next to nothing? */
+static bool is_foregone(Range logits, const Outcomes *outcomes) {
+    double expected = logits.least > 0, loss = 0;
+    for (size_t k = 0; k < outcomes->count; k++) {
+        if (outcomes->values[k] != 0 && outcomes->values[k] != 1)
+            return false;
+        loss += outcomes->values[k] == expected ? 0 : outcomes->weights[k] * greatest_size(logits);
+    }
+    return distance_from(logits, 0) > CERTAIN_LOGIT && loss <= NEGLIGIBLE_LOSS * outcomes->total;
+}
+
 static bool add_normal(const SingleModel *model, size_t count, const Outcomes *outcomes, double *sums) {
     const Locations *means = &model->last;
     double sd = means->constant, scale = -0.5 * outcomes->total / (sd * sd);
@@ -170,9 +196,6 @@ static bool add_normal(const SingleModel *model, size_t count, const Outcomes *o
     return true;
 }
 
-/* Beyond this logit the likelier outcome's log chance is 0 to within a double's rounding. */
-enum { CERTAIN_LOGIT = 37 };
-
 static bool add_trials(const SingleModel *model, size_t count, const Outcomes *outcomes, double *sums) {
     const Locations *found = &model->last;
     double trials = found->constant, yes = 0, no = 0, log_ways = 0;
@@ -185,8 +208,7 @@ static bool add_trials(const SingleModel *model, size_t count, const Outcomes *o
         log_ways += weight * single_log_ways(model, trials, y);
     }
     bool log_odds = model->family->log_odds;
-    if (log_odds &&
-        ((no == 0 && found->range.least > CERTAIN_LOGIT) || (yes == 0 && found->range.greatest < -CERTAIN_LOGIT)))
+    if (log_odds && model->family->binary && is_foregone(found->range, outcomes))
         return true;
     /* Each logarithm is rounded too. A tiny weight would lose its digits. */
     if ((yes + no) * (found->error + 10 * ROUNDING) > LIKELIHOOD_TOLERANCE || yes + no < 1e-20)
@@ -202,10 +224,20 @@ static bool add_trials(const SingleModel *model, size_t count, const Outcomes *o
 
 bool single_add_log_likelihood(SingleModel *model, const Terms *terms, CacheKey stamp, const double *x,
                                const Outcomes *outcomes, double *sums) {
+    if (is_foregone(single_certain_logits(model, terms, stamp, x), outcomes))
+        return true;
     Run all = {0, terms->count};
     if (!single_locations(model, terms, stamp, (Runs){&all, 1}, x))
         return false;
     if (model->family->gaussian)
         return add_normal(model, terms->count, outcomes, sums);
     return add_trials(model, terms->count, outcomes, sums);
+}
+
+bool single_log_densities(SingleModel *model, const Terms *terms, CacheKey stamp, const double *x, double y,
+                          double *out) {
+    if (!model)
+        return false;
+    memset(out, 0, terms->count * sizeof *out);
+    return single_add_log_likelihood(model, terms, stamp, x, &(Outcomes){1, &y, &(double){1}, 1, y, 0}, out);
 }

@@ -27,9 +27,19 @@ void single_model_free(SingleModel *model);
  * `stamp` is the key of the terms. */
 const Locations *single_locations(SingleModel *model, const Terms *terms, CacheKey stamp, Runs span, const double *x);
 
+/* Beyond this logit a trial is taken to be certain: the other side has a chance under 1e-9. */
+enum { CERTAIN_LOGIT = 21 };
+
+/* Quick bounds on the logits of all the items, if they show one side to be certain. Else NaN. */
+Range single_certain_logits(SingleModel *model, const Terms *terms, CacheKey stamp, const double *x);
+
 /* sums += each item's log likelihood of the outcomes. False, with nothing done, if single precision will not do. */
 bool single_add_log_likelihood(SingleModel *model, const Terms *terms, CacheKey stamp, const double *x,
                                const Outcomes *outcomes, double *sums);
+
+/* The same for one y, into `out`, which it spoils if it fails. */
+bool single_log_densities(SingleModel *model, const Terms *terms, CacheKey stamp, const double *x, double y,
+                          double *out);
 
 /* The logarithm of n choose k. */
 double single_log_ways(const SingleModel *model, double n, double k);

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "posterior/sample/tables/row.h"
+#include "stats/entropy.h"
 
 /* A binary response whose rarer side has less chance than this under every item is taken to show the other. */
 #define CERTAINTY 1e-9
@@ -16,30 +17,36 @@ static double logit_of(double chance) {
     return log(clamp_chance(chance) / (1 - clamp_chance(chance)));
 }
 
-static int rare_side_of(const Table *table) {
-    return table->logits.least + table->logits.greatest < 0;
-}
-
-static double side_reference(const Table *table, int side) {
-    double greatest = side == 1 ? table->logits.greatest : -table->logits.least;
+static double side_reference(Range logits, int side) {
+    double greatest = side == 1 ? logits.greatest : -logits.least;
     return greatest < 0 ? greatest : 0;
 }
 
-static const Table *with_logits(WeightedSample *sample, Table *table) {
-    if (sample_holds(sample, table->logits_for, sample->positions->stamp))
-        return table;
+static Range exact_logits(WeightedSample *sample, Table *table) {
     const Locations *single = single_locations_of(sample, table);
     Range range = single ? single->range : (Range){0, 0};
     if (!single)
         table_locations(sample, table, &range);
-    table->logits = has_logits(sample) ? range : (Range){logit_of(range.least), logit_of(range.greatest)};
-    table->rare_bound = exp(side_reference(table, rare_side_of(table)));
+    return has_logits(sample) ? range : (Range){logit_of(range.least), logit_of(range.greatest)};
+}
+
+/* Where one side is certain, bounds will do, and no item need be evaluated. */
+static const Table *with_logits(WeightedSample *sample, Table *table) {
+    const Positions *positions = sample->positions;
+    if (sample_holds(sample, table->logits_for, positions->stamp))
+        return table;
+    table->logits =
+        single_certain_logits(sample->work->likelihood.single, &positions->terms, positions->stamp, table->x);
+    if (isnan(table->logits.least))
+        table->logits = exact_logits(sample, table);
+    table->rare_side = table->logits.least + table->logits.greatest < 0;
+    table->rare_bound = exp(side_reference(table->logits, table->rare_side));
     table->logits_for = stamp_unless_failed(sample);
     return table;
 }
 
 int table_rare_side(WeightedSample *sample, Table *table) {
-    return rare_side_of(with_logits(sample, table));
+    return with_logits(sample, table)->rare_side;
 }
 
 /* A binary response that is nearly certain has rows that are mostly 0. */
@@ -89,7 +96,15 @@ Row *binary_row(WeightedSample *sample, Table *table, int side) {
     Row *row = &table->outcomes[side];
     if (is_built(sample, row))
         return row;
-    begin_row(sample, row, fmax(side_reference(with_logits(sample, table), side), has_logits(sample) ? -1e300 : -700));
+    with_logits(sample, table);
+    Range logits = exact_logits(sample, table);
+    if (side == table->rare_side) {
+        Range own = side == 1 ? logits : (Range){-logits.greatest, -logits.least};
+        table->rare_chances = (Range){1 / (1 + exp(-own.least)), 1 / (1 + exp(-own.greatest))};
+        table->end_entropies[0] = binary_entropy(table->rare_chances.least);
+        table->end_entropies[1] = binary_entropy(table->rare_chances.greatest);
+    }
+    begin_row(sample, row, fmax(side_reference(logits, side), has_logits(sample) ? -1e300 : -700));
     if (has_logits(sample))
         fill_from_logits(sample, table, side, row);
     else
@@ -112,7 +127,26 @@ double table_rare_chance(WeightedSample *sample, Table *table) {
 
 double binary_chance(WeightedSample *sample, Table *table, int side) {
     double rare = table_rare_chance_bound(sample, table) < CERTAINTY ? 0 : table_rare_chance(sample, table);
-    return side == rare_side_of(table) ? rare : 1 - rare;
+    return side == table->rare_side ? rare : 1 - rare;
+}
+
+/* The information is the mean divergence of an item's chance p from the predictive's m. That divergence over (p - m)²
+ * is convex in p, so it is greatest at an end of their range, and it never passes 1 / (m (1 - m)). */
+double table_binary_information_bound(WeightedSample *sample, Table *table) {
+    double mean = table_rare_chance(sample, table);
+    if (mean < 1e-6 || mean > 1 - 1e-6)
+        return binary_entropy(mean);
+    double log_yes = log(mean), log_no = log(1 - mean), most = 1 / (mean * (1 - mean)), ratio = 0;
+    for (int end = 0; end < 2; end++) {
+        double chance = end == 0 ? table->rare_chances.least : table->rare_chances.greatest, gap = chance - mean;
+        double divergence = -table->end_entropies[end] - chance * log_yes - (1 - chance) * log_no;
+        double own = fabs(gap) > 1e-5 ? divergence / (gap * gap) : most;
+        ratio = own > ratio ? own : ratio;
+    }
+    Row *row = &table->outcomes[table->rare_side];
+    double bound = ratio * row->unit * row->unit * row_variance(sample, row);
+    double entropy = -mean * log_yes - (1 - mean) * log_no;
+    return bound < entropy ? bound : entropy;
 }
 
 Row *table_binary_entropy_row(WeightedSample *sample, Table *table) {

@@ -40,12 +40,8 @@ Row *table_means_row(WeightedSample *sample, Table *table) {
 }
 
 Sums table_mean_moments(WeightedSample *sample, Table *table) {
-    table_means_row(sample, table);
-    const Weights *weights = &sample->weights;
-    Sums sums = weights->kernels->moments_single(weights_in(weights, weights->live), table->means.values);
-    sums = (Sums){sums.first / weights->total, sums.second / weights->total};
-    /* The variance errs upward by more than single precision can have lost. */
-    return (Sums){table->means.reference + sums.first, sums.second * (1 + 4e-6) - sums.first * sums.first};
+    Row *row = table_means_row(sample, table);
+    return (Sums){row->reference + row_mean(sample, row), row_variance(sample, row)};
 }
 
 static void build_noise_rows(WeightedSample *sample, Table *table) {
@@ -71,4 +67,31 @@ Sums table_noise(WeightedSample *sample, Table *table) {
     if (!is_built(sample, &table->variances))
         build_noise_rows(sample, table);
     return (Sums){row_mean(sample, &table->variances), row_mean(sample, &table->entropy)};
+}
+
+void table_reduce(WeightedSample *sample, Table *table, Mixture *mixture) {
+    Workspace *work = sample->work;
+    Weights *weights = &sample->weights;
+    Runs live = weights_live(weights);
+    const Row *row =
+        work->likelihood.single && work->likelihood.family->gaussian ? table_means_row(sample, table) : NULL;
+    if (!row || isnan(table->known_sd)) {
+        for (Sweep sweep = sweep_begin(&work->likelihood, sample->positions, live, table->x); sweep_next(&sweep);)
+            reducer_add(work->reducer, &sweep.block, weights->values + sweep.start, 1 / weights->total, mixture);
+        reducer_flush(work->reducer, mixture);
+        return;
+    }
+    double means[BLOCK], sds[BLOCK];
+    for (size_t i = 0; i < BLOCK; i++)
+        sds[i] = table->known_sd;
+    ResponseBlock block = {weights->kernels, 0, 2, (Column[]){{means, false}, {sds, true}}, work->likelihood.family};
+    for (const Run *run = live.runs; run < live.runs + live.count; run++) {
+        for (size_t start = run->start; start < run->start + run->count; start += BLOCK) {
+            block.count = smaller(BLOCK, run->start + run->count - start);
+            weights->kernels->widen(block.count, row->values + start, means);
+            weights->kernels->scale_shift(block.count, means, 1, row->reference, means);
+            reducer_add(work->reducer, &block, weights->values + start, 1 / weights->total, mixture);
+        }
+    }
+    reducer_flush(work->reducer, mixture);
 }

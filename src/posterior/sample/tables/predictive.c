@@ -58,6 +58,8 @@ static bool sum_bells(WeightedSample *sample, Table *table, double y, Scaled *de
         return false;
     const Weights *weights = &sample->weights;
     double shift = scale * gap * gap;
+    /* While the row is at hand, since the squared risk and the bounds on information ask for them next. */
+    table_mean_moments(sample, table);
     double sum = weights->kernels->weighted_bell(weights_in(weights, weights->live), row->values, centre, scale, shift);
     *density = (Scaled){sum / weights->total * (M_2_SQRTPI * M_SQRT1_2 / 2), shift - log(sd)};
     return true;
@@ -140,6 +142,11 @@ double table_log_predictive(WeightedSample *sample, Table *table, size_t positio
         double rare = table_chance(sample, table, 1 - (int)y);
         if (rare < 0.99)
             return rare == 0 ? 0 : log1p(-rare);
+    } else if (sample_is_binary(sample) && table->rare_bound < 0.1) {
+        /* The log chance is nearly a logit, and any in their range will do for an outcome of so little importance. */
+        Range logits = table->logits;
+        if (importance * (logits.greatest - logits.least + 1) < 1e-7)
+            return y == 1 ? logits.greatest : -logits.least;
     }
     Row *row = &table->outcomes[table->listed > 0 ? (size_t)y : 0];
     if (table->listed == 0 && table->kept)

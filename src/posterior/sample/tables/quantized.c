@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "posterior/sample/tables/tables.h"
-#include "stats/entropy.h"
 
 enum { LEVELS = 32767 };
 /* Covers the rounding to levels, and that of single-precision sums. */
@@ -19,11 +18,6 @@ struct QuantizedRow {
     CacheKey built_for;
 };
 
-static BinaryChances binary_of_logit(double logit) {
-    double chance = 1 / (1 + exp(-logit));
-    return (BinaryChances){chance, binary_entropy(chance)};
-}
-
 static int16_t level_of(float scaled) {
     return (int16_t)(scaled < LEVELS ? scaled + 0.5F : LEVELS);
 }
@@ -37,8 +31,8 @@ static void quantize_row(WeightedSample *sample, Table *table, QuantizedRow *qua
         quantized->pairs[i / CHUNK].first[i % CHUNK] = level_of(chance_scale * chances->values[i]);
         quantized->pairs[i / CHUNK].second[i % CHUNK] = level_of(LEVELS * entropies->values[i]);
     }
-    quantized->ends[0] = binary_of_logit(side == 1 ? table->logits.least : -table->logits.least);
-    quantized->ends[1] = binary_of_logit(side == 1 ? table->logits.greatest : -table->logits.greatest);
+    quantized->ends[0] = (BinaryChances){table->rare_chances.least, table->end_entropies[0]};
+    quantized->ends[1] = (BinaryChances){table->rare_chances.greatest, table->end_entropies[1]};
 }
 
 /* The information is at most the mean divergence of the items from any one binary response: here, the core's

@@ -53,10 +53,18 @@ static inline double row_mean(const WeightedSample *sample, Row *row) {
     if (!sample_holds(sample, row->mean_for, sample->version)) {
         const Weights *weights = &sample->weights;
         Chunks chunks = row->sparse && row->chunks.count < weights->live.count ? row->chunks : weights->live;
-        row->mean = kernels_of(sample)->weighted_single(weights_in(weights, chunks), row->values) / weights->total;
+        Sums sums = weights->kernels->moments_single(weights_in(weights, chunks), row->values);
+        row->mean = sums.first / weights->total;
+        row->mean_square = sums.second / weights->total;
         row->mean_for = sample->version;
     }
     return row->mean;
+}
+
+/* It errs upward by more than single precision can have lost. */
+static inline double row_variance(const WeightedSample *sample, Row *row) {
+    double mean = row_mean(sample, row);
+    return row->mean_square * (1 + 4e-6) - mean * mean;
 }
 
 /* The location of each item's response in double precision, and their range. It lasts until it is next asked for. */

@@ -24,7 +24,7 @@ typedef struct {
     float *values;
     double reference; /* densities are divided by its exponential; means have it taken off */
     double unit;      /* for a binary response, that exponential */
-    double mean;
+    double mean, mean_square;
     CacheKey built_for, mean_for; /* some positions, and a version of the weights */
     bool sparse;                  /* if so, it is 0 outside these chunks */
     Chunks chunks;
@@ -45,7 +45,10 @@ struct Table {
     double known_sd;      /* NaN unless the response is normal, and this and the row of means give its densities */
     Row success, failure; /* the chances of a binomial response's trials */
     CacheKey logits_for;
-    Range logits;      /* of a binary response */
+    Range logits;            /* bounds on those of a binary response */
+    Range rare_chances;      /* the least and greatest chance of its rarer side, once that has a row */
+    double end_entropies[2]; /* of those two */
+    int rare_side;
     double rare_bound; /* for a binary response: the greatest odds of its rarer side, or 1 if that is less */
 };
 
@@ -74,6 +77,8 @@ double table_mean_entropy(WeightedSample *sample, Table *table);
 double table_rare_chance_bound(WeightedSample *sample, Table *table);
 int table_rare_side(WeightedSample *sample, Table *table);
 double table_rare_chance(WeightedSample *sample, Table *table);
+/* A bound on the information that needs no row of entropies. */
+double table_binary_information_bound(WeightedSample *sample, Table *table);
 Row *table_binary_entropy_row(WeightedSample *sample, Table *table);
 
 /* The log predictive of y, however small. `position` is y's among the test set's outcomes at the site. The error is
@@ -84,3 +89,5 @@ double table_log_predictive(WeightedSample *sample, Table *table, size_t positio
 Sums table_mean_moments(WeightedSample *sample, Table *table);
 /* For a normal response: the posterior means of its variance and of the logarithm of its sd. */
 Sums table_noise(WeightedSample *sample, Table *table);
+/* For outcomes that are not listed: adds a few components that stand for the items' responses. */
+void table_reduce(WeightedSample *sample, Table *table, Mixture *mixture);

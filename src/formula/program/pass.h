@@ -1,8 +1,10 @@
-/* The compiled form of a program, shared by its compiler and its runner. */
+/* A pass: the steps that find some nodes of a graph over a block of values. */
 #pragma once
 
 #include "base/memory.h"
-#include "formula/program/program.h"
+#include "formula/graph.h"
+#include "formula/program/block.h"
+#include "kernels/kernels.h"
 
 enum { NONE = -1, LARGEST_WHOLE_POWER = 16 };
 
@@ -20,7 +22,7 @@ typedef struct {
     bool negated[3]; /* the node is read with its sign changed */
 
     /* As the fixed side stands. */
-    Operator *kernel;
+    Elementwise present;
     Operand operands[3];
     int sources[3]; /* the node whose block each operand scales and shifts; NONE for a block of ones */
 } Step;
@@ -34,7 +36,8 @@ typedef struct {
 /* The steps that find some nodes over a block. A sum or product with a fixed number is mostly no step of its own, but
  * is folded into the operands of its readers. */
 typedef struct {
-    bool single, prepared;
+    bool hoisting, single;
+    bool prepared; /* for the present numbers */
     Step *steps;
     int *linear_nodes; /* those sums and products, in order */
     int step_count, linear_count;
@@ -45,27 +48,20 @@ typedef struct {
     const void *ones;
 } Pass;
 
-struct Program {
+/* Which side of a graph varies along a block, and the values on the other. */
+typedef struct {
     const Graph *graph;
     const Kernels *kernels;
     unsigned varying;
-    int root_count, term_count, fixed_count, leaf_count, single_root;
-    int *roots, *term_nodes, *fixed_nodes, *leaf_nodes;
-    Pass hoist, inner, single;
-
     double *numbers; /* by node: the value of a fixed one */
-    CacheKey fixed_key;
-    size_t spread_length; /* how far the blocks of the fixed roots are filled */
-    Column *columns;
-    Arena arena;
-};
+} Side;
 
-static inline bool is_fixed(const Program *program, int node) {
-    return !(program->graph->nodes[node].uses & program->varying);
+static inline bool is_fixed(const Side *side, int node) {
+    return !(side->graph->nodes[node].uses & side->varying);
 }
 
-static inline bool is_hoisted(const Program *program, int node) {
-    return program->graph->nodes[node].uses == program->varying;
+static inline bool is_hoisted(const Side *side, int node) {
+    return side->graph->nodes[node].uses == side->varying;
 }
 
 static inline bool is_leaf(const Node *node) {
@@ -73,12 +69,16 @@ static inline bool is_leaf(const Node *node) {
 }
 
 /* Of a sum or product with a fixed number: the operand that varies. */
-static inline int varying_operand(const Program *program, int node) {
-    const int *operands = program->graph->nodes[node].operands;
-    return is_fixed(program, operands[0]) ? operands[1] : operands[0];
+static inline int varying_operand(const Side *side, int node) {
+    const int *operands = side->graph->nodes[node].operands;
+    return is_fixed(side, operands[0]) ? operands[1] : operands[0];
 }
 
 /* Plans the pass that finds the `wanted` nodes from the leaves if it is the hoisting one, and else from the terms. */
-void pass_compile(Program *program, Pass *pass, const int *wanted, int wanted_count);
+void pass_compile(const Side *side, Pass *pass, const int *wanted, int wanted_count, Arena *arena);
+/* Works out the operands from the numbers, unless that is done. */
+void pass_prepare(const Side *side, Pass *pass);
+/* `ranges` is by node, and holds those of the terms. Both ends are NaN if no bound is found. */
+Range pass_bound(const Side *side, Pass *pass, Range *ranges, int root);
 /* Runs the steps, over at most BLOCK doubles or SINGLE_BLOCK singles. */
-void pass_run(const Program *program, Pass *pass, size_t count);
+void pass_run(const Side *side, Pass *pass, size_t count);
