@@ -1,4 +1,4 @@
-"""Measures the tables of docs/speed.md, each program on one core. It needs an idle machine and 10 to 25 minutes.
+"""Measures the tables of docs/speed.md, each program on one core, in about 20 minutes, or with --quick in under 2.
 
 albatross is charged for its whole process, with starting and writing; the rivals only for their experiments.
 Rivals take turns, and each keeps its best round. The exit status is 1 if their outcomes disagree.
@@ -6,6 +6,7 @@ Rivals take turns, and each keeps its best round. The exit status is 1 if their 
 
 import argparse
 import json
+import statistics
 import sys
 import tempfile
 from collections.abc import Callable
@@ -20,6 +21,7 @@ sys.path.insert(0, str(BENCH.parent))
 from adopy_environment import SUPPORTED, adopy_python  # noqa: E402
 from harness import STUDIES, command, environment  # noqa: E402
 from meter import meter  # noqa: E402
+from release import COMMIT, release_folder  # noqa: E402
 
 ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1"}
 FIGURE_1 = STUDIES / "active-learning-bias.yaml"
@@ -89,6 +91,15 @@ CLASSIFICATION = Workload(
     },
 )
 WORKLOADS = [PSYCHOMETRIC, REGRESSION, CLASSIFICATION]
+# Experiments for each condition: 15 to 25 seconds' worth for the release.
+EVERYDAY = {
+    "psychometric": 80,
+    "death-process": 32,
+    "delay-discounting": 32,
+    "retention": 12,
+    "location-finding": 4,
+    "contrast-sensitivity": 4,
+}
 
 
 @dataclass(frozen=True)
@@ -98,12 +109,16 @@ class Cost:
 
 
 class Bench:
-    def __init__(self, folder: Path, rounds: int) -> None:
+    def __init__(self, folder: Path, rounds: int, share: float, release: Path | None) -> None:
         self.output, self.rounds, self.agreed = folder / "results.h5", rounds, True
+        self.share, self.release = share, release
 
-    def run(self, words: list[object], experiments: int, **variables: str) -> Cost:
-        options = ["-o", self.output, "--overwrite", "--quiet", "--experiments", experiments]
-        usage = meter(command("run", *words, *options), environment(**variables))
+    def scaled(self, experiments: int) -> int:
+        return max(1, round(self.share * experiments))
+
+    def run(self, words: list[object], experiments: int, program: Path | None = None, **variables: str) -> Cost:
+        words = ["run", *words, "-o", self.output, "--overwrite", "--quiet", "--experiments", experiments]
+        usage = meter([program, *words] if program else command(*words), environment(**variables))
         return Cost(usage.cpu[0], usage.megabytes[0])
 
     def best_of(self, *jobs: tuple[list[object], int]) -> list[Cost]:
@@ -117,32 +132,67 @@ class Bench:
         self.agreed &= agrees
         return "agree" if agrees else "DISAGREE"
 
-    def against_numpy(self, workload: Workload) -> None:
-        ours, plain, theirs = [], [], []
-        few = workload.experiments // 5
-        yardstick = [sys.executable, BENCH / "numpy_baseline.py", workload.name, workload.rival_experiments]
+    def random_risks(self) -> np.ndarray:
+        """The last risks under the random design, where both builds see the same data."""
+        results = xr.load_dataset(self.output)
+        return results.risk.isel(step=-1).values[results.design.values == "random"].ravel()
+
+    def further_seconds(self, study: Path, experiments: int, program: Path | None = None) -> float:
+        """What more experiments add to the first. A whole study has hundreds, so its setting up counts for nothing."""
+        first = self.run([study], 1, program).seconds
+        return self.run([study], 1 + experiments, program).seconds - first
+
+    def everyday(self) -> None:
+        release, ratios = self.release or release_folder(), []
+        print(f"| study | ms an experiment | {COMMIT}, ms | ratio | median change in the last risk, nats |")
+        print("|---|---|---|---|---|")
+        for name, usual in EVERYDAY.items():
+            study, experiments = release / "jobs/studies" / f"{name}.yaml", self.scaled(usual)
+            study = study if study.exists() else BENCH / study.name
+            ours, theirs = [], []
+            for _ in range(self.rounds):
+                theirs.append(self.further_seconds(study, experiments, release / "build/albatross"))
+                before = self.random_risks()
+                ours.append(self.further_seconds(study, experiments))
+            change = np.median(abs(self.random_risks() - before))
+            each = 1e3 / (experiments * xr.load_dataset(self.output).sizes["condition"])
+            ratios.append(min(theirs) / min(ours))
+            print(f"| {name} | {each * min(ours):.3g} | {each * min(theirs):.0f} | {ratios[-1]:.1f} | {change:.1g} |")
+        print(f"\nGeometric mean: {statistics.geometric_mean(ratios):.1f} times the speed of {COMMIT}.")
+
+    def against(self, workload: Workload, yardstick: str, words: list[object], rival_experiments: int) -> None:
+        ours, theirs, experiments = [], [], self.scaled(2 * workload.experiments)
         for _ in range(self.rounds):
-            plain.append(self.run(workload.words, few, ALBATROSS_KERNEL="scalar").seconds / few)
-            seconds, mean, median = map(float, meter(yardstick, environment(**ONE_THREAD)).output.split())
+            output = meter([sys.executable, *words, rival_experiments], environment(**ONE_THREAD)).output
+            seconds, mean, median = map(float, output.split())
             theirs.append(seconds)
-            ours.append(self.run(workload.words, workload.experiments).seconds / workload.experiments)
+            ours.append(self.run(workload.words, experiments).seconds / experiments)
         statistic, expected = {"mean": (np.mean, mean), "median": (np.median, median)}[workload.statistic]
         outcomes = workload.outcomes(self.results())
         # The streams differ, so the yardstick's figure must be a likely one for so few of our experiments.
-        resampled = statistic(np.random.default_rng(1).choice(outcomes, (100_000, workload.rival_experiments)), axis=1)
+        resampled = statistic(np.random.default_rng(1).choice(outcomes, (20_000, rival_experiments)), axis=1)
         low, high = np.quantile(resampled, [0.001, 0.999])
-        vector, plain, numpy = (1e3 * min(times) for times in (ours, plain, theirs))
+        vector, numpy = 1e3 * min(ours), 1e3 * min(theirs)
         print(
-            f"| {workload.name} | {vector:.2f} | {numpy:.1f} | {numpy / vector:.1f} "
-            f"| {plain:.1f} | {plain / vector:.1f} | {workload.statistic} {statistic(outcomes):.3g} and "
-            f"{expected:.3g} {self.verdict(low <= expected <= high)} |"
+            f"| {workload.name} | {yardstick} | {vector:.2f} | {numpy:.1f} | {numpy / vector:.1f} "
+            f"| {workload.statistic} {statistic(outcomes):.3g} and {expected:.3g} "
+            f"{self.verdict(low <= expected <= high)} |"
         )
 
     def rivals(self) -> None:
-        print("| workload | albatross, ms | NumPy, ms | ratio | plain kernel, ms | plain ÷ vector | outcomes |")
-        print("|---|---|---|---|---|---|---|")
+        print("| workload | yardstick | albatross, ms | NumPy, ms | ratio | outcomes |")
+        print("|---|---|---|---|---|---|")
+        self.against(PSYCHOMETRIC, "batched", [BENCH / "numpy_batched.py"], 512)
         for workload in WORKLOADS:
-            self.against_numpy(workload)
+            words = [BENCH / "numpy_baseline.py", workload.name]
+            self.against(workload, "one at a time", words, self.scaled(2 * workload.rival_experiments))
+
+    def plain(self) -> None:
+        for workload in WORKLOADS:
+            few = self.scaled(workload.experiments // 5)
+            plain = self.run(workload.words, few, ALBATROSS_KERNEL="scalar")
+            ratio = plain.seconds / self.run(workload.words, few).seconds
+            print(f"Plain C takes {ratio:.1f} times as long on {workload.name}.")
 
     def adopy(self) -> None:
         if not SUPPORTED:
@@ -172,10 +222,11 @@ class Bench:
         print("| workload | ten times the | time, × | memory, MB |")
         print("|---|---|---|---|")
         for workload in WORKLOADS:
-            few, words = workload.experiments // 6, workload.words
+            few, words = self.scaled(workload.experiments // 6), workload.words
             pairs = {size: [([*words, *options], few) for options in both] for size, both in workload.sizes.items()}
             pairs["experiments"] = [(words, few), (words, 10 * few)]
-            for size, jobs in pairs.items():
+            # The first size is that of the sample, and a quick run measures no other.
+            for size, jobs in list(pairs.items())[: None if self.share == 1 else 1]:
                 usual, large = self.best_of(*jobs)
                 print(
                     f"| {workload.name} | {size} | {large.seconds / usual.seconds:.1f} "
@@ -184,16 +235,19 @@ class Bench:
 
 
 def main() -> None:
-    parts = {"rivals": Bench.rivals, "adopy": Bench.adopy, "exact": Bench.exact, "growth": Bench.growth}
+    names = ["everyday", "rivals", "growth", "plain", "adopy", "exact"]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=parts, action="append", help="measure just this part")
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--only", choices=names, action="append", help="measure just this part")
+    parser.add_argument("--quick", action="store_true", help="one round of the first three parts, a quarter as long")
+    parser.add_argument("--rounds", type=int, help="3, or with --quick 1")
+    parser.add_argument("--release", type=Path, help=f"a tree of commit {COMMIT} that is already built in its build/")
     arguments = parser.parse_args()
     sys.stdout.reconfigure(line_buffering=True)
     with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(Path(folder), arguments.rounds)
-        for part in arguments.only or parts:
-            parts[part](bench)
+        rounds = arguments.rounds or (1 if arguments.quick else 3)
+        bench = Bench(Path(folder), rounds, 0.25 if arguments.quick else 1, arguments.release)
+        for part in arguments.only or (names[:3] if arguments.quick else names):
+            getattr(bench, part)()
             print()
     sys.exit(0 if bench.agreed else 1)
 
