@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "store/hdf.h"
 #include "store/seal.h"
 
@@ -147,6 +148,11 @@ static void add_checksums(Skeleton *skeleton) {
     const char *name =
         arena_format(&skeleton->arena, "This is a netCDF dimension but not a netCDF variable.%10zu", (size_t)length);
     hdf_check(&skeleton->hdf, H5DSset_scale(dataset, name));
+    Text covered = {0};
+    for (int variable = 0; variable < VARIABLE_COUNT; variable++)
+        if (skeleton->catalog->recorded[variable])
+            text_join(&covered, " ", variables[variable].name);
+    hdf_set_text(&skeleton->hdf, dataset, "variables", text_keep(&covered, &skeleton->arena));
     hdf_check(&skeleton->hdf, H5Dclose(dataset));
 }
 

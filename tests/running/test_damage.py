@@ -129,13 +129,23 @@ def test_a_changed_text_is_noticed_and_a_merge_rescues_the_results(line, out, wh
     shutil.copy(whole, out)
     flip(out, out.read_bytes().index(b"uniform(0, 1)\ntruths"))
     assert "damaged outside its results" in albatross("summary", out, "--csv").stderr
-    with pytest.raises(ValueError, match="damaged outside its results.*albatross merge"):
-        analysis.open(out)
+    with pytest.warns(UserWarning, match="damaged outside its results"):
+        xr.testing.assert_equal(analysis.open(out), xr.load_dataset(whole))
     assert "damaged outside" in albatross("merge", "-o", tmp_path / "new.h5", out).stderr
     assert "damaged outside" in run(line, out).stderr
     for path in (out, tmp_path / "new.h5"):
         assert_same_files(path, whole)
         assert albatross("summary", path).stderr == "" and "note: copied from" in history_of(path)[-2]
+
+
+def test_a_variable_that_a_user_adds_damages_nothing(whole, out):
+    with h5py.File(shutil.copy(whole, out), "r+") as file:
+        mine = file.create_dataset("mine", data=np.ones((2, 12)))
+        for axis, name in zip(mine.dims, ["condition", "experiment"], strict=True):
+            axis.attach_scale(file[name])
+    with warnings.catch_warnings(action="ignore"):
+        results = analysis.open(out)
+    assert (results.status == DONE).all() and (results.mine == 1).all()
 
 
 def python_outcome(path, original):

@@ -3,6 +3,7 @@
 import io
 import os
 import re
+import warnings
 import weakref
 from typing import Any
 
@@ -14,6 +15,7 @@ from xarray.backends import BackendArray
 from xarray.core import indexing
 
 from ._checksums import DAMAGED, DONE, PENDING, Checksums, Statuses
+from ._child import succeeds_in_child
 from ._stored import Rows, Stream, seal_is_broken
 
 __all__ = ["BLOCK_VALUES", "DAMAGED", "DONE", "PENDING", "open"]
@@ -23,6 +25,8 @@ BLOCK_VALUES = 1 << 20
 # Tables that take more than this together stay in the file: reading a text takes six times its size in memory.
 MOST_TABLE_BYTES = 16e6
 TEXT_OVERHEAD_BYTES = 32
+# Processor time for reading a structure that may be damaged: some, and more for a larger file, up to a limit.
+LEAST_PROBE_SECONDS, MOST_PROBE_SECONDS, PROBE_BYTES_A_SECOND = 3, 60, 5e6
 BOOKKEEPING = {"CLASS", "NAME", "DIMENSION_LIST", "REFERENCE_LIST", "_NCProperties"}
 
 
@@ -35,9 +39,23 @@ def open(path: str | os.PathLike[str]) -> xr.Dataset:
     An experiment's checksum is checked when its status or any of its values is first read. A damaged one draws a
     warning, has the status `damaged`, and is NaN.
 
-    Raises OSError if the file cannot be read, and ValueError if it is not a results file or its structure is damaged.
+    Raises OSError if the file cannot be read, and ValueError if it is not a results file or is too damaged to read.
     """
-    source = _Source(os.path.expanduser(path))
+    name = os.path.expanduser(path)
+    with Stream(name) as stream:
+        broken = seal_is_broken(stream)
+    if broken:
+        # HDF5 can crash or hang on a damaged structure, and would take the interpreter with it.
+        seconds = min(MOST_PROBE_SECONDS, LEAST_PROBE_SECONDS + os.path.getsize(name) / PROBE_BYTES_A_SECOND)
+        if not succeeds_in_child(lambda: _open(name).close(), seconds):
+            raise ValueError(f"{name}: damaged, or changed by another program, so that it cannot be read")
+        message = "damaged outside its results, or changed by another program, so its names and texts may be wrong"
+        warnings.warn(f"{name}: {message}", stacklevel=2)
+    return _open(name)
+
+
+def _open(path: str) -> xr.Dataset:
+    source = _Source(path)
     try:
         results = xr.decode_cf(source.dataset(), decode_times=False, decode_timedelta=False)
     except BaseException:
@@ -56,13 +74,6 @@ class _Source:
         # Given a name, HDF5 would lock the file, and would answer from the stale cache of an earlier open in this
         # process. Given a stream it does neither, and keeps this file when a job renames an extended one over it.
         self.stream = stream = Stream(path)
-        # HDF5 can crash on a damaged structure, and would take the interpreter with it.
-        if seal_is_broken(stream):
-            stream.close()
-            raise ValueError(
-                f"{path}: damaged outside its results, or changed by another program; "
-                "`albatross merge -o NEW.h5 FILE` copies what can be read"
-            )
         try:
             self.file = h5py.File(stream, "r")
         except OSError as error:
@@ -88,7 +99,7 @@ class _Source:
             # The writer marks an experiment done after its rows are whole, so the status must be read before any row.
             self.statuses = Statuses(self.path, Rows(self.stream, self.file["status"]))
         variables = {name: self._variable(name) for name in self.file if name != "checksum"}
-        if self.statuses and "checksum" in self.file:
+        if self.statuses and "checksum" in self.file and "variables" in self.file["checksum"].attrs:
             self.statuses.check_against(self._checksums(variables))
         large = r"table_\d+_text" if self._table_bytes(variables) > MOST_TABLE_BYTES else ""
         return xr.Dataset(variables, attrs=_attributes(self.file, leave_out=large))
@@ -111,11 +122,12 @@ class _Source:
     def _checksums(self, variables: dict[str, xr.Variable]) -> Checksums:
         conditions, experiments = variables["condition"].values.tolist(), variables["experiment"].values
         checksums = Checksums(Rows(self.stream, self.file["checksum"]), conditions, experiments)
-        for name, variable in variables.items():
-            if variable.dims[:2] == ("condition", "experiment") and name != "status":
-                axis = variable.dims[-1]
-                labels = variables[str(axis)].values.tolist() if axis in ("input", "parameter") else [""]
-                checksums.cover(name, Rows(self.stream, self.file[name]), labels)
+        for name in _plain(self.file["checksum"].attrs["variables"]).split():
+            if name not in variables:
+                raise ValueError(f"{self.path}: damaged, or changed by another program ({name} is missing)")
+            axis = str(variables[name].dims[-1])
+            labels = variables[axis].values.tolist() if axis in ("input", "parameter") else [""]
+            checksums.cover(name, Rows(self.stream, self.file[name]), labels)
         return checksums
 
     def _table_bytes(self, variables: dict[str, xr.Variable]) -> int:
