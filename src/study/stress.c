@@ -17,16 +17,20 @@ typedef struct {
     Index present; /* the settings of every condition */
 } Stress;
 
-static bool misfit_applies(MisfitKind kind, const Process *truth) {
-    return kind != MISFIT_SPREAD || !truth->family->discrete;
+/* Why the truth cannot have this kind of misfit, or NULL. */
+static const char *misfit_objection(MisfitKind kind, const Process *truth) {
+    if (kind == MISFIT_SPREAD && !truth->family->scale)
+        return "has a discrete response, with no SD of its own to vary";
+    if ((kind == MISFIT_SMOOTH || kind == MISFIT_ROUGH) && !truth->family->shift)
+        return "is a mixture with unordered classes, and has no one location to bend; 'lapses' would work";
+    return NULL;
 }
 
 bool misfit_check(Loader *loader, const Condition *condition, Fields fields) {
-    return !condition->truth || misfit_applies(condition->misfit, condition->truth) ||
-           fail_at(loader->error, fields_get(fields, "misfit")->place,
-                   "the misfit 'spread' varies the noise's SD, but the truth '%s' has a discrete response, with no SD "
-                   "of its own; use smooth, rough or lapses",
-                   excerpt(condition->truth->name).text);
+    const char *objection = condition->truth ? misfit_objection(condition->misfit, condition->truth) : NULL;
+    const Item *kind = fields_get(fields, "misfit");
+    return !objection || fail_at(loader->error, kind->place, "the misfit '%s' cannot be used: the truth '%s' %s",
+                                 kind->text, excerpt(condition->truth->name).text, objection);
 }
 
 static bool is_design_setting(const char *key) {
@@ -156,7 +160,7 @@ static bool add_baselines(Stress *stress) {
 static bool add_misfits(Stress *stress, size_t number) {
     const Process *truth = stress->list->conditions[number].truth;
     for (MisfitKind kind = MISFIT_NONE + 1; kind < MISFIT_COUNT; kind++) {
-        for (size_t i = 0; truth && misfit_applies(kind, truth) && i < LENGTH(sizes); i++) {
+        for (size_t i = 0; truth && !misfit_objection(kind, truth) && i < LENGTH(sizes); i++) {
             Variant variant = variant_of(stress, number);
             variant_set(stress->loader, &variant, "misfit", setting_named("misfit")->words[kind]);
             variant_set(stress->loader, &variant, "misfit_size", sizes[i]);

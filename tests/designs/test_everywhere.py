@@ -38,6 +38,11 @@ CASES = {
     "binomial": case(process("binomial(40, logistic(a + b*x))"), inference="grid"),
     "poisson": case(process("poisson(exp(3 + a + b*x))")),
     "categorical": case(process("categorical_logit(0, a + x, b*x, a - b)")),
+    "lognormal": case(process("lognormal(a + b*x, 2)")),
+    "gamma": case(process("gamma(0.7, exp(a + b*x))")),
+    "ordered": case(process("ordered_logistic(a + b*x, -1, 1)"), inference="grid"),
+    "censored": case(process("censored(lognormal(a + 3*b*x, 0.2), 0.5, 2)")),
+    "mixture": case(process("mixture(3, normal(a + b*x, 1), 1, student_t(1, a, 3))")),
     "one_of": case(
         model="{one_of: [thin, thick]}", members=f"thin: {LINE}, thick: {process('student_t(3, a*x^2, 1)')},"
     ),
@@ -58,7 +63,7 @@ CASES = {
     "refine_exact": case(refine="true", candidates=5, inference="exact"),
     "no_repeats": case(repeats="false", candidates=14),
 }
-HEAVY = {"only_noise", "two_inputs", "refine", "point_mass", "x_does_not_matter"}
+HEAVY = {"gamma", "mixture", "only_noise", "two_inputs", "refine", "point_mass", "x_does_not_matter"}
 
 
 @pytest.mark.parametrize("name", [pytest.param(name, marks=[pytest.mark.heavy] * (name in HEAVY)) for name in CASES])

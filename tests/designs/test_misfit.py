@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from harness import albatross, simulate, write_study
-from scipy import special, stats
+from scipy import integrate, special, stats
 
 X = np.linspace(-1, 1, 101)
 GRID = "{x: 'grid(-1, 1, 101)'}"
@@ -59,7 +59,28 @@ def test_the_parameters_cannot_mimic_a_small_bend(tmp_path, response):
     np.testing.assert_allclose(results.misspecification[1:], 0.0001, rtol=0.03)
 
 
-def test_nor_can_they_mimic_a_spread(tmp_path):
+@pytest.mark.heavy
+@pytest.mark.parametrize(
+    ("response", "kinds"),
+    [
+        ("lognormal(a + b*x, 0.5)", "rough, lapses, spread"),
+        ("gamma(3, 3 * exp(a + b*x))", "rough, lapses, spread"),
+        ("ordered_logistic(a + b*x, -1, 0.2, 1.5)", "rough, lapses"),
+        ("neg_binomial_2(exp(1 + a/2 + b*x), 2.5)", "rough, lapses"),
+        ("censored(normal(a + b*x, 0.7), -0.5, 1)", "rough, lapses, spread"),
+        ("mixture(0.9, normal(a + b*x, 0.5), 0.1, normal(a + b*x, 4))", "rough, lapses, spread"),
+        ("mixture(0.3, bernoulli(0), 0.7, poisson(exp(1 + a/2 + b*x)))", "rough, lapses"),
+        ("mixture(0.1, categorical_logit(0, 0, 0), 0.9, ordered_logistic(a + b*x, -1, 1))", "lapses"),
+    ],
+)
+def test_every_family_is_as_far_from_its_unchanged_self_as_the_size(tmp_path, response, kinds):
+    """The model is the unchanged truth, with no freedom, so the best fit measures the divergence."""
+    narrow = "a: 'choice(0.3)', b: 'choice(0.8)'"
+    text = study(response, kinds, 0.02, narrow, "{x: 'grid(-1, 1, 11)'}", "misspecification", experiments=2)
+    np.testing.assert_allclose(simulate(text, tmp_path).misspecification[1:], 0.02, rtol=0.01)
+
+
+def test_the_parameters_cannot_mimic_a_spread(tmp_path):
     response = "normal(0, exp(a + b*x))"
     results = simulate(study(response, "spread", 0.001, record="misspecification"), tmp_path)
     np.testing.assert_allclose(results.misspecification[1:], 0.001, rtol=0.03)
@@ -111,6 +132,15 @@ def test_a_discrete_lapse_is_the_answer_at_another_input(tmp_path, response):
     np.testing.assert_allclose(means[1], (1 - share) * means[0] + share * means[0].mean(-1, keepdims=True), rtol=1e-4)
     entropy = (results.best_risk - results.misspecification)[1]
     np.testing.assert_allclose(entropy, special.entr(mixed).sum(0).mean(-1), atol=tolerance / 50)
+
+
+@pytest.mark.parametrize(("response", "noise"), [("normal(", stats.norm), ("student_t(3, ", stats.t(3))])
+def test_a_continuous_lapse_is_ten_times_as_noisy(tmp_path, response, noise):
+    results = simulate(study(response + "a + b*x, 2)", "lapses", "0.001, 0.1", experiments=1), tmp_path)
+    y = np.sinh(np.linspace(-14, 14, 20001))
+    for size, share in zip([0.001, 0.1], results.misfit_effect.values[1:, 0], strict=True):
+        mixed = np.logaddexp(np.log1p(-share) + noise.logpdf(y), np.log(share / 10) + noise.logpdf(y / 10))
+        assert integrate.simpson(np.exp(mixed) * (mixed - noise.logpdf(y)), x=y) == pytest.approx(size, rel=0.003)
 
 
 def test_lapses_change_only_their_share_of_the_answers(tmp_path):

@@ -176,3 +176,35 @@ def test_predictive_comes_close_to_brute_force(tmp_path, family):
         typical.append(scores.mean() / scores.max())
     # 512 draws give each score a relative error of about sqrt(2 / 512), or 6%.
     assert np.mean(shares) > 0.94 > 0.75 > np.mean(typical)
+
+
+@pytest.mark.parametrize("design", ["predictive", "robust"])
+@pytest.mark.parametrize("response", ["lognormal(a + b*x, 1)", "censored(normal(a + b*x, 1), -90, 90)"])
+def test_a_response_that_is_normal_in_disguise_gets_the_normals_picks(tmp_path, design, response):
+    """The rough round of `predictive` keeps two of its outcomes for censored ends, but its fine round still agrees."""
+    study = f"""
+        experiments: 3
+        steps: 8
+        inference: grid
+        grid_points: 41
+        design: {design}
+        record: [candidate]
+        inputs: {{x: 'choice(-1, -0.3, 0.2, 0.9, 2)'}}
+        models: {{m: {{a: 'normal(0, 1)', b: 'normal(0, 1)', y: 'RESPONSE'}}}}
+    """
+    picks = [simulate(study.replace("RESPONSE", y), tmp_path).x.values for y in (response, "normal(a + b*x, 1)")]
+    np.testing.assert_array_equal(*picks)
+
+
+def test_predictive_avoids_an_input_whose_answer_is_censored(tmp_path):
+    study = """
+        experiments: 3
+        steps: 3
+        design: predictive
+        particles: 500
+        record: [y]
+        inputs: {x: 'choice(1, 3)'}
+        models: {m: {b: 'normal(2, 0.2)', y: 'censored(normal(b*x, 0.5), -inf, END)'}}
+    """
+    for end, best in [(3, 1), (30, 3)]:
+        assert (simulate(study.replace("END", str(end)), tmp_path).x[:, :, 1:] == best).all()

@@ -48,7 +48,7 @@ static void add_response(Guesses *guesses, Response response, double weight) {
         guesses->chances[bin] += weight * bin_width(bin) * exp(response.family->log_density(response, bin_middle(bin)));
 }
 
-size_t merge_neighbours(size_t count, size_t limit, bool whole, double *values, double *weights) {
+size_t merge_neighbours(size_t count, size_t limit, double *values, double *weights) {
     if (count <= limit)
         return count;
     size_t runs = limit / 2;
@@ -58,14 +58,11 @@ size_t merge_neighbours(size_t count, size_t limit, bool whole, double *values, 
         double sd = gsl_stats_wsd_with_fixed_mean(weights + first, 1, values + first, 1, length, mean);
         for (size_t k = first; k < first + length; k++)
             total += weights[k];
-        double low = fmax(mean - sd, values[first]), high = fmin(mean + sd, values[first + length - 1]);
-        if (whole) {
-            low = fmin(round(low), floor(mean));
-            high = fmax(round(high), ceil(mean));
-        }
+        double low = fmax(fmin(round(mean - sd), floor(mean)), values[first]);
+        double high = fmin(fmax(round(mean + sd), ceil(mean)), values[first + length - 1]);
         values[2 * run] = low;
         values[2 * run + 1] = high;
-        weights[2 * run] = high > low ? total * (high - mean) / (high - low) : total;
+        weights[2 * run] = high > low ? total * fmin(fmax((high - mean) / (high - low), 0), 1) : total;
         weights[2 * run + 1] = total - weights[2 * run];
     }
     return 2 * runs;
@@ -85,7 +82,7 @@ void guesses_fill(Guesses *guesses, Rule target, const Response *responses) {
             guesses->weights[guesses->count++] = guesses->chances[bin] /= total;
         }
     }
-    guesses->count = merge_neighbours(guesses->count, MAX_OUTCOMES, true, guesses->values, guesses->weights);
+    guesses->count = merge_neighbours(guesses->count, MAX_OUTCOMES, guesses->values, guesses->weights);
 }
 
 double guesses_chance(const Guesses *guesses, double y) {

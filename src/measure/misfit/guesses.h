@@ -27,5 +27,5 @@ static inline bool is_possible(Response response, double y) {
 }
 
 /* If there are more nodes than the limit, replaces each run of neighbours by two with its mean and about its variance.
- * The nodes rise, and stay whole numbers if `whole`. Returns how many are left. */
-size_t merge_neighbours(size_t count, size_t limit, bool whole, double *values, double *weights);
+ * The nodes rise, and stay whole numbers. Returns how many are left. */
+size_t merge_neighbours(size_t count, size_t limit, double *values, double *weights);

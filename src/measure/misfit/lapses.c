@@ -3,10 +3,11 @@
 #include <math.h>
 #include <string.h>
 
+#include "family/parts.h"
+
 static const double GUESS_WIDENING = 10;
 
-/* The log density bends sharply where the guesses take over, so its expectations need many nodes. */
-enum { FINE_ORDER = MAX_OUTCOMES / 2, LEAST_GUESS_NODES = 24 };
+enum { FINE_ORDER = 32, LEAST_GUESS_NODES = 24 };
 
 static const Lapses *lapses_of(Response response) {
     return (const Lapses *)response.family;
@@ -60,13 +61,13 @@ typedef struct {
     double values[2 * MAX_OUTCOMES], weights[2 * MAX_OUTCOMES];
 } Nodes;
 
-static void fill_guess(Response response, int order, RuleCache *cache, Nodes *nodes) {
+static void fill_guess(Response response, int order, Nodes *nodes) {
     const Lapses *lapses = lapses_of(response);
     Response attentive = attentive_of(response);
     double arguments[MAX_ARGUMENTS];
     if (!response.family->discrete) {
         Response guess = widened(attentive, arguments);
-        nodes->count = response_outcomes(guess, order, cache, nodes->values, nodes->weights).count;
+        nodes->count = response_outcomes(guess, order, lapses->cache, nodes->values, nodes->weights).count;
         return;
     }
     nodes->count = 0;
@@ -83,7 +84,7 @@ static void moments(Response response, double *mean, double *variance) {
     double share = lapses_of(response)->share, guess_mean = 0, guess_variance = 0, arguments[MAX_ARGUMENTS];
     if (response.family->discrete) {
         Nodes guess;
-        fill_guess(response, 0, NULL, &guess);
+        fill_guess(response, 0, &guess);
         for (size_t k = 0; k < guess.count; k++)
             guess_mean += guess.weights[k] * guess.values[k];
         for (size_t k = 0; k < guess.count; k++)
@@ -113,26 +114,33 @@ static void join(const Nodes *kept, const Nodes *guess, double share, Nodes *bot
     }
 }
 
-static size_t joined_rule(Response response, int order, RuleCache *cache, double *values, double *weights) {
-    double share = lapses_of(response)->share;
+/* For a continuous response. It follows the sharp bend in the log density where the guesses take over. */
+static size_t blended_rule(Response response, int order, double *values, double *weights) {
+    double share = lapses_of(response)->share, arguments[MAX_ARGUMENTS];
+    Parts parts = {0};
+    parts_add(&parts, attentive_of(response), 1 - share);
+    parts_add(&parts, widened(attentive_of(response), arguments), share);
+    return parts_rule(&parts, order, values, weights);
+}
+
+/* The two rules side by side have few nodes, and serve as well for a risk as each did alone. */
+static size_t rule(Response response, int order, double *values, double *weights) {
+    const Lapses *lapses = lapses_of(response);
     bool discrete = response.family->discrete;
     Nodes kept, guess, both;
-    kept.count = response_outcomes(attentive_of(response), order, cache, kept.values, kept.weights).count;
-    fill_guess(response, order, cache, &guess);
-    join(&kept, &guess, share, &both);
+    kept.count = response_outcomes(attentive_of(response), order, lapses->cache, kept.values, kept.weights).count;
+    fill_guess(response, order, &guess);
+    join(&kept, &guess, lapses->share, &both);
+    if (both.count > MAX_OUTCOMES && !discrete)
+        return blended_rule(response, order, values, weights);
     if (both.count > MAX_OUTCOMES) {
-        kept.count =
-            merge_neighbours(kept.count, MAX_OUTCOMES - LEAST_GUESS_NODES, discrete, kept.values, kept.weights);
-        guess.count = merge_neighbours(guess.count, MAX_OUTCOMES - kept.count, discrete, guess.values, guess.weights);
-        join(&kept, &guess, share, &both);
+        kept.count = merge_neighbours(kept.count, MAX_OUTCOMES - LEAST_GUESS_NODES, kept.values, kept.weights);
+        guess.count = merge_neighbours(guess.count, MAX_OUTCOMES - kept.count, guess.values, guess.weights);
+        join(&kept, &guess, lapses->share, &both);
     }
     memcpy(values, both.values, both.count * sizeof *values);
     memcpy(weights, both.weights, both.count * sizeof *weights);
     return both.count;
-}
-
-static size_t rule(Response response, int order, double *values, double *weights) {
-    return joined_rule(response, order, lapses_of(response)->cache, values, weights);
 }
 
 typedef struct {
@@ -142,7 +150,7 @@ typedef struct {
 static Integrals integrate(Response response) {
     Response attentive = attentive_of(response);
     double values[MAX_OUTCOMES], weights[MAX_OUTCOMES];
-    size_t count = joined_rule(response, FINE_ORDER, lapses_of(response)->fine_cache, values, weights);
+    size_t count = (response.family->discrete ? rule : blended_rule)(response, FINE_ORDER, values, weights);
     Integrals sums = {0};
     for (size_t k = 0; k < count; k++) {
         double log_attentive = attentive.family->log_density(attentive, values[k]);
@@ -182,8 +190,7 @@ void lapses_init(Lapses *lapses, const Family *attentive, Arena *arena) {
                                   .entropy = entropy,
                                   .rule = rule},
                        .attentive = attentive,
-                       .cache = ARENA_NEW(arena, RuleCache, 1),
-                       .fine_cache = ARENA_NEW(arena, RuleCache, 1)};
+                       .cache = ARENA_NEW(arena, RuleCache, 1)};
     if (attentive->discrete)
         lapses->guesses = guesses_make(arena);
 }

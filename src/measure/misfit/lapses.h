@@ -16,7 +16,7 @@ typedef struct {
     /* For a location-scale family these are the same at every input that has the same tails. */
     bool tabulated;
     double heaviness, divergence, added_entropy;
-    RuleCache *cache, *fine_cache;
+    RuleCache *cache;
 } Lapses;
 
 void lapses_init(Lapses *lapses, const Family *attentive, Arena *arena);
