@@ -96,6 +96,12 @@ void multivariate_t_draw(const MultivariateT *t, Stream *stream, size_t count, d
         draw_stretch(t, stream, smaller(STRETCH, count - start), points + start, count, log_densities + start);
 }
 
+void multivariate_t_fill(const MultivariateT *t, Stream *stream, size_t count, double *points, size_t stride) {
+    double unused[STRETCH];
+    for (size_t start = 0; start < count; start += STRETCH)
+        draw_stretch(t, stream, smaller(STRETCH, count - start), points + start, stride, unused);
+}
+
 void multivariate_t_log_densities(const MultivariateT *t, size_t count, const double *points, size_t stride,
                                   double *out) {
     const Kernels *kernels = t->kernels;

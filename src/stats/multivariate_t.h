@@ -21,5 +21,7 @@ void multivariate_t_factor(MultivariateT *t);
 
 /* The stride is `count`. */
 void multivariate_t_draw(const MultivariateT *t, Stream *stream, size_t count, double *points, double *log_densities);
+/* The same without the densities, into part of a longer array. */
+void multivariate_t_fill(const MultivariateT *t, Stream *stream, size_t count, double *points, size_t stride);
 void multivariate_t_log_densities(const MultivariateT *t, size_t count, const double *points, size_t stride,
                                   double *out);

@@ -7,6 +7,7 @@ sources += files(
   'moves.c',
   'particles.c',
   'population.c',
+  'proposal.c',
   'scouts.c',
   'tail_sampler.c',
   'tails.c',

@@ -1,17 +1,20 @@
-/* Two kinds of proposal. An independence proposal is a fresh draw from a Student t fitted to the particles: where it
- * is accepted often, one or two sweeps renew nearly all of them. A Gaussian would leave the tails too thin, and a
- * surprising observation needs just those. A differential-evolution proposal adds a multiple of the difference between
- * two other particles, which follows curved ridges, fits itself to narrow modes and, at full length, crosses from one
- * mode to another. */
+/* Two kinds of proposal. An independence proposal is a fresh draw from a distribution fitted to the particles: where it
+ * is accepted often, one or two sweeps renew nearly all of them. A differential-evolution proposal adds a multiple of
+ * the difference between two other particles, which follows curved ridges, fits itself to narrow modes and, at full
+ * length, crosses from one mode to another. */
 #include "posterior/sample/particles/moves.h"
 
 #include <math.h>
 #include <string.h>
 
+#include "posterior/sample/particles/proposal.h"
+
 /* Sweeps go on until about this share of the resampled copies is left unrenewed. */
 #define STALE_SHARE 0.1
 /* More will do on the way to the posterior, where further stages follow. */
 #define STALE_SHARE_ON_THE_WAY 0.3
+/* If one Student t does worse than this, a mixture is worth its cost. */
+#define POOR_ACCEPTANCE 0.3
 
 /* A sweep takes the particles in batches, which stay in the cache while every past input is evaluated. */
 enum { BATCH = 2 * BLOCK, NOISE_VECTORS = 64 };
@@ -20,7 +23,7 @@ typedef enum { INDEPENDENCE, DIFFERENTIAL_EVOLUTION } ProposalKind;
 
 struct Mover {
     const Kernels *kernels;
-    MultivariateT fitted;
+    Proposal fitted;
     Population proposals;
     double *thresholds;         /* a proposal is accepted if it gains more than this in log density */
     double *noise;              /* draws from `fitted`, for random walks */
@@ -33,11 +36,9 @@ struct Mover {
 Mover *mover_new(Likelihood *likelihood, size_t count, Arena *arena) {
     const Kernels *kernels = likelihood->setup->kernels;
     size_t dimension = (size_t)likelihood->process->parameter_count;
-    /* In many dimensions, few degrees of freedom put most draws well inside or outside a normal's shell. */
-    int df = (int)larger(4, dimension / 2 * 2);
     Mover *mover = ARENA_NEW(arena, Mover, 1);
     *mover = (Mover){.kernels = kernels,
-                     .fitted = multivariate_t_make(kernels, dimension, df, arena),
+                     .fitted = proposal_make(likelihood, count, arena),
                      .proposals = population_make(likelihood, smaller(count, BATCH), arena),
                      .thresholds = ARENA_NEW(arena, double, BATCH),
                      .noise = ARENA_NEW(arena, double, dimension *NOISE_VECTORS),
@@ -67,9 +68,9 @@ static void resample(Population *population, const Weights *weights, Mover *move
 static void propose_independently(const Population *population, size_t first, Mover *mover, Stream *stream) {
     size_t count = mover->proposals.count;
     double log_densities[BATCH];
-    multivariate_t_draw(&mover->fitted, stream, count, mover->proposals.latents, mover->proposal_densities);
+    proposal_draw(&mover->fitted, stream, count, mover->proposals.latents, mover->proposal_densities);
     mover->kernels->accumulate(count, mover->proposal_densities, 1, mover->thresholds);
-    multivariate_t_log_densities(&mover->fitted, count, population->latents + first, population->count, log_densities);
+    proposal_log_densities(&mover->fitted, count, population->latents + first, population->count, log_densities);
     mover->kernels->accumulate(count, log_densities, -1, mover->thresholds);
 }
 
@@ -79,16 +80,16 @@ static size_t pick(uint32_t word, size_t count) {
 
 static void propose_by_differences(const Population *population, size_t first, Mover *mover, Stream *stream) {
     size_t count = mover->proposals.count;
-    double best = 2.38 / sqrt(2.0 * (double)population->dimension), unused[NOISE_VECTORS];
+    double best = 2.38 / sqrt(2.0 * (double)population->dimension);
     /* The last kind is a plain random walk, which works even when all particles are copies of one. */
     const double lengths[8] = {1, best, best, best / 2, best / 2, best / 5, best / 20, 0};
     const double jitters[8] = {1.5, 1, 0.5, 0.2, 0.05, 1e-2, 1e-3, 1e-4};
     uint32_t words[2 * BATCH];
     stream_fill(stream, 2 * count, words);
-    multivariate_t_draw(&mover->fitted, stream, NOISE_VECTORS, mover->noise, unused);
+    multivariate_t_fill(&mover->fitted.parts[0], stream, NOISE_VECTORS, mover->noise, NOISE_VECTORS);
     for (size_t p = 0; p < population->dimension; p++) {
         const double *latents = column_of(population, p), *noise = mover->noise + p * NOISE_VECTORS;
-        double *proposals = column_of(&mover->proposals, p), centre = mover->fitted.means[p];
+        double *proposals = column_of(&mover->proposals, p), centre = mover->fitted.parts[0].means[p];
         for (size_t i = 0; i < count; i++) {
             uint32_t to = words[2 * i], from = words[2 * i + 1];
             double length = lengths[to % 8], jitter = length == 0 ? best * jitters[from % 8] : 1e-6;
@@ -177,13 +178,18 @@ static double move(Population *population, Stationary stationary, Mover *mover, 
         ProposalKind kind = independent ? INDEPENDENCE : DIFFERENTIAL_EVOLUTION;
         gains[kind] = worth[kind] * sweep(population, kind, stationary, mover, stream);
         stale *= 1 - gains[kind];
+        if (turn == 1 && gains[kind] < POOR_ACCEPTANCE) {
+            proposal_refine(&mover->fitted, population, NULL);
+            gains[kind] = 1;
+            mover->log_evidence = NAN;
+        }
     }
     return stale;
 }
 
 Renewal population_renew(Population *population, const Weights *weights, Stationary stationary, Mover *mover,
                          Stream *stream) {
-    population_fit(population, weights, &mover->fitted);
+    proposal_fit(&mover->fitted, population, weights);
     resample(population, weights, mover, stream);
     mover->log_evidence = NAN;
     double stale = move(population, stationary, mover, stream);

@@ -20,8 +20,7 @@ void scouts_stand_down(Scouts *scouts) {
 }
 
 void scouts_reset(Scouts *scouts, const MultivariateT *wide, Stream *stream) {
-    double unused[SCOUTS];
-    multivariate_t_draw(wide, stream, SCOUTS, scouts->population.latents, unused);
+    multivariate_t_fill(wide, stream, SCOUTS, scouts->population.latents, SCOUTS);
     scouts->moved = true;
     scouts->alarms = 0;
     scouts_stand_down(scouts);
