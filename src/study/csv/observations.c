@@ -98,7 +98,8 @@ static bool check_columns(const DataReader *reader) {
     size_t absent = 0;
     while (absent + 1 < count && columns[absent] != NOT_FOUND)
         absent++;
-    return error_append(reader->error, "\n--column %s=HEADER says where it stands", names[absent]);
+    bool asks = reader->error->message[strlen(reader->error->message) - 1] == '?';
+    return error_append(reader->error, "%s --column %s=HEADER says where it stands", asks ? "" : ";", names[absent]);
 }
 
 /* Those of the inputs that the file has, and then y's. Returns how many. */
