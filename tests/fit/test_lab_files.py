@@ -152,7 +152,7 @@ def test_a_column_that_a_constant_hides_is_pointed_out(tmp_path):
     ],
 )
 def test_a_posterior_piled_against_its_prior_s_end_is_pointed_out(prior, y, end, inference, tmp_path):
-    study = one_model(f"b: {prior}", "y: normal(b, 1)", settings=f"inference: {inference}")
+    study = one_model(f"b: {prior}", "y: normal(b*x, 1)", settings=f"inference: {inference}")
     shown = run_fit(tmp_path, study, f"x,y\n1,{y}\n").stderr
     assert f"study.yaml:6: the posterior of b is piled against the {end};" in shown if end else shown == ""
 
