@@ -141,7 +141,7 @@ def test_a_refused_observation_changes_nothing():
 
 def start_script(text):
     environment = {**os.environ, "PYTHONPATH": str(ROOT / "analysis" / "src")}
-    script = f"import albatross, resource, sys\nCOIN = {COIN!r}\n{textwrap.dedent(text)}"
+    script = f"import albatross, resource, sys, threading\nCOIN = {COIN!r}\n{textwrap.dedent(text)}"
     return subprocess.Popen([sys.executable, "-c", script], env=environment, stdout=subprocess.PIPE, text=True)
 
 
@@ -188,7 +188,6 @@ def test_a_lack_of_memory_raises_and_gives_the_memory_back():
 
 
 def test_ctrl_c_does_not_wait_for_a_long_call():
-    """The call would take many minutes."""
     with start_script("""
         models = {"wave": {"t": "normal(0, 1)", "y": "bernoulli_logit(sin(t * x))"}}
         learner = albatross.Learner({"inputs": {"x": "grid(1, 2, 100000)"}, "models": models, "particles": 200_000})
@@ -196,7 +195,7 @@ def test_ctrl_c_does_not_wait_for_a_long_call():
             print("asking", flush=True)
             learner.next()
         except KeyboardInterrupt:
-            sys.exit(7)
+            sys.exit(7 if threading.active_count() > 1 else "the call had ended")
     """) as process:
         try:
             assert process.stdout.readline() == "asking\n"
