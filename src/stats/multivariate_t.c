@@ -46,7 +46,7 @@ static void draw_normals(const Kernels *kernels, Stream *stream, size_t count, d
     kernels->normals(whole_vectors, words, out);
 }
 
-/* √(df / χ²). Each logarithm of a uniform number gives two degrees of freedom. */
+/* √(df / χ²). The logarithm of a uniform number gives two degrees of freedom, and each half of a word is one such. */
 static void draw_scales(const MultivariateT *t, Stream *stream, size_t count, double *scales) {
     const Kernels *kernels = t->kernels;
     uint32_t words[STRETCH];
@@ -54,8 +54,12 @@ static void draw_scales(const MultivariateT *t, Stream *stream, size_t count, do
     /* Single precision can round a draw to 0. */
     for (size_t i = 0; i < count; i++)
         scales[i] = 1e-18;
-    for (int pair = 0; pair < t->df / 2; pair++) {
+    for (int left = t->df; left >= 2; left -= 4) {
         stream_fill(stream, count, words);
+        for (size_t i = 0; left >= 4 && i < count; i++) {
+            uint32_t high = words[i] >> 16, low = words[i] & 0xFFFF;
+            words[i] = high * low + (high + low) / 2;
+        }
         kernels->log_uniforms(count, words, part);
         kernels->accumulate(count, part, -2, scales);
     }

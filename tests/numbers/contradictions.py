@@ -217,8 +217,8 @@ def two_frequencies(random):
 
 def noise_or_shift(random):
     """Data far from a firm prior on the mean: either the mean has moved or the noise is great."""
-    y = random.normal(random.uniform(10, 22), 1, random.integers(10, 60))
-    axes = {"t": midpoints(-6, 26, 640), "s": np.exp(midpoints(-1.5, 4.5, 200))}
+    y = random.normal(random.uniform(10, 22), random.choice([0.3, 1]), random.integers(10, 60))
+    axes = {"t": midpoints(-6, 26, 1000), "s": np.exp(midpoints(-3, 4.5, 120))}
     model = {"t": "normal(0, 1)", "s": "lognormal(0, 2)", "y": "normal(t, s)"}
 
     def log_prior(t, s):

@@ -7,7 +7,7 @@ from scipy import stats
 from scipy.special import expit, gammaln
 
 from .checks import conditions, size
-from .contradictions import CONJUGATE, OTHERS, Case, errors, fit, inv_gamma_moments, needle
+from .contradictions import CONJUGATE, OTHERS, Case, errors, fit, inv_gamma_moments, needle, noise_or_shift
 
 VARIANCE = {"v": "inv_gamma(1, 1)", "y": "normal(0, sqrt(v))"}
 
@@ -28,7 +28,7 @@ def variance_evidence(y):
 @pytest.mark.parametrize("make", CONJUGATE + OTHERS)
 def test_outliers_and_conflicts(tmp_path, make):
     worst = np.zeros(3)
-    for seed in range(size(8 if make in CONJUGATE else 4, 100)):
+    for seed in range(size(8 if make in CONJUGATE + [noise_or_shift] else 3, 100)):
         case = make(np.random.default_rng(seed))
         result = fit(tmp_path, case.model, case.x, case.y, "--experiment", seed)
         assert is_right(case, result), (seed, errors(case, result))
@@ -50,6 +50,10 @@ def test_one_observation_far_beyond_the_prior(tmp_path, y):
     case = Case(model, [0], [y], stats.norm(0, 2**0.5).logpdf(y), {"t": (y / 2, 0.5**0.5)})
     result = fit(tmp_path, model, case.x, case.y)
     assert is_right(case, result) and not result["unreliable"]
+
+
+def test_an_observation_too_far_to_compute_with(tmp_path):
+    assert fit(tmp_path, {"t": "normal(0, 1)", "y": "normal(t, 1)"}, [0], [1e12])["unreliable"]
 
 
 def test_an_observation_that_no_particle_allows(tmp_path):

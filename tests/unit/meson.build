@@ -3,6 +3,7 @@ foreach name : [
   'distribution',
   'formula',
   'kernels',
+  'multivariate_t',
   'program',
   'study',
   'table',

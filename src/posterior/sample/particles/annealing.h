@@ -9,7 +9,7 @@
 typedef struct {
     Population population;
     Weights weights;
-    MultivariateT start;
+    Proposal wide, near; /* the two starts */
     double *gains;
     double stale; /* the share of the particles that the last moves failed to renew */
 } Annealing;
@@ -18,5 +18,8 @@ Annealing annealing_make(Likelihood *likelihood, size_t count, Arena *arena);
 
 /* Leaves equally weighted particles, and returns the log evidence; or -INFINITY, if it finds nothing possible. The
  * scouts are recruited from every stage. `suspect` is NULL, or latents near which a mode may lie. */
-double annealing_run(Annealing *annealing, const History *history, const double *suspect, Mover *mover, Scouts *scouts,
-                     Stream *stream);
+double annealing_from_afar(Annealing *annealing, const History *history, const double *suspect, Mover *mover,
+                           Scouts *scouts, Stream *stream);
+/* The same from the modes that are known: those of some particles, and one more. */
+double annealing_from_modes(Annealing *annealing, const History *history, const Population *particles,
+                            const Weights *weights, const MultivariateT *mode, Mover *mover, Stream *stream);

@@ -1,6 +1,7 @@
 sources += files(
   'annealing.c',
   'bridge.c',
+  'climber.c',
   'groups.c',
   'interval.c',
   'latent.c',
@@ -8,8 +9,11 @@ sources += files(
   'particles.c',
   'population.c',
   'proposal.c',
+  'recovery.c',
+  'rival.c',
   'scouts.c',
   'tail_sampler.c',
   'tails.c',
   'tempering.c',
+  'update.c',
 )

@@ -7,8 +7,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "posterior/sample/particles/proposal.h"
-
 /* Sweeps go on until about this share of the resampled copies is left unrenewed. */
 #define STALE_SHARE 0.1
 /* More will do on the way to the posterior, where further stages follow. */
@@ -102,10 +100,9 @@ static void propose_by_differences(const Population *population, size_t first, M
 static void allow_for_start(const Population *population, size_t first, Stationary stationary, Mover *mover) {
     size_t count = mover->proposals.count;
     double log_densities[BATCH];
-    multivariate_t_log_densities(stationary.start, count, mover->proposals.latents, count, log_densities);
+    proposal_log_densities(stationary.start, count, mover->proposals.latents, count, log_densities);
     mover->kernels->accumulate(count, log_densities, stationary.power - 1, mover->thresholds);
-    multivariate_t_log_densities(stationary.start, count, population->latents + first, population->count,
-                                 log_densities);
+    proposal_log_densities(stationary.start, count, population->latents + first, population->count, log_densities);
     mover->kernels->accumulate(count, log_densities, 1 - stationary.power, mover->thresholds);
 }
 

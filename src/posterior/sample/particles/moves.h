@@ -1,12 +1,12 @@
 /* Resampling, and the Metropolis moves that spread the copies out again without changing their distribution. */
 #pragma once
 
-#include "posterior/sample/particles/population.h"
+#include "posterior/sample/particles/proposal.h"
 
 /* What the moves leave unchanged: posterior ^ power × start ^ (1 - power). */
 typedef struct {
     const History *history;
-    const MultivariateT *start; /* NULL if the power is 1 */
+    const Proposal *start; /* NULL if the power is 1 */
     double power;
 } Stationary;
 

@@ -2,6 +2,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <string.h>
 
 #include "posterior/sample/particles/latent.h"
 #include "study/drawn.h"
@@ -45,10 +46,10 @@ void rule_out_invalid(size_t count, double *logs) {
         logs[i] = logs[i] > LEAST_LOG && logs[i] <= DBL_MAX ? logs[i] : -INFINITY;
 }
 
-void population_evaluate(Population *population, const History *history) {
-    Likelihood *likelihood = population->likelihood;
+void population_log_priors(const Population *population, double *sums) {
+    const Likelihood *likelihood = population->likelihood;
     size_t count = population->count;
-    double *sums = population->log_posteriors, scratch[BLOCK];
+    double scratch[BLOCK];
     for (size_t i = 0; i < count; i++)
         sums[i] = population->log_constant;
     for (size_t p = 0; p < population->dimension; p++)
@@ -56,9 +57,13 @@ void population_evaluate(Population *population, const History *history) {
             latent_add_log_prior(&likelihood->process->parameters[p].prior, likelihood->setup->kernels,
                                  smaller(BLOCK, count - start), population->latents + p * count + start, scratch,
                                  sums + start);
+}
+
+void population_evaluate(Population *population, const History *history) {
+    population_log_priors(population, population->log_posteriors);
     population_place(population);
-    history_add_log_likelihood(history, likelihood, &population->positions, sums);
-    rule_out_invalid(count, sums);
+    history_add_log_likelihood(history, population->likelihood, &population->positions, population->log_posteriors);
+    rule_out_invalid(population->count, population->log_posteriors);
 }
 
 void population_gather(Population *population, const Population *from, const uint32_t *chosen) {
@@ -101,4 +106,15 @@ MultivariateT wide_distribution(const Likelihood *likelihood, Arena *arena) {
         multivariate_t_make(likelihood->setup->kernels, (size_t)likelihood->process->parameter_count, 1, arena);
     wide_distribution_reach(&wide, likelihood->process, NULL);
     return wide;
+}
+
+void prior_shaped(MultivariateT *t, const Process *process, const double *latents, double share) {
+    memset(t->root, 0, t->dimension * t->dimension * sizeof *t->root);
+    for (size_t p = 0; p < t->dimension; p++) {
+        double centre = 0, scale = 0;
+        latent_spread(&process->parameters[p].prior, &centre, &scale);
+        t->means[p] = latents[p];
+        t->root[p * t->dimension + p] = pow(share * scale, 2);
+    }
+    multivariate_t_factor(t);
 }

@@ -17,6 +17,7 @@ Population population_make(Likelihood *likelihood, size_t count, Arena *arena);
 /* To at most the count that it was made for. Its contents are lost. */
 void population_resize(Population *population, size_t count);
 
+void population_log_priors(const Population *population, double *sums);
 /* Brings the positions into line with the latents. */
 void population_place(Population *population);
 /* The same for the positions and the log posteriors. */
@@ -30,6 +31,9 @@ void population_fit(const Population *population, const Weights *weights, Multiv
 MultivariateT wide_distribution(const Likelihood *likelihood, Arena *arena);
 /* Makes it so again, but stretched where it must be to reach these latents easily. They may be NULL. */
 void wide_distribution_reach(MultivariateT *wide, const Process *process, const double *latents);
+
+/* Centres the t on these latents, with this share of the prior's spread. */
+void prior_shaped(MultivariateT *t, const Process *process, const double *latents, double share);
 
 /* Makes -INFINITY of every value that is not finite, or stands for one that is not. */
 void rule_out_invalid(size_t count, double *logs);

@@ -158,6 +158,20 @@ void proposal_refine(Proposal *proposal, const Population *population, const Wei
     proposal->shares[0] = WHOLE_SHARE;
 }
 
+void proposal_add(Proposal *proposal, const MultivariateT *part, double share) {
+    MultivariateT *own = &proposal->parts[proposal->count];
+    size_t dimension = own->dimension;
+    for (size_t p = 0; p < dimension; p++) {
+        own->means[p] = part->means[p];
+        for (size_t q = 0; q <= p; q++)
+            own->root[p * dimension + q] =
+                own->kernels->dot(q + 1, part->root + p * dimension, part->root + q * dimension);
+    }
+    multivariate_t_factor(own);
+    own->kernels->scale_shift(proposal->count, proposal->shares, 1 - share, 0, proposal->shares);
+    proposal->shares[proposal->count++] = share;
+}
+
 /* Each part fills a stretch of a ring that is turned at random, so each point has every part's chance. */
 void proposal_draw(const Proposal *proposal, Stream *stream, size_t count, double *points, double *log_densities) {
     if (proposal->count == 1) {

@@ -5,12 +5,12 @@
 
 #include "posterior/sample/particles/population.h"
 
-enum { MOST_CLUSTERS = 8 };
+enum { MOST_CLUSTERS = 8, MOST_PARTS = MOST_CLUSTERS + 2 };
 
 typedef struct {
-    size_t count;                           /* of parts */
-    MultivariateT parts[1 + MOST_CLUSTERS]; /* the first covers all the particles */
-    double shares[1 + MOST_CLUSTERS];
+    size_t count;                    /* of parts */
+    MultivariateT parts[MOST_PARTS]; /* the first covers all the particles */
+    double shares[MOST_PARTS];
 
     size_t point_count; /* of the particles that clusters are made of */
     double *points, *scratch;
@@ -22,6 +22,8 @@ Proposal proposal_make(const Likelihood *likelihood, size_t particles, Arena *ar
 void proposal_fit(Proposal *proposal, const Population *population, const Weights *weights);
 /* After a fit. `weights` is NULL if they are equal. */
 void proposal_refine(Proposal *proposal, const Population *population, const Weights *weights);
+/* Gives one more part this share. The part takes the degrees of freedom of the others. */
+void proposal_add(Proposal *proposal, const MultivariateT *part, double share);
 
 /* As for a MultivariateT. */
 void proposal_draw(const Proposal *proposal, Stream *stream, size_t count, double *points, double *log_densities);

@@ -58,6 +58,15 @@ void scouts_follow(Scouts *scouts, const Population *items, const History *histo
         replace(scouts, FIRST_FOLLOWER + k, items, chosen[k]);
 }
 
+static void copy_latents(const Scouts *scouts, size_t scout, double *latents) {
+    for (size_t p = 0; p < scouts->population.dimension; p++)
+        latents[p] = scouts->population.latents[p * SCOUTS + scout];
+}
+
+void scouts_follower(const Scouts *scouts, double along, double *latents) {
+    copy_latents(scouts, FIRST_FOLLOWER + (size_t)(along * FOLLOWERS), latents);
+}
+
 static double best_log_posterior(const Population *particles, const Weights *weights) {
     double best = -INFINITY;
     for (size_t i = 0; i < particles->count; i++) {
@@ -98,8 +107,7 @@ bool scouts_observe(Scouts *scouts, const History *history, double rate, double 
     }
     if (isinf(least_deficit))
         return false;
-    for (size_t p = 0; p < population->dimension; p++)
-        scouts->suspect[p] = population->latents[p * SCOUTS + suspect];
+    copy_latents(scouts, suspect, scouts->suspect);
     scouts->alarms++;
     return true;
 }

@@ -24,6 +24,8 @@ void scouts_stand_down(Scouts *scouts);
 void scouts_recruit(Scouts *scouts, const Population *particles, Stream *stream);
 /* Makes some of the scouts those of the items that explain the latest observation best. The weights are scratch. */
 void scouts_follow(Scouts *scouts, const Population *items, const History *history, Weights *weights, double *scratch);
+/* The latents of one of those, from a share of 0 to below 1 along their list. */
+void scouts_follower(const Scouts *scouts, double along, double *latents);
 
 /* Scores the history's latest observation, to which the particles gave this log evidence. Returns whether a scout now
  * casts doubt on the particles. A particle's log posterior is the population's plus its log weight. */

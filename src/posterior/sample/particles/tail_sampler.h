@@ -1,6 +1,6 @@
-/* The predictive of an outcome that rests on parameter values which no particle holds. A small sample from a Student t
- * is moved, draw after draw, until it covers posterior × that outcome's likelihood; importance weights then give the
- * integral. One outcome's sample is the start for the next, and often serves it as it is. */
+/* The predictive of an outcome that rests on parameter values which no particle holds: the mass of posterior × that
+ * outcome's likelihood, found by a climber. One outcome's draws are the start for the next, and often serve it as they
+ * are. */
 #pragma once
 
 #include "posterior/sample/particles/population.h"
@@ -16,6 +16,9 @@ typedef struct {
     double log_evidence;
     Stream stream; /* of its own, since scoring must not change what the particles do */
 } TailSource;
+
+/* The first particle, from this one on and round, that has at least half of the mean weight. */
+size_t typical_particle(const Weights *weights, size_t from);
 
 typedef struct TailSampler TailSampler;
 

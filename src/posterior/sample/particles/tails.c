@@ -44,7 +44,9 @@ static double stake(const Audit *audit, size_t outcome, double log_predictive) {
     if (!(log_predictive > audit->own[outcome]) || audit->test_set->joint_weights[outcome] == 0)
         return 0;
     double lead = audit->log_share + log_predictive - audit->whole[outcome];
-    double gain = fmin(fmax(lead, 0) + exp(-fabs(lead)), log_predictive - audit->own[outcome]);
+    double gain = log_predictive - audit->own[outcome];
+    if (lead < gain)
+        gain = fmin(fmax(lead, 0) + exp(-fabs(lead)), gain);
     return audit->test_set->joint_weights[outcome] * gain;
 }
 
@@ -79,9 +81,7 @@ void tails_mend(TailSampler *sampler, const TailSource *source, const TestSet *t
     const Weights *weights = source->weights;
     Audit audit = {
         source, test_set, log_share, whole, own, ceilings, .depth = log(weights->effective / ENOUGH_SUPPORT)};
-    while (audit.typical + 1 < weights->count &&
-           weights->values[audit.typical] < 0.5 * weights->total / (double)weights->count)
-        audit.typical++;
+    audit.typical = typical_particle(weights, 0);
     size_t sites = test_set->sites.count, most_outcomes = 0;
     for (size_t s = 0; s < sites; s++)
         ceilings[s] = site_ceiling(&audit, s);

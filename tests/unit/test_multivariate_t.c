@@ -1,0 +1,55 @@
+/* The draws of a multivariate t against its density, and both against their closed forms. */
+#include "stats/multivariate_t.h"
+
+#include "language.h"
+
+enum { DRAWS = 100003 };
+
+/* With the scale matrix ((4, 3), (3, 9)), whose determinant is 27, about (1, -2). */
+static double squared_distance(double a, double b) {
+    return (9 * (a - 1) * (a - 1) - 6 * (a - 1) * (b + 2) + 4 * (b + 2) * (b + 2)) / 27;
+}
+
+static void check_draws(const Kernels *kernels, int df) {
+    Arena arena = {0};
+    Stream stream;
+    stream_open(&stream, (StreamKey){1, (uint64_t)df}, "test", NULL);
+    MultivariateT t = multivariate_t_make(kernels, 2, df, &arena);
+    t.means[0] = 1;
+    t.means[1] = -2;
+    t.root[0] = 4;
+    t.root[2] = 3;
+    t.root[3] = 9;
+    multivariate_t_factor(&t);
+    double *points = ARENA_NEW(&arena, double, (size_t)2 * DRAWS), *drawn = ARENA_NEW(&arena, double, DRAWS);
+    double *evaluated = ARENA_NEW(&arena, double, DRAWS);
+    multivariate_t_draw(&t, &stream, DRAWS, points, drawn);
+    multivariate_t_log_densities(&t, DRAWS, points, DRAWS, evaluated);
+
+    const double levels[] = {0.01, 0.5, 0.9, 0.999};
+    double below[LENGTH(levels)] = {0};
+    for (size_t i = 0; i < DRAWS; i++) {
+        double base = 1 + squared_distance(points[i], points[DRAWS + i]) / df;
+        double log_density = -log(2 * M_PI * sqrt(27)) - (df + 2) / 2.0 * log(base);
+        assert_true(fabs(drawn[i] - log_density) < 1e-5 && fabs(evaluated[i] - log_density) < 1e-5);
+        for (size_t k = 0; k < LENGTH(levels); k++)
+            below[k] += 1 - pow(base, -df / 2.0) < levels[k];
+    }
+    for (size_t k = 0; k < LENGTH(levels); k++)
+        assert_true(fabs(below[k] / DRAWS - levels[k]) < 4 * sqrt(levels[k] * (1 - levels[k]) / DRAWS));
+    arena_free(&arena);
+}
+
+static void draws_follow_the_density(void **state) {
+    (void)state;
+    KernelLevel best = KERNEL_SCALAR;
+    Error error;
+    assert_true(kernel_level_available(&best, &error));
+    for (int df = 1; df <= 8; df++)
+        check_draws(kernels_for(df % 3 == 0 ? KERNEL_SCALAR : best), df);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(draws_follow_the_density)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
