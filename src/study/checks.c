@@ -6,18 +6,24 @@
 #include "study/compile/priors.h"
 #include "study/drawn.h"
 
+/* NULL if y is normal, with known noise and a mean that is linear in the parameters. */
+static const char *why_not_linear(const Process *process) {
+    if (process->states.parameter_count > 0)
+        return "a state of it depends on the parameters";
+    if (!process->family->gaussian)
+        return "its response is not normal";
+    if (process->graph.nodes[process->arguments[1]].uses & USES_PARAMETERS)
+        return "its noise (the sd of y) is not known, but depends on a parameter";
+    return graph_is_affine(&process->graph, process->arguments[0]) ? NULL
+                                                                   : "the mean of y is not linear in the parameters";
+}
+
 static bool check_conjugate(Loader *loader, const Process *process, Place place) {
     Error *error = loader->error;
     const Parameter *other = process->parameters, *end = other + process->parameter_count;
     while (other < end && other->prior.kind == DISTRIBUTION_NORMAL)
         other++;
-    const char *cause = process->states.parameter_count > 0 ? "a state of it depends on the parameters"
-                        : !process->family->gaussian        ? "its response is not normal"
-                        : process->graph.nodes[process->arguments[1]].uses & USES_PARAMETERS
-                            ? "its noise (the sd of y) is not known, but depends on a parameter"
-                        : !graph_is_affine(&process->graph, process->arguments[0])
-                            ? "the mean of y is not linear in the parameters"
-                            : NULL;
+    const char *cause = why_not_linear(process);
     if (!cause && other == end)
         return true;
     Place reason = cause ? process->response_place : other->place;
@@ -109,25 +115,37 @@ static bool check_holdout(Loader *loader, const Condition *condition, Place plac
                    "with holdout the candidates are the rows that are not held out, so remove 'candidates'");
 }
 
-bool checks_pass(Loader *loader, const Condition *condition, Fields fields) {
+static bool check_design(Loader *loader, const Condition *condition, Place place) {
     const Model *model = condition->model;
     if (condition->design == DESIGN_DISCRIMINATE && model->kind == MODEL_FORMULA)
-        return fail_at(loader->error, place_of(condition, fields, "design"),
+        return fail_at(loader->error, place,
                        "the design 'discriminate' needs a model with members (one_of or nested), and '%s' has none",
                        excerpt(model->name).text);
     if (condition->design == DESIGN_FOCUSED && condition->focus < 0)
-        return fail_at(loader->error, place_of(condition, fields, "design"),
+        return fail_at(loader->error, place,
                        "the design 'focused' needs a 'focus': the name of the quantity to learn about");
     if (condition->design == DESIGN_FOCUSED && model->kind != MODEL_FORMULA)
-        return fail_at(loader->error, place_of(condition, fields, "design"),
+        return fail_at(loader->error, place,
                        "the design 'focused' cannot be used with '%s', a model with members; 'discriminate' learns "
                        "which member is right",
                        excerpt(model->name).text);
     if (condition->design == DESIGN_FOCUSED && model_has_states(model))
-        return fail_at(loader->error, place_of(condition, fields, "design"),
+        return fail_at(loader->error, place,
                        "the design 'focused' cannot be used with the model '%s', whose response depends on the trials "
                        "before; use 'adaptive'",
                        excerpt(model->name).text);
+    if (condition->design == DESIGN_ROBUST && model_has_states(model))
+        return fail_at(loader->error, place,
+                       "the design 'robust' cannot be used with the model '%s', whose response depends on the trials "
+                       "before, since it judges the past trials by the model as it stands now",
+                       excerpt(model->name).text);
+    return true;
+}
+
+bool checks_pass(Loader *loader, const Condition *condition, Fields fields) {
+    const Model *model = condition->model;
+    if (!check_design(loader, condition, place_of(condition, fields, "design")))
+        return false;
     if (condition->misfit != MISFIT_NONE && !fields_get(fields, "misfit_size"))
         return fail_at(loader->error, place_of(condition, fields, "misfit"),
                        "a misfit needs a 'misfit_size' in nats, such as misfit_size: 0.01");
