@@ -2,7 +2,7 @@
 # The assay errs by 15%, and reports anything under 0.5 mg/L as that limit. Times must rise.
 # In the deep truth some of the drug is held in tissue, and returns slowly. The values are made up, for a typical small drug.
 seed: 1
-experiments: 500
+experiments: 200
 steps: 5
 focus: clearance
 allowed: t > previous(t, 0)

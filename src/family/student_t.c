@@ -163,8 +163,8 @@ static double log_tail(Response response, double y, bool upper) {
     double tail = gsl_cdf_tdist_Q(z, a[DF]);
     if (tail > 1e-290)
         return log(tail);
-    /* The leading term of Mills' ratio. */
-    return log_density(response, y) + log(a[SCALE] * (1 / z + z / a[DF]));
+    /* Two terms of Mills' ratio. */
+    return log_density(response, y) + log(a[SCALE] * (1 / z + z / a[DF])) - a[DF] / (a[DF] + 2) / (z * z);
 }
 
 static double at_score(Response response, double score) {
