@@ -187,7 +187,7 @@ static void log_densities(Response response, const Kernels *kernels, size_t coun
         return;
     }
     Chances logs = log_chances_of(response);
-    logs = (Chances){fmax(logs.p, LEAST_EXPONENT), fmax(logs.q, -40)};
+    logs = (Chances){fmax(logs.p, LEAST_EXPONENT), fmax(logs.q, LEAST_EXPONENT)};
     kernels->scale_shift(count, y, logs.p - logs.q, n * logs.q, out);
 }
 

@@ -25,6 +25,13 @@ void count_chances(Response response, double from, size_t count, double *chances
         chances[k - 1] = variance > 1e-200 ? chances[k] * (variance / (a + b / (from + (double)k))) : 0;
 }
 
+double count_log_density_between(Response response, double y) {
+    const Mixing *mixing = response.family->mixing;
+    double log_density = 0;
+    mixing->log_densities(response, kernels_for(KERNEL_SCALAR), 1, &y, &log_density);
+    return log_density + mixing->log_base(response, y);
+}
+
 /* A smooth summand loses nothing that double precision can see when only every (sd / 2)th term is taken. */
 static double count_spacing(Extent extent) {
     return extent.resolution < 8 ? 1 : floor(extent.resolution / 2);

@@ -126,10 +126,16 @@ extern const Family bernoulli_family, bernoulli_logit_family, binomial_family, p
 /* Σ weight × log density over the outcomes. */
 double response_log_likelihood(Response response, const Outcomes *outcomes);
 
+/* The chance of a continuous value, not a censored one, between the ends. */
+double chance_between(Response response, Range ends);
+
+/* For a family of counts that has a Mixing: its log density, carried on smoothly between whole numbers. */
+double count_log_density_between(Response response, double y);
+
 /* The least and the greatest y. An argument may be NaN, for unknown. */
 Range response_range(Response response);
 
-/* The rule of a location-scale family at location 0 and scale 1, for the shape last seen. Starts zeroed. */
+/* The rule of a continuous family at location 0, for the shape last seen. Starts zeroed. */
 typedef struct {
     const Family *family;
     int order;

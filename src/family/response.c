@@ -28,29 +28,36 @@ Range response_range(Response response) {
     return (Range){fmax(range.least, ends[0]), fmin(range.greatest, ends[1])};
 }
 
-/* A Gauss rule is dear to make, and one serves every location and scale. */
-static size_t shifted_rule(Response response, int order, RuleCache *cache, double *values, double *weights) {
+/* A rule is dear to make, and one serves every location, and of a location-scale family every scale. */
+static void fill_cache(Response response, int order, RuleCache *cache) {
     const Family *family = response.family;
     const Mixing *mixing = family->mixing;
-    double location = response.arguments[mixing->location], scale = response.arguments[mixing->scale];
-    double shape = mixing->shape < 0 ? 0 : response.arguments[mixing->shape];
+    int kept = family->positive ? mixing->scale : mixing->shape;
+    double shape = kept < 0 ? 0 : response.arguments[kept];
+    if (cache->family == family && cache->order == order && cache->shape == shape)
+        return;
+    double standard[3] = {shape, shape, shape};
+    standard[mixing->location] = 0;
+    standard[mixing->scale] = family->positive ? shape : 1;
+    cache->family = family;
+    cache->order = order;
+    cache->shape = shape;
+    cache->count =
+        family->rule((Response){family, response.argument_count, standard}, order, cache->values, cache->weights);
+}
+
+static size_t shifted_rule(Response response, int order, RuleCache *cache, double *values, double *weights) {
+    const Family *family = response.family;
+    double location = response.arguments[family->mixing->location], scale = response.arguments[family->mixing->scale];
     if (scale == 0) {
-        values[0] = location;
+        values[0] = family->transform(response, 0.5);
         weights[0] = 1;
         return 1;
     }
-    if (cache->family != family || cache->order != order || cache->shape != shape) {
-        double standard[3] = {shape, shape, shape};
-        standard[mixing->location] = 0;
-        standard[mixing->scale] = 1;
-        cache->family = family;
-        cache->order = order;
-        cache->shape = shape;
-        cache->count =
-            family->rule((Response){family, response.argument_count, standard}, order, cache->values, cache->weights);
-    }
+    fill_cache(response, order, cache);
+    double factor = family->positive ? exp(location) : scale;
     for (size_t k = 0; k < cache->count; k++) {
-        values[k] = location + scale * cache->values[k];
+        values[k] = family->positive ? fmax(factor * cache->values[k], DBL_MIN) : location + factor * cache->values[k];
         weights[k] = cache->weights[k];
     }
     return cache->count;
@@ -59,7 +66,7 @@ static size_t shifted_rule(Response response, int order, RuleCache *cache, doubl
 Outcomes response_outcomes(Response response, int order, RuleCache *cache, double *values, double *weights) {
     const Family *family = response.family;
     Outcomes outcomes = {.values = values, .weights = weights, .total = 1};
-    if (family->location_scale && !family->positive)
+    if (family->location_scale || (family->positive && family->mixing))
         outcomes.count = shifted_rule(response, order, cache, values, weights);
     else
         outcomes.count = family->rule(response, order, values, weights);

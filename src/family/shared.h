@@ -117,8 +117,6 @@ Outcomes log_moments(const Outcomes *outcomes);
 void block_log_tail(const ResponseBlock *block, double y, bool upper, double *out);
 /* log(Φ(to) - Φ(from)), in either tail. */
 double log_phi_between(double from, double to);
-/* The chance of a value between the ends, in either tail. */
-double chance_between(Response response, Range ends);
 /* The trapezoid rule over normal scores, up to this one, with nodes as far apart as those of Gauss's of this order. */
 size_t score_rule(Response response, double order, double greatest_score, double *values, double *weights);
 /* From a fine rule of the family's own. */

@@ -3,8 +3,11 @@
 #include <gsl/gsl_cdf.h>
 #include <math.h>
 
-#include "measure/test_set_builder.h"
+#include "family/parts.h"
+#include "measure/truth.h"
 #include "posterior/nested/nested.h"
+
+enum { ORDER = 4 };
 
 typedef struct {
     double x[MAX_INPUTS], truth[MAX_PARAMETERS];
@@ -15,7 +18,7 @@ typedef struct {
 struct Pilot {
     const Condition *condition;
     Evaluator truth;
-    TestSetBuilder builder;
+    RuleCache caches[MAX_FLAT_PARTS];
     double *basis, *basis_scratch;
     Pair pairs[PILOT_PAIRS];
 };
@@ -38,7 +41,6 @@ Pilot *pilot_new(const Condition *condition, const Target *target, Arena *arena)
     Pilot *pilot = ARENA_NEW(arena, Pilot, 1);
     pilot->condition = condition;
     pilot->truth = evaluator_make(condition->truth, condition->target, true, arena);
-    pilot->builder.order = 4;
     if (condition->model->kind == MODEL_NESTED) {
         pilot->basis = ARENA_NEW(arena, double, (size_t)condition->model->member_count);
         pilot->basis_scratch = ARENA_NEW(arena, double, (size_t)condition->model->nested->graph.count);
@@ -68,16 +70,47 @@ static double nested_loss(Pilot *pilot, const Pair *pair, const Outcomes *outcom
     return pow(outcomes->mean / sqrt(variance) - curve, 2) / 2 + log(variance) / 2;
 }
 
+static double loss_against(Pilot *pilot, Pair *pair, const Outcomes *outcomes) {
+    if (pilot->basis)
+        return nested_loss(pilot, pair, outcomes);
+    Response model = evaluator_response(&pair->evaluator, pair->x, pair->model);
+    return -response_log_likelihood(model.family->censored ? part_of(model, 0) : model, outcomes);
+}
+
+static bool are_counts(Response truth, const Pair *pair) {
+    return truth.family->discrete && truth.family->mixing && pair->evaluator.process->family->mixing;
+}
+
+/* The loss of a count is nearly linear in it, so one at the truth's mean stands for the many that it may show. */
+static double loss_at_mean(Response truth, Pair *pair) {
+    double mean = 0, variance = 0;
+    truth.family->moments(truth, &mean, &variance);
+    Response model = evaluator_response(&pair->evaluator, pair->x, pair->model);
+    double loss = model.family->objection(model, false) ? NAN : -count_log_density_between(model, mean);
+    return isfinite(loss) ? loss : mean;
+}
+
+/* Only the shape of the loss matters, so a mixed or censored truth is taken part by part, each by its own quick rule,
+ * and by the share of it that is seen. */
 static double loss_of(Pilot *pilot, Pair *pair) {
     Response truth = evaluator_response(&pilot->truth, pair->x, pair->truth);
     if (truth.family->objection(truth, true))
         return 0;
-    double values[MAX_OUTCOMES], weights[MAX_OUTCOMES];
-    Outcomes outcomes = test_set_builder_outcomes(&pilot->builder, truth, values, weights);
-    double loss = pilot->basis
-                      ? nested_loss(pilot, pair, &outcomes)
-                      : -response_log_likelihood(evaluator_response(&pair->evaluator, pair->x, pair->model), &outcomes);
-    return isfinite(loss) ? loss : outcomes.mean;
+    Parts parts = {0};
+    parts_add(&parts, truth, 1);
+    double values[MAX_OUTCOMES], weights[MAX_OUTCOMES], sum = 0;
+    for (int p = 0; p < parts.count; p++) {
+        Part part = parts.parts[p];
+        if (are_counts(part.response, pair)) {
+            sum += part.weight * loss_at_mean(part.response, pair);
+            continue;
+        }
+        Outcomes outcomes = response_outcomes(part.response, ORDER, &pilot->caches[p], values, weights);
+        double loss = loss_against(pilot, pair, &outcomes);
+        double seen = parts.censored ? chance_between(part.response, parts.ends) : 1;
+        sum += part.weight * (seen * (isfinite(loss) ? loss : outcomes.mean) + (1 - seen));
+    }
+    return sum;
 }
 
 void pilot_add(Pilot *pilot, int input, double value, double weight, double *sums) {

@@ -13,7 +13,7 @@
 #include "stats/gauss.h"
 
 /* Panels have an even number of nodes, so none lies at a centre that a formula might single out, as `x == 0` does. */
-enum { INPUT_NODES = 12, LARGEST_SUM = 20000 };
+enum { INPUT_NODES = 12, EVEN_PANELS = 12, LARGEST_SUM = 20000 };
 /* An input that is not uniform is integrated over its normal score, this far either way. */
 #define SCORE_REACH 6.5
 
@@ -54,7 +54,8 @@ static void integrate(const Fitter *fitter, Panel panel, size_t pieces, double *
         panel.to = panel.from + width;
         for (size_t node = 0; node < fitter->order; node++) {
             double weight = 0, value = place_node(fitter, &panel, node, &weight);
-            pilot_add(fitter->pilot, fitter->input, value, weight, sums);
+            if (fitter->pilot)
+                pilot_add(fitter->pilot, fitter->input, value, weight, sums);
             sums[PILOT_PAIRS] += weight;
         }
     }
@@ -160,7 +161,9 @@ static Rule fit_rule(const Condition *condition, const Target *target, Effort ef
     int continuous = continuous_inputs(space);
     if (continuous == 0)
         return target_rule(target, LARGEST_SUM, arena);
-    Fitter fitter = {pilot_new(condition, target, arena), 0, INPUT_NODES, NULL, NULL};
+    /* States change the shape of the losses as an experiment goes, so no pilot can tell where to put the nodes. */
+    bool changes = state_count(&condition->truth->states) > 0 || model_has_states(condition->model);
+    Fitter fitter = {changes ? NULL : pilot_new(condition, target, arena), 0, INPUT_NODES, NULL, NULL};
     if (condition->model->kind == MODEL_NESTED) {
         /* One panel that is exact for the square of the highest order, with room for its logarithm. */
         fitter.order += 2 * (size_t)condition->model->nested->max_order;
@@ -169,6 +172,8 @@ static Rule fit_rule(const Condition *condition, const Target *target, Effort ef
     }
     if (continuous > 1)
         effort.least_panels = continuous == 2 ? smaller(effort.least_panels, 2) : 1;
+    if (changes)
+        effort.least_panels = ((continuous == 1 ? EVEN_PANELS : EVEN_PANELS / 3) * INPUT_NODES - 1) / fitter.order + 1;
     fitter.nodes = ARENA_NEW(arena, double, fitter.order);
     fitter.weights = ARENA_NEW(arena, double, fitter.order);
     gauss_legendre(fitter.order, fitter.nodes, fitter.weights);
@@ -188,7 +193,8 @@ static Rule fit_rule(const Condition *condition, const Target *target, Effort ef
 }
 
 static bool has_gaussian_predictive(const Model *model) {
-    if (model->kind != MODEL_FORMULA || !process_is_affine(model->process))
+    if (model->kind != MODEL_FORMULA || !process_is_affine(model->process) ||
+        model->process->states.parameter_count > 0)
         return false;
     for (int p = 0; p < model->process->parameter_count; p++)
         if (model->process->parameters[p].prior.kind != DISTRIBUTION_NORMAL)
@@ -217,7 +223,8 @@ Quadrature quadrature_for_risks(const Condition *condition, const Target *target
     if (condition->inference == INFERENCE_EXACT)
         effort = (Effort){1e-5, 4, 48, LARGEST_SUM, 8192};
     Rule rule = tidied(fit_rule(condition, target, effort, arena), arena);
-    return (Quadrature){rule, gaussian ? 4 : rule.points.count > 256 ? 6 : 12};
+    int order = rule.points.count > 256 ? 6 : 12;
+    return (Quadrature){rule, gaussian ? 4 : order};
 }
 
 Quadrature quadrature_for_best_fit(const Condition *condition, const Target *target, Arena *arena) {

@@ -13,10 +13,6 @@ void test_set_builder_free(TestSetBuilder *builder) {
     free(builder->test_weights);
 }
 
-Outcomes test_set_builder_outcomes(TestSetBuilder *builder, Response response, double *values, double *weights) {
-    return response_outcomes(response, builder->order, &builder->cache, values, weights);
-}
-
 static void begin(TestSetBuilder *builder, Rule rule, bool sites_last) {
     if (!builder->outcomes) {
         builder->outcomes = NEW(Outcomes, rule.points.count);
@@ -58,8 +54,8 @@ const TestSet *test_set_by_rule(TestSetBuilder *builder, Truth *truth) {
         if (!truth_response(truth, points_row(&rule->points, s), &response))
             return NULL;
         make_room(builder, used + MAX_OUTCOMES);
-        builder->outcomes[s] =
-            test_set_builder_outcomes(builder, response, builder->values + used, builder->weights + used);
+        builder->outcomes[s] = response_outcomes(response, builder->order, &builder->cache, builder->values + used,
+                                                 builder->weights + used);
         builder->first_outcome[s + 1] = used += builder->outcomes[s].count;
         builder->test_set.entropy += rule->weights[s] * response.family->entropy(response);
     }

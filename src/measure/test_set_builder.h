@@ -25,6 +25,3 @@ const TestSet *test_set_by_rule(TestSetBuilder *builder, Truth *truth);
 /* `count` draws of x and y, which must be the same in every call. */
 const TestSet *test_set_by_test_points(TestSetBuilder *builder, Truth *truth, const Target *target, StreamKey key,
                                        size_t count);
-
-/* A rule for y under one response, in the caller's arrays of MAX_OUTCOMES. */
-Outcomes test_set_builder_outcomes(TestSetBuilder *builder, Response response, double *values, double *weights);

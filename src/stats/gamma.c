@@ -37,6 +37,11 @@ void stirling_errors(const Kernels *kernels, size_t count, const double *x, doub
     enum { PIECE = 256 };
     for (size_t start = 0; start < count; start += PIECE, x += PIECE, out += PIECE) {
         size_t length = smaller(PIECE, count - start);
+        if (kernels->range(length, x).least >= SERIES_START) {
+            for (size_t i = 0; i < length; i++)
+                out[i] = stirling_series(x[i]);
+            continue;
+        }
         double ratios[PIECE], products[PIECE];
         for (size_t i = 0; i < length; i++) {
             double inverse = 1 / (x[i] + SERIES_START);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "family/mixture/rounding.h"
 #include "family/parts.h"
 #include "family/shared.h"
 
@@ -22,23 +23,24 @@ static CellSums sums_of(const Cells *cells, size_t cell) {
 }
 
 static double power_of_two_under(double value) {
-    uint64_t bits = 0;
-    memcpy(&bits, &value, sizeof bits);
-    bits &= UINT64_C(0x7FF) << 52;
+    uint64_t bits = bits_of(value) & UINT64_C(0x7FF) << 52;
     memcpy(&value, &bits, sizeof value);
     return value;
 }
 
-/* Along each argument, the middle of the cell, which tells its width too. */
+/* The key is a hash of the cell's middle, which tells its widths too. */
 static CellSums cell_of(Cells *cells, Response response) {
-    double units[MAX_ARGUMENTS], key[MAX_ARGUMENTS];
+    double units[MAX_ARGUMENTS];
+    uint64_t key = 0;
     response.family->units(response, units);
     for (int v = 0; v < cells->varying_count; v++) {
         double value = response.arguments[cells->varying[v]], width = power_of_two_under(units[cells->varying[v]]);
-        key[v] = width > 0 ? (floor(value / width) + 0.5) * width : value;
+        uint64_t middle = bits_of(width > 0 ? (value / width - 0.5 + ROUNDER - ROUNDER + 0.5) * width : value);
+        key = (key ^ middle ^ middle >> 32) * UINT64_C(0x9E3779B97F4A7C15);
+        key ^= key >> 29;
     }
     size_t known = cells->index.count, size = cell_size(cells);
-    size_t cell = index_add(&cells->index, key, (size_t)cells->varying_count * sizeof *key);
+    size_t cell = index_add(&cells->index, &key, sizeof key);
     if (cell == known) {
         cells->sums = reserve(cells->sums, &cells->capacity, (cell + 1) * size, sizeof(double));
         memset(cells->sums + cell * size, 0, size * sizeof(double));

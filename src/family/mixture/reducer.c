@@ -5,13 +5,11 @@
 #include <string.h>
 
 #include "family/mixture/cells.h"
+#include "family/mixture/rounding.h"
 #include "family/parts.h"
 #include "family/shared.h"
 
 enum { SLOTS = 4096, MOST_CELLS = SLOTS / 2, MOST_BANDS = 8 };
-
-/* Adding this rounds a number to a whole one, which the low bits of the sum then hold. */
-#define ROUNDER 0x1.8p52
 
 typedef struct {
     uint64_t position, kind;
@@ -41,12 +39,6 @@ void reducer_free(Reducer *reducer) {
     if (reducer)
         cells_free(&reducer->general);
     free(reducer);
-}
-
-static uint64_t bits_of(double value) {
-    uint64_t bits = 0;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
 }
 
 /* Rounds down to one of eight levels in each octave. */
