@@ -105,6 +105,22 @@ def test_members_of_different_families_are_told_apart(tmp_path, members):
         )
 
 
+@pytest.mark.heavy
+@pytest.mark.parametrize("name", NEW)
+def test_every_design_runs_and_every_misfit_has_its_size(tmp_path, name):
+    designs = [{"name": design, "design": design} for design in ("predictive", "representative", "robust")]
+    designs += [{"name": "focused", "design": "focused", "focus": "a"}]
+    kinds = ["lapses"] if name == "guesses" else ["rough", "lapses"]
+    misfits = [{"name": kind, "design": "random", "misfit": kind, "misfit_size": 0.003} for kind in kinds]
+    top = {"experiments": 1, "steps": 3, "particles": 300, "record": ["risk", "misspecification"]}
+    for run in conditions(
+        simulate(study(NEW[name], NEW[name], {"x": "grid(-1, 1, 7)"}, designs + misfits, **top), tmp_path)
+    ):
+        assert np.isfinite(run.risk).all()
+        assert -1e-5 <= run.misspecification <= (0.00303 if run.condition in kinds else 1e-5)
+        assert run.condition != "rough" or run.misspecification > 0.002
+
+
 def refusal(folder, truth, model, **top):
     return albatross("check", write_study(folder, study(truth, model, **top)), cwd=folder, status=2).stderr
 
@@ -194,7 +210,14 @@ def test_particles_under_a_truncated_prior(tmp_path, prior):
 def test_a_truncated_input_is_drawn_searched_and_integrated(tmp_path):
     truth, model = {"y": "normal(x, 1)"}, {"a": "normal(0, 1)", "y": "normal(a * x^2, 1)"}
     designs = [{"name": name, "design": name} for name in ("random", "adaptive")]
-    text = study(truth, model, {"x": "truncated(truncated(normal(0, 1), 0.5, 3), -inf, 2)"}, designs, steps=300, inference="exact")
+    text = study(
+        truth,
+        model,
+        {"x": "truncated(truncated(normal(0, 1), 0.5, 3), -inf, 2)"},
+        designs,
+        steps=300,
+        inference="exact",
+    )
     random, adaptive = conditions(simulate(text, tmp_path))
     law = stats.truncnorm(0.5, 2)
     assert stats.kstest(random.x.values[:, 1:].ravel(), law.cdf).pvalue > 1e-3

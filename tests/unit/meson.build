@@ -1,6 +1,8 @@
 foreach name : [
+  'chance',
   'conjugate',
   'distribution',
+  'family',
   'formula',
   'kernels',
   'multivariate_t',
