@@ -1,4 +1,5 @@
-# Kinds of wrongness that were first run after the robust design's constants were fixed.
+# Kinds of wrongness that were first run after the robust design's constants were fixed. Only growing_noise
+# has led to a change since: the cube root in the residuals of the noise.
 seed: 1
 experiments: 1000
 steps: 100

@@ -29,7 +29,7 @@ class Task:
 FEWER = "particles=500"
 TASKS = {
     "doubt": Task(1000),
-    "active-learning-bias": Task(1000, ("model=quadratic", "inference=exact")),
+    "active-learning-bias": Task(400, ("model=quadratic", "inference=exact")),
     "item-response": Task(400, ("truth=honest",)),
     "weibull": Task(400, ("truth=steep",)),
     "preference": Task(300, ("truth=utility",)),

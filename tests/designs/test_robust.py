@@ -184,3 +184,19 @@ def test_a_noiseless_model_gets_the_draws_of_random_more_and_more(tmp_path, doub
 def test_its_draws_keep_to_the_candidates(tmp_path):
     options = ["--set", "doubt=1", "--set", "design=robust", "--set", "candidates={x: 'choice(0.2, 0.5, 0.6)'}"]
     assert set(simulate(NOISELESS, tmp_path, *options).x.values[:, :, 1:].flat) == {0.2, 0.5, 0.6}
+
+
+def test_noise_that_is_least_in_the_middle_is_noticed(tmp_path):
+    """Both ends are equally noisy, so only a quiet answer in between shows that the model's one noise is wrong."""
+    study = """
+        experiments: 40
+        steps: 30
+        particles: 300
+        design: robust
+        record: [y]
+        inputs: {x: 'uniform(-1, 1)'}
+        truths: {uneven: {y: 'normal(x, 0.1 + x^2)'}}
+        models: {line: {a: 'normal(0, 1)', b: 'normal(0, 1)', s: 'lognormal(0, 1)', y: 'normal(a + b*x, s)'}}
+    """
+    # As above, the mean of x² is 1/3 under the target, and over 1/2 while the model is trusted.
+    assert (simulate(study, tmp_path).x[:, :, 1:] ** 2).mean() < 0.5

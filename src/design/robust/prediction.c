@@ -12,6 +12,9 @@ static const double VARIANCE_FLOOR = 0.05;
 static const double TINY = 1e-30;
 /* In noise variances. One outlier should not pass for a trend in the noise. */
 static const double GREATEST_SQUARE = 16;
+/* The cube root of a squared normal residual is all but normal (Wilson and Hilferty), with these moments. The square
+ * itself is never more than 1 below its mean, so it would hide an input with far less noise than the rest. */
+static const double CUBE_ROOT_MEAN = 0.80238, CUBE_ROOT_SD = 0.43249;
 /* Tails that are too heavy for a variance are taken for Student's with 2 degrees of freedom. */
 static const double INVERSE_DF_WITHOUT_VARIANCE = 0.5;
 
@@ -270,7 +273,7 @@ double channel_residual(ChannelKind kind, int channel, const Expectation *expect
     double weight = (1 + expectation->inverse_df) / (1 + expectation->inverse_df * z * z);
     if (kind == CHANNEL_LOCATION)
         return weight * z / (expectation->scale * expectation->inverse_sd);
-    return (fmin(weight * z * z, GREATEST_SQUARE) - 1) / expectation->inverse_sd;
+    return (cbrt(fmin(weight * z * z, GREATEST_SQUARE)) - CUBE_ROOT_MEAN) / CUBE_ROOT_SD;
 }
 
 double channel_residual_variance(ChannelKind kind, const Expectation *expectation) {
