@@ -17,7 +17,9 @@ static void leave_c_locale(locale_t previous) {
 }
 
 size_t minus_length(const char *text) {
-    return *text == '-' ? 1 : starts_with(text, UNICODE_MINUS) ? strlen(UNICODE_MINUS) : 0;
+    if (*text == '-')
+        return 1;
+    return starts_with(text, UNICODE_MINUS) ? strlen(UNICODE_MINUS) : 0;
 }
 
 static const char *skip_digits(const char *at) {

@@ -94,6 +94,14 @@ static bool fill_one_of(Loader *loader, const Spec *spec, const InputNames *inpu
     return name_member_quantities(loader, model);
 }
 
+static bool fill_model(Loader *loader, const Spec *spec, const InputNames *inputs, Model *model, EntryList *meaning) {
+    if (spec->kind == MODEL_FORMULA)
+        return fill_formula(loader, spec, inputs, model, meaning);
+    if (spec->kind == MODEL_NESTED)
+        return fill_nested(loader, spec, inputs, model, meaning);
+    return fill_one_of(loader, spec, inputs, model, meaning);
+}
+
 const CompiledModel *compile_model(Loader *loader, const Spec *spec, const InputNames *inputs) {
     Work work = {"model", spec, .second = inputs_identity(loader, inputs)};
     const CompiledModel *known = recall(loader, work);
@@ -103,9 +111,7 @@ const CompiledModel *compile_model(Loader *loader, const Spec *spec, const Input
     Model *model = &compiled->model;
     *model = (Model){.name = spec->name, .place = spec->place, .kind = spec->kind};
     EntryList meaning = {0};
-    bool done = spec->kind == MODEL_FORMULA  ? fill_formula(loader, spec, inputs, model, &meaning)
-                : spec->kind == MODEL_NESTED ? fill_nested(loader, spec, inputs, model, &meaning)
-                                             : fill_one_of(loader, spec, inputs, model, &meaning);
+    bool done = fill_model(loader, spec, inputs, model, &meaning);
     compiled->meaning = meaning_of_entries(loader, &meaning, "model");
     return done ? remember(loader, work, compiled) : NULL;
 }

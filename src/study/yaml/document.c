@@ -285,7 +285,11 @@ const Item *item_get(const Item *mapping, const char *key) {
 }
 
 void item_write(const Item *item, Text *text) {
-    text_add(text, item->kind == ITEM_SCALAR ? item->text : item->kind == ITEM_LIST ? "[" : "{");
+    if (item->kind == ITEM_SCALAR) {
+        text_add(text, item->text);
+        return;
+    }
+    text_add(text, item->kind == ITEM_LIST ? "[" : "{");
     for (size_t i = 0; i < item->count; i++) {
         text_add(text, i > 0 ? ", " : "");
         if (item->kind == ITEM_MAPPING) {
@@ -294,5 +298,5 @@ void item_write(const Item *item, Text *text) {
         }
         item_write(item->pairs[i].value, text);
     }
-    text_add(text, item->kind == ITEM_SCALAR ? "" : item->kind == ITEM_LIST ? "]" : "}");
+    text_add(text, item->kind == ITEM_LIST ? "]" : "}");
 }
