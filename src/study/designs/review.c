@@ -1,9 +1,12 @@
 #include "study/designs/review.h"
 
+#include <gsl/gsl_sort.h>
 #include <math.h>
 
 #include "base/nearest.h"
 #include "base/number.h"
+
+enum { MOST_LEVELS_TO_COMPARE = 1024 };
 
 typedef struct {
     const char *design, *line;
@@ -57,6 +60,37 @@ static bool check_responses(DesignCompiler *compiler) {
     return true;
 }
 
+/* Between the values that a table or a short list gives an input; 0 if there is no such list. */
+static double least_gap(const InputSpace *space, int input) {
+    const Distribution *marginal = space->marginals ? &space->marginals[input] : NULL;
+    size_t count = marginal ? marginal->count : space->rows.count;
+    if ((marginal && marginal->kind != DISTRIBUTION_DISCRETE) || count > MOST_LEVELS_TO_COMPARE)
+        return 0;
+    double values[MOST_LEVELS_TO_COMPARE], gap = INFINITY;
+    for (size_t i = 0; i < count; i++)
+        values[i] = marginal ? marginal->values[i] : points_row(&space->rows, i)[input];
+    gsl_sort(values, 1, count);
+    for (size_t i = 1; i < count; i++)
+        if (values[i] > values[i - 1])
+            gap = fmin(gap, values[i] - values[i - 1]);
+    return isfinite(gap) ? gap : 0;
+}
+
+static void warn_if_staircase_is_stuck(DesignCompiler *compiler) {
+    const Condition *condition = compiler->condition;
+    const DesignLine *line = design_line(compiler->design, "size");
+    double size = constant_of(compiler, line);
+    int node = size > 0 ? design_main_input(compiler) : -1;
+    if (node < 0)
+        return;
+    double gap = least_gap(condition->candidate_space ? condition->candidate_space : condition->target,
+                           compiler->block.scope.builder.nodes[node].index);
+    if (size <= gap / 2)
+        loader_warn(compiler->block.loader, line->place,
+                    "the staircase cannot move both ways: its 'size' is %g, and its levels are %g or more apart", size,
+                    gap);
+}
+
 /* A misspelt keyword, or line of a shipped design, is a new line that changes nothing. */
 static void warn_if_unused(DesignCompiler *compiler, const DesignLine *line) {
     static const char *const keywords[] = {"allowed", "cohort", "stop", "abandon", "estimate", "score", "next", "like"};
@@ -81,5 +115,7 @@ bool design_review(DesignCompiler *compiler) {
     const DesignLines *design = compiler->design;
     for (size_t i = 0; i < design->count; i++)
         warn_if_unused(compiler, &design->lines[i]);
+    if (design->takes_input && equal(design->origin, "staircase"))
+        warn_if_staircase_is_stuck(compiler);
     return !design->takes_input || (check_limits(compiler) && check_responses(compiler));
 }
