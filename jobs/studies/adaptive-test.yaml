@@ -1,6 +1,6 @@
 # A test that ends once ability is known to a posterior SD of 0.3, or after 60 items. y = 1 is a right answer.
 # `greedy` always asks the most informative item, so a few items are seen by nearly everyone. `guarded` limits that
-# exposure: it draws its item from the ten most informative that are left.
+# exposure: it draws its item from the 40 most informative that are left.
 #
 # items.csv is simulated: see item-response.yaml.
 experiments: 1000
@@ -29,7 +29,7 @@ designs:
   greedy:
     like: adaptive
   guarded:
-    choices: 10
+    choices: 40
     allowed: rank(-information()) <= choices
     score: random()
 

@@ -9,7 +9,8 @@ import numpy as np
 from scipy import stats
 
 # In place of this script's own folder, where its name would hide the tests' package.
-sys.path[0] = str(Path(__file__).resolve().parent.parent)
+sys.path.pop(0)
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 from bench.meter import meter
 from harness import STUDIES, command, environment
 from protocols.support import options, run
@@ -52,7 +53,7 @@ def focused() -> None:
 
 
 def picks() -> None:
-    for particles in (4000, 16_000):
+    for particles in (1000, 4000):
         for focus in ("middle", "width", "upper"):
             with tempfile.TemporaryDirectory() as folder:
                 results = run(PARTICLES, Path(folder), focus=focus, experiments=15, steps=50, particles=particles)

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from harness import STUDIES
+from harness import STUDIES, albatross
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
@@ -161,6 +161,15 @@ def test_crm_with_other_lines(tmp_path, lines, settings, rule):
         assert len(y) == 30
         assert_array_equal(dose, wanted)
         assert_array_equal(experiment.estimate, nearest)
+
+
+@pytest.mark.parametrize("name", ["staircase", "three_plus_three", "crm", "constant_stimuli"])
+def test_the_printed_text_of_a_design_is_that_design(tmp_path, name):
+    lines = albatross("check", "--design", name).stdout.partition("\n")[2]
+    study = trial_with(lines).replace("designs:\n", f"designs:\n  theirs: {{like: {name}, input: dose}}\n")
+    results = run(study, tmp_path, experiments=10, design="[ours, theirs]", record="[estimate]", **{"truth.p": "mild"})
+    assert_array_equal(results.x[0], results.x[1])
+    assert_array_equal(results.estimate[0], results.estimate[1])
 
 
 BOIN = """\
