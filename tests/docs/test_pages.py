@@ -59,7 +59,7 @@ while (($#)); do
     esac
     shift
 done
-case ${words[0]} in run | check) words+=(--experiments "$count") ;; esac
+case ${words[*]} in "check --design"*) ;; "run "* | "check "*) words+=(--experiments "$count") ;; esac
 exec "$PROGRAM" "${words[@]}"
 """
 WORKSTATION = """
@@ -83,6 +83,10 @@ class Block:
     @property
     def is_study(self):
         return self.language == "yaml" and all(re.search(f"^ *{key}:", self.text, re.M) for key in ("inputs", "models"))
+
+    def is_for_real_data(self, page):
+        """Such a study may have too few candidates for the default steps, or members, which cannot be a truth."""
+        return not re.search("^truths:", self.text, re.M) and f"albatross fit {self.file_name}" in page
 
 
 def blocks_of(text):
@@ -162,25 +166,19 @@ class Reader:
             elif block.language == "python":
                 python += "\n" * (block.line - python.count("\n")) + block.text
         for block in blocks:
-            if block.is_study:
+            if block.is_study and not block.is_for_real_data(text):
                 self.try_study(block, f"{page_name}:{block.line}")
         if python:
             self.run(sys.executable, "-c", python, where=page_name)
 
     def try_study(self, block, where):
-        """A study with no truth cannot be simulated, so some command on its page must fit it."""
         (self.checkout / block.file_name).write_text(block.text)
-        if re.search("^truths:", block.text, re.MULTILINE):
-            self.shell(f"albatross run {block.file_name} -o whole-study.h5 --overwrite", where)
+        self.shell(f"albatross run {block.file_name} -o whole-study.h5 --overwrite", where)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_everything_on_the_page_runs(page, tmp_path):
-    text = page.read_text()
-    for block in blocks_of(text):
-        if block.is_study and not re.search("^truths:", block.text, re.MULTILINE):
-            assert f"albatross fit {block.file_name}" in text, f"line {block.line}: no command uses this study"
-    Reader(tmp_path).follow(text, page.name)
+    Reader(tmp_path).follow(page.read_text(), page.name)
 
 
 @pytest.mark.parametrize(
