@@ -11,7 +11,9 @@ static const char *objection(Response response, bool in_truth) {
 
 static double log_density(Response response, double y) {
     double p = clamp_chance(response.arguments[0]);
-    return y == 1 ? log(p) : y == 0 ? log1p(-p) : -INFINITY;
+    if (y != 0 && y != 1)
+        return -INFINITY;
+    return y == 1 ? log(p) : log1p(-p);
 }
 
 static bool block_valid(const ResponseBlock *block) {

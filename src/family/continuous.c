@@ -6,7 +6,7 @@ Outcomes log_moments(const Outcomes *outcomes) {
     for (size_t k = 0; k < outcomes->count; k++) {
         if (outcomes->values[k] > 0)
             add_to_moments(&logs, log(outcomes->values[k]), outcomes->weights[k]);
-        else if (outcomes->weights[k] > NEGLIGIBLE_CHANCE * outcomes->total)
+        else if (outcomes->weights[k] > NEGLIGIBLE_NEGATIVES * outcomes->total)
             return (Outcomes){.total = outcomes->total, .mean = -INFINITY};
     }
     return logs;

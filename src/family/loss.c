@@ -9,7 +9,8 @@ double site_loss(const LossBlock *block, size_t i) {
     const Outcomes *truth = &block->outcomes[i];
     response_log_densities(response, block->response.kernels, truth->count, truth->values, logs);
     for (size_t o = 0; o < truth->count; o++)
-        loss -= unless_negligible(truth->weights[o], logs[o]);
+        if (!(response.family->positive && logs[o] == -INFINITY && truth->weights[o] < NEGLIGIBLE_NEGATIVES))
+            loss -= unless_negligible(truth->weights[o], logs[o]);
     return loss;
 }
 

@@ -120,7 +120,9 @@ static double at_score(Response response, double score) {
 
 /* At an end: the standard normal density, times z^(power - 1). */
 static double edge_term(double z, int power) {
-    return fabs(z) < 40 ? (power == 2 ? z : 1) * exp(-0.5 * z * z - LOG_ROOT_TWO_PI) : 0;
+    if (fabs(z) > 40)
+        return 0;
+    return (power == 2 ? z : 1) * exp(-0.5 * z * z - LOG_ROOT_TWO_PI);
 }
 
 static double partial_moment(Response response, Range ends, int power) {

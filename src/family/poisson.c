@@ -21,7 +21,9 @@ static double log_density(Response response, double y) {
     double rate = response.arguments[0];
     if (!is_count(y))
         return -INFINITY;
-    return y > HUGE_COUNT ? log_poisson(y, rate) : (y > 0 ? y * log(rate) : 0) - rate - log_factorial(y);
+    if (y > HUGE_COUNT)
+        return log_poisson(y, rate);
+    return (y > 0 ? y * log(rate) : 0) - rate - log_factorial(y);
 }
 
 static void moments(Response response, double *mean, double *variance) {

@@ -9,6 +9,9 @@
 /* An outcome less likely than this is left out of a rule. */
 #define NEGLIGIBLE_CHANCE 1e-12
 
+/* A positive model is not held to a share this small of a truth that lies below 0, which no risk's rule reaches. */
+#define NEGLIGIBLE_NEGATIVES 1e-7
+
 /* A chance may pass 0 or 1 by this much, as rounding alone makes `g + (1 - g)` do. */
 #define CHANCE_ROUNDING 1e-14
 

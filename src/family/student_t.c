@@ -47,7 +47,10 @@ static double transform(Response response, double uniform) {
 static void moments(Response response, double *mean, double *variance) {
     const double *a = response.arguments;
     *mean = a[MEAN];
-    *variance = a[SCALE] == 0 ? 0 : a[DF] > 2 ? a[SCALE] * a[SCALE] * a[DF] / (a[DF] - 2) : INFINITY;
+    if (a[SCALE] == 0)
+        *variance = 0;
+    else
+        *variance = a[DF] > 2 ? a[SCALE] * a[SCALE] * a[DF] / (a[DF] - 2) : INFINITY;
 }
 
 static double entropy(Response response) {
@@ -174,9 +177,10 @@ static double at_score(Response response, double score) {
 
 /* At an end: the standard density times (df + z²) z^(power - 1). */
 static double edge_term(double df, double z, int power) {
+    double factor = power == 2 ? z : 1;
     if (isinf(z))
-        return df > power ? 0 : copysign(INFINITY, power == 2 ? z : 1);
-    return (power == 2 ? z : 1) * df * exp(log_peak(df) - (df - 1) / 2 * log1p(z * z / df));
+        return df > power ? 0 : copysign(INFINITY, factor);
+    return factor * df * exp(log_peak(df) - (df - 1) / 2 * log1p(z * z / df));
 }
 
 /* By parts, which divides by df - 1 and df - 2, so those two are approached from below. */

@@ -23,15 +23,22 @@ int builder_variable(Builder *builder, Operation operation, int index) {
     return share(builder, (Node){.operation = operation, .operands = {-1, -1, -1}, .index = index, .uses = uses});
 }
 
+/* The other operand, if one is the identity of a commutative operation; else -1. */
+static int beside_identity(const Builder *builder, int a, int b, double identity) {
+    if (builder_is_constant(builder, b, identity))
+        return a;
+    return builder_is_constant(builder, a, identity) ? b : -1;
+}
+
 /* The operand that the operation would leave as it is, or -1. There is no rule for 0 × a, since a may be NaN. */
 static int unchanged_operand(const Builder *builder, Operation operation, int a, int b, int c) {
     switch (operation) {
     case OP_ADD:
-        return builder_is_constant(builder, b, 0) ? a : builder_is_constant(builder, a, 0) ? b : -1;
+        return beside_identity(builder, a, b, 0);
     case OP_SUBTRACT:
         return builder_is_constant(builder, b, 0) ? a : -1;
     case OP_MULTIPLY:
-        return builder_is_constant(builder, b, 1) ? a : builder_is_constant(builder, a, 1) ? b : -1;
+        return beside_identity(builder, a, b, 1);
     case OP_DIVIDE:
     case OP_POWER:
         return builder_is_constant(builder, b, 1) ? a : -1;
@@ -40,7 +47,9 @@ static int unchanged_operand(const Builder *builder, Operation operation, int a,
     case OP_IF:
         if (builder->nodes[a].uses != 0)
             return -1;
-        return isnan(builder->nodes[a].constant) ? a : builder->nodes[a].constant != 0 ? b : c;
+        if (isnan(builder->nodes[a].constant))
+            return a;
+        return builder->nodes[a].constant != 0 ? b : c;
     default:
         return -1;
     }

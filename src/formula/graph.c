@@ -60,7 +60,9 @@ double operation_apply(Operation operation, double a, double b, double c) {
     case OP_MAX:
         return compare(operation, a, b);
     case OP_IF:
-        return isnan(a) ? NAN : a != 0 ? b : c;
+        if (isnan(a))
+            return NAN;
+        return a != 0 ? b : c;
     case OP_EXP:
         return exp(a);
     case OP_LOG:

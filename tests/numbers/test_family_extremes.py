@@ -86,3 +86,16 @@ def test_information_under_a_wide_prior(tmp_path, y):
     top = {"experiments": 1, "steps": 2, "inference": "grid", "grid_points": 25}
     (replay,) = replays(conditions(simulate(study(model, model, ONE_INPUT, **top), tmp_path))[0])
     assert_close(replay.experiment.information_gain[1:], replay.information_gain(), QUADRATURE, "information_gain")
+
+
+@pytest.mark.parametrize("y", ["lognormal(a, 0.2)", "gamma(25, 25 * exp(-a))", "mixture(1, lognormal(a, 0.2))"])
+def test_a_positive_model_of_a_normal_truth(tmp_path, y):
+    def run(sd):
+        text = study(
+            {"y": f"normal(100, {sd})"}, {"a": "normal(4.6, 0.2)", "y": y}, ONE_INPUT, steps=1, inference="grid"
+        )
+        return conditions(simulate(text, tmp_path))[0]
+
+    narrow, wide = run(15), run(25)
+    assert np.isfinite(narrow.risk).all() and (narrow.best_risk < narrow.risk[:, 0]).all()
+    assert np.isposinf(wide.risk).all() and np.isposinf(wide.best_risk).all()

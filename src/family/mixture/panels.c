@@ -126,6 +126,7 @@ static void find_edges(MixtureScratch *scratch) {
  */
 static void place_nodes(MixtureScratch *scratch) {
     bool discrete = scratch->axis.discrete;
+    double margin = discrete ? 0.5 : 0; /* a count stands for the stretch about it */
     size_t room = scratch->edge_count * LONGEST_SUMMED_PANEL, count = 0;
     scratch->storage = reserve(scratch->storage, &scratch->storage_capacity, room * COLUMN_COUNT, sizeof(double));
     for (size_t column = 0; column < COLUMN_COUNT; column++)
@@ -135,7 +136,7 @@ static void place_nodes(MixtureScratch *scratch) {
         double from = scratch->edges[e], width = scratch->edges[e + 1] - from;
         bool summed = discrete && width <= LONGEST_SUMMED_PANEL;
         for (int k = 0; width > 0 && k < (summed ? (int)width : PANEL_NODES); k++, count++) {
-            nodes[count] = summed ? from + k : from - (discrete ? 0.5 : 0) + width * panel_nodes[k];
+            nodes[count] = summed ? from + k : from - margin + width * panel_nodes[k];
             weights[count] = summed ? 1 : width * panel_weights[k];
         }
     }

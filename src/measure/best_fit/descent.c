@@ -20,6 +20,13 @@ static double clamp(double value, double lower, double upper) {
     return fmin(fmax(value, lower), upper);
 }
 
+/* By the share of its predicted gain that a step made. */
+static double damping_factor(double quality) {
+    if (quality > 0.75)
+        return 0.1;
+    return quality > 0.25 ? 1 : 4;
+}
+
 static double curvature_times(const Quadratic *model, int row, const double *step) {
     double sum = 0;
     for (int q = 0; q < model->size; q++)
@@ -107,7 +114,7 @@ static bool take_step(Objective *objective, const Quadratic *model, const Box *b
         double risk = isfinite(gain) ? objective_risk(objective, trial) : INFINITY;
         if (risk < point->risk) {
             double quality = (point->risk - risk) / gain;
-            *damping = fmax(*damping * (quality > 0.75 ? 0.1 : quality > 0.25 ? 1 : 4), LEAST_DAMPING);
+            *damping = fmax(*damping * damping_factor(quality), LEAST_DAMPING);
             point->risk = risk;
             memcpy(point->values, trial, (size_t)model->size * sizeof *trial);
             return true;

@@ -133,7 +133,11 @@ static void branch(Search *search, const Box *box, const Point *point) {
         int above = turn == 0 ? nearer : !nearer;
         Box part = *box;
         Point next = *point;
-        (above ? part.lower : part.upper)[p] = next.values[p] = neighbours[above];
+        next.values[p] = neighbours[above];
+        if (above)
+            part.lower[p] = next.values[p];
+        else
+            part.upper[p] = next.values[p];
         next.risk = objective_risk(search->objective, next.values);
         descend_in(search, &part, TRIAL_ITERATIONS, &next);
         search->branches_left--;

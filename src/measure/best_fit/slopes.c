@@ -10,7 +10,9 @@
 enum { NOTHING = -1 };
 
 static int plus(Builder *builder, int a, int b) {
-    return a == NOTHING ? b : b == NOTHING ? a : builder_binary(builder, OP_ADD, a, b);
+    if (a == NOTHING)
+        return b;
+    return b == NOTHING ? a : builder_binary(builder, OP_ADD, a, b);
 }
 
 static int times(Builder *builder, int slope, int factor) {
