@@ -18,7 +18,8 @@ static const Option *find_option(const Usage *usage, const char *word, const cha
             return option;
         }
         if (option->alias && strncmp(word, option->alias, 2) == 0) {
-            *attached = word[2] == '\0' ? NULL : word + (word[2] == '=' ? 3 : 2);
+            const char *value = word[2] == '=' ? word + 3 : word + 2;
+            *attached = word[2] == '\0' ? NULL : value;
             return option;
         }
     }
@@ -109,9 +110,10 @@ int usage_print(const Usage *usage) {
     printf("Usage: albatross %s %s [options]\n\n%s\n\nOptions:\n", usage->command, usage->operands, usage->about);
     for (size_t i = 0; i < usage->option_count; i++) {
         const Option *option = &usage->options[i];
-        char left[64];
-        snprintf(left, sizeof left, "%s%s%s %s", option->alias ? option->alias : "", option->alias ? ", " : "",
-                 option->name, option->value ? option->value : "");
+        char alias[8] = "", left[64];
+        if (option->alias)
+            snprintf(alias, sizeof alias, "%s, ", option->alias);
+        snprintf(left, sizeof left, "%s%s %s", alias, option->name, option->value ? option->value : "");
         printf("  %-22s %s%s\n", left, option->help, option->repeats ? " (may be repeated)" : "");
     }
     printf("  %-22s %s\n", "-h, --help", "show this help");
