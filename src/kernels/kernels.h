@@ -132,8 +132,8 @@ typedef struct {
     /* For exponents up to about 0, and no NaN. */
     void (*weigh)(Weighing *weighing);
     void (*reweigh)(Reweighing *reweighing);
-    /* The chunks that hold a normal number above 0. */
-    void (*find_chunks)(size_t count, const float *a, Chunks *found);
+    /* The chunks in which sign × a reaches `least`. */
+    void (*find_chunks)(size_t count, const float *a, float sign, float least, Chunks *found);
     /* Σ weight × a */
     double (*weighted_sum)(Masses masses, const double *a);
     /* Σ weight × (a - a_centre) × (b - b_centre) */

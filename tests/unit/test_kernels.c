@@ -155,7 +155,7 @@ static void reweigh(Call *call) {
 static void find_chunks(Call *call) {
     uint32_t starts[ROOM / CHUNK];
     Chunks chunks = {starts, 0};
-    call->kernels->find_chunks(call->count, call->p, &chunks);
+    call->kernels->find_chunks(call->count, call->z, -1, 20, &chunks);
     keep_chunks(chunks, call->out);
 }
 

@@ -1,6 +1,4 @@
 /* Plain C: the meaning of every kernel, and what runs where no vector set does. */
-#include <float.h>
-
 #include "kernels/arithmetic.h"
 #include "kernels/levels.h"
 
@@ -127,12 +125,12 @@ static void reweigh(Reweighing *job) {
     }
 }
 
-static void find_chunks(size_t count, const float *a, Chunks *found) {
+static void find_chunks(size_t count, const float *a, float sign, float least, Chunks *found) {
     found->count = 0;
     for (size_t start = 0; start < count; start += CHUNK) {
         bool any = false;
         for (size_t i = start; i < chunk_end(start, count); i++)
-            any |= a[i] >= FLT_MIN;
+            any |= sign * a[i] >= least;
         if (any)
             found->starts[found->count++] = (uint32_t)start;
     }

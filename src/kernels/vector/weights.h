@@ -101,20 +101,20 @@ static void reweigh(Reweighing *reweighing) {
     restore_subnormals(mode);
 }
 
-INLINE Singles top_of_chunk(const float *a, size_t length) {
-    Singles top = load(a, length, 0);
+INLINE Singles top_of_chunk(const float *a, float sign, size_t length) {
+    Singles top = sign * load(a, length, a[0]);
     for (size_t k = SINGLES; k < length; k += SINGLES)
-        top = greater(top, load(a + k, length - k, 0));
+        top = greater(top, sign * load(a + k, length - k, a[0]));
     return top;
 }
 
-static void find_chunks(size_t count, const float *a, Chunks *found) {
+static void find_chunks(size_t count, const float *a, float sign, float least, Chunks *found) {
     Chunks chunks = {found->starts, 0};
     size_t start = 0;
     for (; start + CHUNK <= count; start += CHUNK)
-        note_chunk(&chunks, start, top_of_chunk(a + start, CHUNK), FLT_MIN);
+        note_chunk(&chunks, start, top_of_chunk(a + start, sign, CHUNK), least);
     if (start < count)
-        note_chunk(&chunks, start, top_of_chunk(a + start, count - start), FLT_MIN);
+        note_chunk(&chunks, start, top_of_chunk(a + start, sign, count - start), least);
     *found = chunks;
 }
 

@@ -107,10 +107,11 @@ static double chance_error(SingleModel *model, const Terms *terms, Runs span, do
     return upper > lower ? upper : lower;
 }
 
-/* Compares the first few items with double precision, which also gives the response's other argument. */
+/* Compares a few items with double precision, which also gives the response's other argument. */
 static bool judge(SingleModel *model, const Terms *terms, Runs span) {
     Locations *found = &model->last;
-    size_t start = span.runs[0].start, count = smaller(PROBES, span.runs[0].count);
+    Run run = span.runs[span.count / 2];
+    size_t count = smaller(PROBES, run.count), start = run.start + (run.count - count) * 2 / 3;
     const Column *columns = program_run(model->program, terms, start, count);
     double error = ROUNDING * greatest_size(found->range);
     for (size_t i = 0; i < count; i++) {

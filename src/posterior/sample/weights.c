@@ -1,6 +1,7 @@
 #include "posterior/sample/weights.h"
 
 #include <math.h>
+#include <string.h>
 
 /* The negligible weights together come to less than this share of the greatest. */
 #define NEGLIGIBLE_MASS 1e-7
@@ -38,19 +39,25 @@ void weights_make_equal(Weights *weights) {
     weights->has_deep = false;
 }
 
-Runs weights_live(Weights *weights) {
+Runs weights_join(Weights *weights, Chunks chunks) {
     Run *runs = weights->run_storage;
-    size_t found = weights->run_count;
-    for (size_t g = 0; weights->run_count == 0 && g < weights->live.count; g++) {
-        size_t start = weights->live.starts[g], count = smaller(CHUNK, weights->count - start);
+    size_t found = 0;
+    for (size_t g = 0; g < chunks.count; g++) {
+        size_t start = chunks.starts[g], count = smaller(CHUNK, weights->count - start);
         /* A short gap costs less to compute than to skip. */
         if (found > 0 && start - (runs[found - 1].start + runs[found - 1].count) <= (size_t)2 * CHUNK)
             runs[found - 1].count = start + count - runs[found - 1].start;
         else
             runs[found++] = (Run){start, count};
     }
-    weights->run_count = found;
+    weights->run_count = 0;
     return (Runs){runs, found};
+}
+
+Runs weights_live(Weights *weights) {
+    if (weights->run_count == 0)
+        weights->run_count = weights_join(weights, weights->live).count;
+    return (Runs){weights->run_storage, weights->run_count};
 }
 
 const double *weights_logs(Weights *weights) {
@@ -193,14 +200,14 @@ void weights_resample(const Weights *weights, double uniform, size_t count, uint
     /* Item i begins at the first mark beyond the mass before it. Whatever rounding leaves over at the end goes to the
      * last item that has any weight. */
     double marks_per_mass = (double)count / weights->total, mass = 0;
-    for (size_t k = 0; k < count; k++)
-        chosen[k] = 0;
+    memset(chosen, 0, count * sizeof *chosen);
     for (size_t i = 0; i < weights->count; i++) {
         int64_t first = (int64_t)(mass * marks_per_mass + uniform);
         if (first < (int64_t)count && weights->values[i] > 0)
             chosen[first] = (uint32_t)i;
         mass += weights->values[i];
     }
-    for (size_t k = 1; k < count; k++)
-        chosen[k] = chosen[k] > chosen[k - 1] ? chosen[k] : chosen[k - 1];
+    uint32_t latest = 0;
+    for (size_t k = 0; k < count; k++)
+        chosen[k] = latest = chosen[k] > latest ? chosen[k] : latest;
 }

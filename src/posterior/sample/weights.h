@@ -61,6 +61,8 @@ static inline Runs weights_everything(const Weights *weights) {
 }
 
 Runs weights_live(Weights *weights);
+/* Joins chunks of these items into runs, which last until the next call of either. Short gaps are taken in. */
+Runs weights_join(Weights *weights, Chunks chunks);
 
 static inline Masses weights_in(const Weights *weights, Chunks chunks) {
     return (Masses){weights->count, weights->values, chunks};

@@ -6,6 +6,7 @@ sources += files(
   'interval.c',
   'latent.c',
   'moves.c',
+  'ordering.c',
   'particles.c',
   'population.c',
   'proposal.c',

@@ -7,6 +7,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "posterior/sample/particles/ordering.h"
+
 /* Sweeps go on until about this share of the resampled copies is left unrenewed. */
 #define STALE_SHARE 0.1
 /* More will do on the way to the posterior, where further stages follow. */
@@ -28,6 +30,7 @@ struct Mover {
     double *proposal_densities; /* logarithms, of independence proposals */
     double log_evidence;        /* NaN until the first of those */
     uint32_t *ancestors;
+    uint16_t *places;
     double *gathered;
 };
 
@@ -42,6 +45,7 @@ Mover *mover_new(Likelihood *likelihood, size_t count, Arena *arena) {
                      .noise = ARENA_NEW(arena, double, dimension *NOISE_VECTORS),
                      .proposal_densities = ARENA_NEW(arena, double, BATCH),
                      .ancestors = ARENA_NEW(arena, uint32_t, count),
+                     .places = ARENA_NEW(arena, uint16_t, count),
                      .gathered = ARENA_NEW(arena, double, count)};
     return mover;
 }
@@ -52,9 +56,8 @@ static double *column_of(const Population *population, size_t column) {
                                           : population->log_posteriors;
 }
 
-static void resample(Population *population, const Weights *weights, Mover *mover, Stream *stream) {
+static void take_ancestors(Population *population, Mover *mover) {
     size_t count = population->count;
-    weights_resample(weights, stream_uniform(stream), count, mover->ancestors);
     for (size_t column = 0; column <= population->dimension; column++) {
         double *values = column_of(population, column);
         for (size_t i = 0; i < count; i++)
@@ -187,9 +190,15 @@ static double move(Population *population, Stationary stationary, Mover *mover, 
 Renewal population_renew(Population *population, const Weights *weights, Stationary stationary, Mover *mover,
                          Stream *stream) {
     proposal_fit(&mover->fitted, population, weights);
-    resample(population, weights, mover, stream);
+    weights_resample(weights, stream_uniform(stream), population->count, mover->ancestors);
+    take_ancestors(population, mover);
     mover->log_evidence = NAN;
     double stale = move(population, stationary, mover, stream);
+    const Family *family = population->likelihood->family;
+    if (family->binary && family->log_odds) {
+        population_order(population, &mover->fitted.parts[0], mover->places, mover->ancestors);
+        take_ancestors(population, mover);
+    }
     population_place(population);
     return (Renewal){stale, mover->log_evidence};
 }

@@ -6,8 +6,6 @@
 
 /* A binary response whose rarer side has less chance than this under every item is taken to show the other. */
 #define CERTAINTY 1e-9
-/* A row can hold a 0 only if its logits spread over more than this. */
-#define SPARSE_SPREAD (-TABLE_LOG_FLOOR)
 
 static bool has_logits(const WeightedSample *sample) {
     return sample->work->likelihood.family->log_odds;
@@ -49,31 +47,36 @@ int table_rare_side(WeightedSample *sample, Table *table) {
     return with_logits(sample, table)->rare_side;
 }
 
-/* A binary response that is nearly certain has rows that are mostly 0. */
-static void find_support(const WeightedSample *sample, const Table *table, Row *row) {
-    if (!table->kept || table->logits.greatest - table->logits.least < SPARSE_SPREAD)
-        return;
+/* Where logits spread widely, only the chunks that come near the greatest are worth a place in the row. */
+static void find_support(const WeightedSample *sample, const float *logits, float sign, float shift, Row *row) {
     if (!row->chunks.starts)
         row->chunks.starts = NEW(uint32_t, sample->weights.count / CHUNK + 1);
-    kernels_of(sample)->find_chunks(sample->weights.count, row->values, &row->chunks);
+    kernels_of(sample)->find_chunks(sample->weights.count, logits, sign, shift - SPARSE_DEPTH, &row->chunks);
     row->sparse = true;
 }
 
-static void fill_from_logits(WeightedSample *sample, Table *table, int side, Row *row) {
+/* A grid's rows are read whole when they are quantized. */
+static Runs span_to_fill(WeightedSample *sample, const Table *table, const Row *row) {
+    return row->sparse && !sample->stands_still ? weights_join(&sample->weights, row->chunks) : span_of(sample, table);
+}
+
+static void fill_from_logits(WeightedSample *sample, Table *table, int side, Range range, Row *row) {
     const Kernels *kernels = kernels_of(sample);
     const Locations *single = single_locations_of(sample, table);
-    const double *logits = single ? NULL : table_locations(sample, table, &(Range){0, 0});
     float sign = side == 1 ? 1 : -1, scale = row->reference < TABLE_LOG_FLOOR ? 0 : (float)exp(row->reference);
-    Runs span = span_of(sample, table);
-    for (const Run *run = span.runs; run < span.runs + span.count; run++) {
-        float *out = row->values + run->start;
-        if (single) {
-            kernels->logistic_single(run->count, single->values + run->start, sign, (float)row->reference, scale, out);
-        } else {
-            kernels->narrow(run->count, logits + run->start, sign * row->reference, out);
-            kernels->logistic_single(run->count, out, sign, 0, scale, out);
-        }
+    const float *logits = single ? single->values : row->values;
+    float shift = single ? (float)row->reference : 0;
+    if (!single) {
+        const double *exact = table_locations(sample, table, &range);
+        Runs span = span_of(sample, table);
+        for (const Run *run = span.runs; run < span.runs + span.count; run++)
+            kernels->narrow(run->count, exact + run->start, sign * row->reference, row->values + run->start);
     }
+    if (table->kept && range.greatest - range.least > 2 * SPARSE_DEPTH)
+        find_support(sample, logits, sign, shift, row);
+    Runs span = span_to_fill(sample, table, row);
+    for (const Run *run = span.runs; run < span.runs + span.count; run++)
+        kernels->logistic_single(run->count, logits + run->start, sign, shift, scale, row->values + run->start);
 }
 
 static void fill_from_chances(WeightedSample *sample, Table *table, int side, Row *row) {
@@ -106,11 +109,10 @@ Row *binary_row(WeightedSample *sample, Table *table, int side) {
     }
     begin_row(sample, row, fmax(side_reference(logits, side), has_logits(sample) ? -1e300 : -700));
     if (has_logits(sample))
-        fill_from_logits(sample, table, side, row);
+        fill_from_logits(sample, table, side, logits, row);
     else
         fill_from_chances(sample, table, side, row);
     row->unit = exp(row->reference);
-    find_support(sample, table, row);
     row->built_for = stamp_unless_failed(sample);
     return row;
 }
@@ -155,11 +157,12 @@ Row *table_binary_entropy_row(WeightedSample *sample, Table *table) {
         return row;
     const Row *chances = binary_row(sample, table, table_rare_side(sample, table));
     begin_row(sample, row, 0);
-    Runs span = span_of(sample, table);
+    row->sparse = chances->sparse;
+    row->chunks = chances->chunks;
+    Runs span = span_to_fill(sample, table, row);
     for (const Run *run = span.runs; run < span.runs + span.count; run++)
         kernels_of(sample)->binary_entropy_single(run->count, chances->values + run->start, (float)chances->unit,
                                                   row->values + run->start);
-    find_support(sample, table, row);
     row->built_for = stamp_unless_failed(sample);
     return row;
 }

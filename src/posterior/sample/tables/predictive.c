@@ -154,7 +154,8 @@ double table_log_predictive(WeightedSample *sample, Table *table, size_t positio
     else if (table->listed == 0)
         row->tail.found_for = NO_KEY;
     Scaled predictive = scaled_predictive(sample, table, y, row);
-    if (predictive.mean > 1e5 * (importance * sample->weights.dropped + TABLE_FLOOR))
+    double left_out = sample->weights.dropped + (sample_is_binary(sample) && row->sparse ? SPARSE_FLOOR : 0);
+    if (predictive.mean > 1e5 * (importance * left_out + TABLE_FLOOR))
         return predictive.reference + log(predictive.mean);
     return tail_log_predictive(sample, table, y, &row->tail);
 }

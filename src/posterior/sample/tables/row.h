@@ -52,7 +52,8 @@ static inline void fill_row(WeightedSample *sample, const Table *table, Elementw
 static inline double row_mean(const WeightedSample *sample, Row *row) {
     if (!sample_holds(sample, row->mean_for, sample->version)) {
         const Weights *weights = &sample->weights;
-        Chunks chunks = row->sparse && row->chunks.count < weights->live.count ? row->chunks : weights->live;
+        bool live_is_less = sample->stands_still && weights->live.count < row->chunks.count;
+        Chunks chunks = row->sparse && !live_is_less ? row->chunks : weights->live;
         Sums sums = weights->kernels->moments_single(weights_in(weights, chunks), row->values);
         row->mean = sums.first / weights->total;
         row->mean_square = sums.second / weights->total;

@@ -56,7 +56,6 @@ void table_free(Table *table) {
     }
     free(table->outcomes);
     free(table->entropy.values);
-    free(table->entropy.chunks.starts);
     free(table->success.values);
     free(table->failure.values);
     free(table->means.values);

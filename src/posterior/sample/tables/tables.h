@@ -9,6 +9,9 @@
 
 #define TABLE_BUDGET (256.0 * 1024 * 1024)
 
+#define SPARSE_DEPTH 30
+#define SPARSE_FLOOR 1e-13 /* just over exp(-SPARSE_DEPTH) */
+
 /* The few items that matter to a predictive which is too small for its row to give. */
 typedef struct {
     CacheKey found_for; /* an epoch */
@@ -26,7 +29,7 @@ typedef struct {
     double unit;      /* for a binary response, that exponential */
     double mean, mean_square;
     CacheKey built_for, mean_for; /* some positions, and a version of the weights */
-    bool sparse;                  /* if so, it is 0 outside these chunks */
+    bool sparse; /* if so, it is under SPARSE_FLOOR outside these chunks, and for particles not filled there */
     Chunks chunks;
     Tail tail;
 } Row;
