@@ -151,9 +151,8 @@ typedef struct {
     /* levels = floor(scale × weight), at most MOST_WEIGHT_LEVEL; 0 to the end of a short last chunk. Returns the sum.
      */
     double (*weight_levels)(Masses masses, float scale, int16_t *levels);
-    /* Σ level × first and Σ level × second. `pairs` has an entry for every chunk of the array, as has `next`, which
-     * is only fetched into the cache. */
-    Sums (*weighted_pairs)(Chunks chunks, const int16_t *levels, const ChunkPairs *pairs, const ChunkPairs *next);
+    /* Σ level × first and Σ level × second. `pairs` has an entry for every chunk of the array. */
+    Sums (*weighted_pairs)(Chunks chunks, const int16_t *levels, const ChunkPairs *pairs);
     /* Σ weight × (a - centre)ⁿ where low ≤ a < high, in single precision: for a block, not for a whole weighted sample.
      */
     Moments (*band_moments)(size_t count, const float *weights, const float *a, float low, float high, float centre);

@@ -171,7 +171,7 @@ static void sum_pairs(Call *call, bool greatest) {
     }
     Masses masses = {call->count, greatest ? ones : call->q, call->masses.chunks};
     double total = call->kernels->weight_levels(masses, MOST_WEIGHT_LEVEL, levels);
-    Sums sums = call->kernels->weighted_pairs(masses.chunks, levels, pairs, pairs);
+    Sums sums = call->kernels->weighted_pairs(masses.chunks, levels, pairs);
     keep(call, sums.first, sums.second, total);
     for (size_t i = 0; i < ROOM; i++)
         call->single[i] = levels[i];

@@ -207,8 +207,7 @@ static double weight_levels(Masses masses, float scale, int16_t *levels) {
     return (double)sum;
 }
 
-static Sums weighted_pairs(Chunks chunks, const int16_t *levels, const ChunkPairs *pairs, const ChunkPairs *next) {
-    (void)next;
+static Sums weighted_pairs(Chunks chunks, const int16_t *levels, const ChunkPairs *pairs) {
     int64_t first = 0, second = 0;
     for (const uint32_t *start = chunks.starts; start < chunks.starts + chunks.count; start++) {
         for (size_t k = 0; k < CHUNK; k++) {

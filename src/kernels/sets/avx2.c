@@ -17,28 +17,35 @@ static double weight_levels(Masses masses, float scale, int16_t *levels) {
     return total_doubles(sums);
 }
 
-static inline __m256i level_products(const int16_t *levels, const int16_t *values) {
-    return _mm256_madd_epi16(_mm256_loadu_si256((const __m256i *)levels), _mm256_loadu_si256((const __m256i *)values));
+typedef struct {
+    __m256i first, second;
+} Products;
+
+INLINE Products chunk_products(size_t start, const int16_t *levels, const ChunkPairs *pairs) {
+    /* A chunk starts at a multiple of its length, so this spares a division. */
+    size_t offset = start * (sizeof *pairs / CHUNK);
+    const __m256i *values = (const __m256i *)((const char *)pairs + offset);
+    __m256i weights = _mm256_loadu_si256((const __m256i *)(levels + start));
+    return (Products){_mm256_madd_epi16(weights, _mm256_loadu_si256(values)),
+                      _mm256_madd_epi16(weights, _mm256_loadu_si256(values + 1))};
 }
 
-static Sums weighted_pairs(Chunks chunks, const int16_t *levels, const ChunkPairs *pairs, const ChunkPairs *next) {
-    static const int16_t none[CHUNK];
+static Sums weighted_pairs(Chunks chunks, const int16_t *levels, const ChunkPairs *pairs) {
     Sums totals = {0, 0};
     for (size_t g = 0; g < chunks.count;) {
         size_t end = chunks.count - g > SINGLE_RUN / CHUNK ? g + SINGLE_RUN / CHUNK : chunks.count;
-        __m256 first = {0}, second = {0};
+        Singles first = {0}, second = {0};
         /* Two chunks at a time, which halves the conversions. */
-        for (; g < end; g += 2) {
-            bool alone = __builtin_expect(g + 1 == end, false);
-            size_t one = chunks.starts[g], other = alone ? one : chunks.starts[g + 1];
-            const int16_t *ones = levels + one, *others = alone ? none : levels + other;
-            const ChunkPairs *a = pairs + one / CHUNK, *b = pairs + other / CHUNK;
-            __builtin_prefetch(next + one / CHUNK, 0, 2);
-            __builtin_prefetch(next + other / CHUNK, 0, 2);
-            first +=
-                _mm256_cvtepi32_ps(_mm256_add_epi32(level_products(ones, a->first), level_products(others, b->first)));
-            second += _mm256_cvtepi32_ps(
-                _mm256_add_epi32(level_products(ones, a->second), level_products(others, b->second)));
+        for (; g + 2 <= end; g += 2) {
+            Products one = chunk_products(chunks.starts[g], levels, pairs);
+            Products other = chunk_products(chunks.starts[g + 1], levels, pairs);
+            first += _mm256_cvtepi32_ps(_mm256_add_epi32(one.first, other.first));
+            second += _mm256_cvtepi32_ps(_mm256_add_epi32(one.second, other.second));
+        }
+        if (g < end) {
+            Products last = chunk_products(chunks.starts[g++], levels, pairs);
+            first += _mm256_cvtepi32_ps(last.first);
+            second += _mm256_cvtepi32_ps(last.second);
         }
         totals = (Sums){totals.first + total_singles(first), totals.second + total_singles(second)};
     }

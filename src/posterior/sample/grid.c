@@ -1,6 +1,7 @@
 #include "posterior/sample/grid.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "posterior/sample/sample.h"
 #include "posterior/sample/tables/quantized.h"
@@ -57,6 +58,29 @@ static void lay_out(Positions *positions, const Process *process, size_t grid_po
             else
                 values[i] = i % repeats ? values[i - 1] : grid_axis_value(prior, grid_points, i / repeats);
         }
+    }
+}
+
+/* Reorders the nodes so that a chunk is a square of the last two axes. A posterior then covers fewer chunks than it
+ * would strips. `scratch` has a value for each node. */
+static void tile(Positions *positions, const Process *process, size_t grid_points, double *scratch) {
+    enum { SIDE = 4 };
+    size_t rows = 1, columns = 1;
+    for (int p = 0; p < process->parameter_count; p++) {
+        size_t nodes = grid_axis_count(&process->parameters[p].prior, grid_points);
+        if (parameter_axis(process, p) == p && nodes > 1) {
+            rows = columns;
+            columns = nodes;
+        }
+    }
+    for (int p = 0; p < process->parameter_count; p++) {
+        double *values = positions->values + (size_t)p * positions->count;
+        memcpy(scratch, values, positions->count * sizeof *values);
+        for (size_t plane = 0; plane < positions->count; plane += rows * columns)
+            for (size_t top = 0; top < rows; top += SIDE)
+                for (size_t column = 0; column < columns; column++)
+                    for (size_t row = top; row < smaller(top + SIDE, rows); row++)
+                        *values++ = scratch[plane + row * columns + column];
     }
 }
 
@@ -163,6 +187,7 @@ Posterior *grid_new(const Setup *setup, const Model *model, double rate, Posteri
     sample->positions = ARENA_NEW(&work->arena, Positions, 1);
     *sample->positions = positions_make(&work->likelihood, count, &work->arena);
     lay_out(sample->positions, model->process, setup->condition->grid_points);
+    tile(sample->positions, model->process, setup->condition->grid_points, work->densities);
     positions_changed(sample->positions, &work->likelihood);
     if (work->likelihood.family->discrete)
         grid->memory_size = smaller(smaller(MOST_REMEMBERED, MAX_LISTED_OUTCOMES * setup->candidates.count),

@@ -6,7 +6,7 @@
 /* The negligible weights together come to less than this share of the greatest. */
 #define NEGLIGIBLE_MASS 1e-7
 /* A weight is in the core if its logarithm is within this of the greatest. */
-#define CORE_DEPTH 8.0F
+#define CORE_DEPTH 7.0F
 /* A bound may stand in for the greatest log weight, which saves a pass, unless it proves too high by more than this. */
 #define PEAK_SLACK 2.5
 

@@ -38,14 +38,11 @@ static void quantize_row(WeightedSample *sample, Table *table, QuantizedRow *qua
 /* The information is at most the mean divergence of the items from any one binary response: here, the core's
  * predictive. Outside the core no item diverges by more than an end does. It is also concave in the weights, which
  * gives the lower end. */
-static Range bracket(const WeightedSample *sample, const QuantizedRow *quantized, const QuantizedRow *next,
-                     Levels levels) {
-    Sums sums =
-        sample->weights.kernels->weighted_pairs(sample->weights.core, levels.values, quantized->pairs, next->pairs);
+static Range bracket(const WeightedSample *sample, const QuantizedRow *quantized, Levels levels) {
+    Sums sums = sample->weights.kernels->weighted_pairs(sample->weights.core, levels.values, quantized->pairs);
     double unit = 1 / (LEVELS * levels.total), share = levels.share, chance = sums.first * unit;
-    chance = chance < QUANTIZATION_ERROR       ? QUANTIZATION_ERROR
-             : chance > 1 - QUANTIZATION_ERROR ? 1 - QUANTIZATION_ERROR
-                                               : chance;
+    chance = chance < QUANTIZATION_ERROR ? QUANTIZATION_ERROR : chance;
+    chance = chance > 1 - QUANTIZATION_ERROR ? 1 - QUANTIZATION_ERROR : chance;
     double log_no = log(1 - chance), logit = log(chance) - log_no, worst = 0;
     for (const BinaryChances *end = quantized->ends; end < quantized->ends + 2; end++) {
         double divergence = -end->entropy - end->chance * logit - log_no;
@@ -78,8 +75,7 @@ void quantized_tighten_bounds(WeightedSample *sample) {
             continue;
         if (!sample_holds(sample, work->quantized_rows[c].built_for, sample->positions->stamp))
             quantize_row(sample, &tables->kept[c], &work->quantized_rows[c]);
-        Range information = bracket(sample, &work->quantized_rows[c],
-                                    &work->quantized_rows[smaller(c + 1, tables->kept_count - 1)], levels);
+        Range information = bracket(sample, &work->quantized_rows[c], levels);
         if (information.greatest < sample->bounds[c])
             sample->bounds[c] = information.greatest;
         if (information.least > assured) {
