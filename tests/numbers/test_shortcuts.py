@@ -29,7 +29,7 @@ def test_single_precision_agrees_with_a_twin_that_only_double_can_hold(name, tmp
     """At ten million, single precision cannot tell the thresholds apart, so the twin must fall back."""
     near, far = (simulate(study(RESPONSES[name], offset), tmp_path) for offset in (0, 10**7))
     # The two have the same particles until they first move, which makes their weights equal again.
-    moved = (near.effective_samples > 3999.99) & (near.step > 0)
+    moved = (near.effective_samples > 3999.99) & (near.log_loss > 1e-3)
     same = ~moved.cumsum("step").astype(bool)
     assert same.isel(step=1).any()
     for score in SCORES:

@@ -5,7 +5,6 @@
 
 #include "base/memory.h"
 #include "kernels/kernels.h"
-#include "stats/stream.h"
 
 #include "language.h"
 
@@ -29,8 +28,7 @@ typedef struct {
 typedef void Exercise(Call *call);
 
 static void fill(Call *call, Arena *arena) {
-    Stream stream;
-    stream_open(&stream, (StreamKey){1, call->count}, "kernels", NULL);
+    unsigned short state[3] = {1, 2, (unsigned short)call->count};
     /* Exactly as long as they say, for the sanitizer, and off any alignment. */
     size_t count = call->count, chunk_count = 0;
     double *a = ARENA_NEW(arena, double, count + 1) + 1, *b = ARENA_NEW(arena, double, count),
@@ -39,13 +37,13 @@ static void fill(Call *call, Arena *arena) {
           *z = ARENA_NEW(arena, float, count);
     uint32_t *words = ARENA_NEW(arena, uint32_t, count), *starts = ARENA_NEW(arena, uint32_t, count / CHUNK + 1);
     for (size_t i = 0; i < count; i++) {
-        a[i] = 60 * pow(stream_uniform(&stream) - 0.5, 3) * 4;
-        b[i] = exp(6 * stream_uniform(&stream) - 3);
-        c[i] = i % 13 == 12 ? (double)(i % 2) : stream_uniform(&stream);
-        p[i] = i / 40 % 3 == 2 ? 0 : (float)pow(stream_uniform(&stream), 6);
-        q[i] = (float)stream_uniform(&stream);
+        a[i] = 60 * pow(erand48(state) - 0.5, 3) * 4;
+        b[i] = exp(6 * erand48(state) - 3);
+        c[i] = i % 13 == 12 ? (double)(i % 2) : erand48(state);
+        p[i] = i / 40 % 3 == 2 ? 0 : (float)pow(erand48(state), 6);
+        q[i] = (float)erand48(state);
         z[i] = (float)a[i];
-        words[i] = i == 2 ? 0 : i == 3 ? UINT32_MAX : (uint32_t)(stream_uniform(&stream) * 0x1p32);
+        words[i] = i == 2 ? 0 : i == 3 ? UINT32_MAX : (uint32_t)(erand48(state) * 0x1p32);
         if (i % CHUNK == 0 && i / CHUNK % 7 != 3)
             starts[chunk_count++] = (uint32_t)i;
     }

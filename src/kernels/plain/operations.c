@@ -1,6 +1,5 @@
 /* Plain C: the operations of the formula language. Single precision is double precision, rounded. */
 #include <float.h>
-#include <gsl/gsl_sf_erf.h>
 #include <math.h>
 
 #include "kernels/levels.h"
@@ -14,11 +13,14 @@ static inline double logistic_of(double z) {
     return (z < 0 ? tail : 1) / (1 + tail);
 }
 
-/* Far out, GSL's rational function overflows, and the leading term is all that counts. */
+/* Far out, by Laplace's continued fraction for Mills' ratio. */
 static inline double log_of_phi(double z) {
-    if (z > 0)
-        return log1p(-0.5 * erfc(z * M_SQRT1_2));
-    return z > -1e10 ? gsl_sf_log_erfc(-z * M_SQRT1_2) - M_LN2 : -0.5 * z * z;
+    if (!(z < -30))
+        return z > 0 ? log1p(-0.5 * erfc(z * M_SQRT1_2)) : log(0.5 * erfc(-z * M_SQRT1_2));
+    double fraction = -z;
+    for (int k = 6; k > 0; k--)
+        fraction = -z + k / fraction;
+    return -0.5 * z * z - log(fraction * sqrt(2 * M_PI));
 }
 
 static inline double whole_power(double base, int exponent) {

@@ -9,12 +9,14 @@
 
 INLINE Singles load_words(const void *from, size_t count) {
     Singles words = {0};
-    memcpy(&words, from, 4 * count);
+    for (size_t k = 0; k < 3 && k < count; k++)
+        memcpy((char *)&words + 4 * k, (const char *)from + 4 * k, 4);
     return words;
 }
 
 INLINE void store_words(void *to, size_t count, Singles words) {
-    memcpy(to, &words, 4 * count);
+    for (size_t k = 0; k < 3 && k < count; k++)
+        memcpy((char *)to + 4 * k, (char *)&words + 4 * k, 4);
 }
 
 INLINE bool any(SingleMask mask) {
