@@ -26,8 +26,12 @@ static inline Range range_union(Range a, Range b) {
 }
 
 typedef struct {
-    double first, second;
+    double values, squares;
 } Sums;
+
+typedef struct {
+    double chance, entropy;
+} BinarySums;
 
 typedef struct {
     double zeroth, first, second;
@@ -52,9 +56,9 @@ typedef struct {
     Chunks chunks;
 } Masses;
 
-/* Two numbers, not negative, for each item of a chunk. */
+/* A binary response at each item of a chunk, in whole numbers that are not negative. */
 typedef struct {
-    int16_t first[CHUNK], second[CHUNK];
+    int16_t chance[CHUNK], entropy[CHUNK];
 } ChunkPairs;
 
 /* So that four products with such numbers fit 31 bits. */
@@ -151,8 +155,8 @@ typedef struct {
     /* levels = floor(scale × weight), at most MOST_WEIGHT_LEVEL; 0 to the end of a short last chunk. Returns the sum.
      */
     double (*weight_levels)(Masses masses, float scale, int16_t *levels);
-    /* Σ level × first and Σ level × second. `pairs` has an entry for every chunk of the array. */
-    Sums (*weighted_pairs)(Chunks chunks, const int16_t *levels, const ChunkPairs *pairs);
+    /* Σ level × chance and Σ level × entropy. `pairs` has an entry for every chunk of the array. */
+    BinarySums (*weighted_pairs)(Chunks chunks, const int16_t *levels, const ChunkPairs *pairs);
     /* Σ weight × (a - centre)ⁿ where low ≤ a < high, in single precision: for a block, not for a whole weighted sample.
      */
     Moments (*band_moments)(size_t count, const float *weights, const float *a, float low, float high, float centre);

@@ -90,7 +90,7 @@ static void keep(Call *call, double first, double second, double third) {
 }
 
 static void keep_sums(Call *call, Sums sums) {
-    keep(call, sums.first, sums.second, 0);
+    keep(call, sums.values, sums.squares, 0);
 }
 
 static void find_range(Call *call, bool with_nan) {
@@ -131,7 +131,7 @@ static void weigh(Call *call, bool keep_logs) {
     call->kernels->weigh(&job);
     if (keep_logs)
         return;
-    memcpy(call->out, (double[]){job.sums.first, job.sums.second, job.exponents.least, job.exponents.greatest},
+    memcpy(call->out, (double[]){job.sums.values, job.sums.squares, job.exponents.least, job.exponents.greatest},
            4 * sizeof(double));
     keep_chunks(job.live, call->out + 4);
     keep_chunks(job.core, call->out + ROOM / 2);
@@ -145,7 +145,7 @@ static void reweigh(Call *call) {
     call->kernels->reweigh(&job);
     job.factors = call->q;
     call->kernels->reweigh(&job);
-    keep(call, job.sums.first, job.sums.second, job.greatest);
+    keep(call, job.sums.values, job.sums.squares, job.greatest);
     keep_chunks(job.live, call->out + 4);
     keep_chunks(job.core, call->out + ROOM / 2);
 }
@@ -163,14 +163,14 @@ static void sum_pairs(Call *call, bool greatest) {
     float ones[ROOM];
     for (size_t i = 0; i < ROOM; i++) {
         uint32_t word = i < call->count && !greatest ? call->words[i] : UINT32_MAX;
-        pairs[i / CHUNK].first[i % CHUNK] = (int16_t)(word >> 17);
-        pairs[i / CHUNK].second[i % CHUNK] = (int16_t)(word & INT16_MAX);
+        pairs[i / CHUNK].chance[i % CHUNK] = (int16_t)(word >> 17);
+        pairs[i / CHUNK].entropy[i % CHUNK] = (int16_t)(word & INT16_MAX);
         ones[i] = 1;
     }
     Masses masses = {call->count, greatest ? ones : call->q, call->masses.chunks};
     double total = call->kernels->weight_levels(masses, MOST_WEIGHT_LEVEL, levels);
-    Sums sums = call->kernels->weighted_pairs(masses.chunks, levels, pairs);
-    keep(call, sums.first, sums.second, total);
+    BinarySums sums = call->kernels->weighted_pairs(masses.chunks, levels, pairs);
+    keep(call, sums.chance, sums.entropy, total);
     for (size_t i = 0; i < ROOM; i++)
         call->single[i] = levels[i];
 }

@@ -92,7 +92,7 @@ static void weigh(Weighing *job) {
             job->new_logs[i] = job->logs[i] + job->power * job->gains[i];
             float exponent = (float)(job->new_logs[i] - job->shift);
             double weight = job->weights[i] = exponent >= job->cutoff ? expf(exponent) : 0;
-            job->sums = (Sums){job->sums.first + weight, job->sums.second + weight * weight};
+            job->sums = (Sums){job->sums.values + weight, job->sums.squares + weight * weight};
             job->exponents.least = exponent < job->exponents.least ? exponent : job->exponents.least;
             top = exponent > top ? exponent : top;
         }
@@ -114,7 +114,7 @@ static void reweigh(Reweighing *job) {
             double exact = (double)job->deep[i] * job->scale * job->factors[i];
             job->deep[i] = exact > TABLE_FLOOR ? (float)exact : 0;
             float weight = job->weights[i] = job->deep[i] >= job->cutoff ? job->deep[i] : 0;
-            job->sums = (Sums){job->sums.first + weight, job->sums.second + (double)weight * weight};
+            job->sums = (Sums){job->sums.values + weight, job->sums.squares + (double)weight * weight};
             top = weight > top ? weight : top;
         }
         job->greatest = top > job->greatest ? top : job->greatest;
@@ -171,8 +171,8 @@ static double weighted_single(Masses masses, const float *a) {
 static Sums moments_single(Masses masses, const float *a) {
     Sums sums = {0, 0};
     FOR_EACH_MASS (i, masses) {
-        sums.first += (double)masses.values[i] * a[i];
-        sums.second += (double)masses.values[i] * a[i] * a[i];
+        sums.values += (double)masses.values[i] * a[i];
+        sums.squares += (double)masses.values[i] * a[i] * a[i];
     }
     return sums;
 }
@@ -207,15 +207,15 @@ static double weight_levels(Masses masses, float scale, int16_t *levels) {
     return (double)sum;
 }
 
-static Sums weighted_pairs(Chunks chunks, const int16_t *levels, const ChunkPairs *pairs) {
-    int64_t first = 0, second = 0;
+static BinarySums weighted_pairs(Chunks chunks, const int16_t *levels, const ChunkPairs *pairs) {
+    int64_t chance = 0, entropy = 0;
     for (const uint32_t *start = chunks.starts; start < chunks.starts + chunks.count; start++) {
         for (size_t k = 0; k < CHUNK; k++) {
-            first += (int64_t)levels[*start + k] * pairs[*start / CHUNK].first[k];
-            second += (int64_t)levels[*start + k] * pairs[*start / CHUNK].second[k];
+            chance += (int64_t)levels[*start + k] * pairs[*start / CHUNK].chance[k];
+            entropy += (int64_t)levels[*start + k] * pairs[*start / CHUNK].entropy[k];
         }
     }
-    return (Sums){(double)first, (double)second};
+    return (BinarySums){(double)chance, (double)entropy};
 }
 
 static Moments band_moments(size_t count, const float *weights, const float *a, float low, float high, float centre) {

@@ -18,7 +18,7 @@ static double weight_levels(Masses masses, float scale, int16_t *levels) {
 }
 
 typedef struct {
-    __m256i first, second;
+    __m256i chance, entropy;
 } Products;
 
 INLINE Products chunk_products(size_t start, const int16_t *levels, const ChunkPairs *pairs) {
@@ -30,24 +30,24 @@ INLINE Products chunk_products(size_t start, const int16_t *levels, const ChunkP
                       _mm256_madd_epi16(weights, _mm256_loadu_si256(values + 1))};
 }
 
-static Sums weighted_pairs(Chunks chunks, const int16_t *levels, const ChunkPairs *pairs) {
-    Sums totals = {0, 0};
+static BinarySums weighted_pairs(Chunks chunks, const int16_t *levels, const ChunkPairs *pairs) {
+    BinarySums totals = {0, 0};
     for (size_t g = 0; g < chunks.count;) {
         size_t end = chunks.count - g > SINGLE_RUN / CHUNK ? g + SINGLE_RUN / CHUNK : chunks.count;
-        Singles first = {0}, second = {0};
+        Singles chance = {0}, entropy = {0};
         /* Two chunks at a time, which halves the conversions. */
         for (; g + 2 <= end; g += 2) {
             Products one = chunk_products(chunks.starts[g], levels, pairs);
             Products other = chunk_products(chunks.starts[g + 1], levels, pairs);
-            first += _mm256_cvtepi32_ps(_mm256_add_epi32(one.first, other.first));
-            second += _mm256_cvtepi32_ps(_mm256_add_epi32(one.second, other.second));
+            chance += _mm256_cvtepi32_ps(_mm256_add_epi32(one.chance, other.chance));
+            entropy += _mm256_cvtepi32_ps(_mm256_add_epi32(one.entropy, other.entropy));
         }
         if (g < end) {
             Products last = chunk_products(chunks.starts[g++], levels, pairs);
-            first += _mm256_cvtepi32_ps(last.first);
-            second += _mm256_cvtepi32_ps(last.second);
+            chance += _mm256_cvtepi32_ps(last.chance);
+            entropy += _mm256_cvtepi32_ps(last.entropy);
         }
-        totals = (Sums){totals.first + total_singles(first), totals.second + total_singles(second)};
+        totals = (BinarySums){totals.chance + total_singles(chance), totals.entropy + total_singles(entropy)};
     }
     return totals;
 }

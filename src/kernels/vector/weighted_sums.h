@@ -81,38 +81,38 @@ INLINE Singles single_term(SingleTerm term, size_t at, size_t left) {
     return (Singles)((SingleBits)power + ((SingleBits)marked << FRACTION_BITS));
 }
 
-INLINE void add_moments(const float *weights, SingleTerm term, size_t at, size_t left, Singles *first,
-                        Singles *second) {
+INLINE void add_moments(const float *weights, SingleTerm term, size_t at, size_t left, Singles *values,
+                        Singles *squares) {
     Singles weight = load(weights + at, left, 0), value = single_term(term, at, left);
-    *first += weight * value;
-    *second += weight * value * value;
+    *values += weight * value;
+    *squares += weight * value * value;
 }
 
-/* The second sum costs nothing where the caller drops it. */
+/* The sum of squares costs nothing where the caller drops it. */
 INLINE Sums sum_moments(Masses masses, SingleTerm term) {
     const size_t together = 4 / PER_CHUNK;
     const uint32_t *starts = masses.chunks.starts;
     Sums totals = {0, 0};
     for (size_t g = 0, whole = whole_chunks(masses); g < masses.chunks.count;) {
         size_t end = whole - g > SINGLE_RUN / CHUNK ? g + SINGLE_RUN / CHUNK : whole;
-        Singles first[4] = {0}, second[4] = {0};
+        Singles values[4] = {0}, squares[4] = {0};
         for (; g + together <= end; g += together) {
 #pragma GCC unroll 4
             for (size_t k = 0; k < 4; k++)
                 add_moments(masses.values, term, starts[g + k / PER_CHUNK] + SINGLES * (k % PER_CHUNK), SINGLES,
-                            &first[k], &second[k]);
+                            &values[k], &squares[k]);
         }
         for (; end == whole && g < masses.chunks.count; g++)
             for (size_t at = starts[g]; at < starts[g] + CHUNK && at < masses.count; at += SINGLES)
-                add_moments(masses.values, term, at, masses.count - at, &first[0], &second[0]);
-        totals.first += total_singles((first[0] + first[1]) + (first[2] + first[3]));
-        totals.second += total_singles((second[0] + second[1]) + (second[2] + second[3]));
+                add_moments(masses.values, term, at, masses.count - at, &values[0], &squares[0]);
+        totals.values += total_singles((values[0] + values[1]) + (values[2] + values[3]));
+        totals.squares += total_singles((squares[0] + squares[1]) + (squares[2] + squares[3]));
     }
     return totals;
 }
 
 static double weighted_single(Masses masses, const float *a) {
-    return sum_moments(masses, (SingleTerm){.a = a}).first;
+    return sum_moments(masses, (SingleTerm){.a = a}).values;
 }
 
 static Sums moments_single(Masses masses, const float *a) {
@@ -124,7 +124,7 @@ static Sums moments_single(Masses masses, const float *a) {
 
 static double weighted_bell(Masses masses, const float *a, double centre, double scale, double shift) {
     float slope = (float)sqrt(-scale * M_LOG2E);
-    return sum_moments(masses, (SingleTerm){true, a, slope, (float)(slope * centre), (float)(-shift * M_LOG2E)}).first;
+    return sum_moments(masses, (SingleTerm){true, a, slope, (float)(slope * centre), (float)(-shift * M_LOG2E)}).values;
 }
 
 /* sums[k] += weight × (2p)^k (2q)^(4 fours + 3 - k), as products of a power of p⁴ and q⁴ with one of four cubics. The

@@ -15,8 +15,8 @@ typedef struct {
 enum { TALLY_RUN = 16 * CHUNK };
 
 INLINE void settle(Tally *tally) {
-    tally->whole.first += total_singles(tally->sum);
-    tally->whole.second += total_singles(tally->squares);
+    tally->whole.values += total_singles(tally->sum);
+    tally->whole.squares += total_singles(tally->squares);
     tally->sum = tally->squares = all(0);
 }
 

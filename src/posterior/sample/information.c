@@ -53,9 +53,9 @@ static double standing_bound(WeightedSample *sample, Table *table) {
 static double gaussian_bound(WeightedSample *sample, Table *table) {
     if (!sample->work->likelihood.family->gaussian)
         return INFINITY;
-    Sums noise = table_noise(sample, table);
-    double bound = 0.5 * log(noise.first + table_mean_moments(sample, table).second) - noise.second;
-    return noise.first > 1e-30 && !isnan(bound) ? bound + 1e-6 : INFINITY;
+    MeanNoise noise = table_noise(sample, table);
+    double bound = 0.5 * log(noise.variance + table_mean_variance(sample, table)) - noise.log_sd;
+    return noise.variance > 1e-30 && !isnan(bound) ? bound + 1e-6 : INFINITY;
 }
 
 /* Widens a value by more than its error, so that it can serve as a bound. */

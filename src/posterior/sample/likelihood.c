@@ -86,13 +86,13 @@ void positions_item(const Positions *positions, const Likelihood *likelihood, si
         parameters[p] = positions->values[(size_t)p * positions->count + item];
 }
 
-Sweep sweep_begin(Likelihood *likelihood, const Positions *positions, Runs span, const double *x) {
+Sweep sweep_begin(Likelihood *likelihood, const Positions *positions, Runs items, const double *x) {
     program_fix(likelihood->response, x);
     return (Sweep){.likelihood = likelihood,
                    .positions = positions,
                    .x = x,
-                   .span = span,
-                   .start = span.count > 0 ? span.runs[0].start : 0,
+                   .items = items,
+                   .start = items.count > 0 ? items.runs[0].start : 0,
                    .block = {.kernels = likelihood->setup->kernels,
                              .argument_count = likelihood->process->argument_count,
                              .family = likelihood->family}};
@@ -117,12 +117,12 @@ bool sweep_check(const Sweep *sweep) {
 }
 
 bool sweep_next(Sweep *sweep) {
-    const Run *runs = sweep->span.runs;
+    const Run *runs = sweep->items.runs;
     sweep->start += sweep->block.count;
-    if (sweep->run < sweep->span.count && sweep->start == runs[sweep->run].start + runs[sweep->run].count &&
-        ++sweep->run < sweep->span.count)
+    if (sweep->run < sweep->items.count && sweep->start == runs[sweep->run].start + runs[sweep->run].count &&
+        ++sweep->run < sweep->items.count)
         sweep->start = runs[sweep->run].start;
-    if (sweep->run == sweep->span.count)
+    if (sweep->run == sweep->items.count)
         return false;
     sweep->block.count = smaller(BLOCK, runs[sweep->run].start + runs[sweep->run].count - sweep->start);
     sweep->block.arguments =
@@ -130,13 +130,13 @@ bool sweep_next(Sweep *sweep) {
     return sweep->unchecked || sweep_check(sweep);
 }
 
-Range likelihood_log_densities(Likelihood *likelihood, const Positions *positions, Runs span, const double *x, double y,
-                               double *out) {
-    if (span.count == 1 && span.runs[0].count == positions->count &&
+Range likelihood_log_densities(Likelihood *likelihood, const Positions *positions, Runs items, const double *x,
+                               double y, double *out) {
+    if (items.count == 1 && items.runs[0].count == positions->count &&
         single_log_densities(likelihood->single, &positions->terms, positions->stamp, x, y, out))
         return likelihood->setup->kernels->range(positions->count, out);
     Range range = {INFINITY, -INFINITY};
-    for (Sweep sweep = sweep_begin(likelihood, positions, span, x); sweep_next(&sweep);) {
+    for (Sweep sweep = sweep_begin(likelihood, positions, items, x); sweep_next(&sweep);) {
         likelihood->family->block_log_density(&sweep.block, y, out + sweep.start);
         range = range_union(range, sweep.block.kernels->range(sweep.block.count, out + sweep.start));
     }

@@ -45,20 +45,20 @@ typedef struct {
     Likelihood *likelihood;
     const Positions *positions;
     const double *x;
-    Runs span;
+    Runs items;
     bool unchecked; /* else an invalid response raises the setup's failure and ends the sweep */
     size_t run, start;
     ResponseBlock block;
 } Sweep;
 
-Sweep sweep_begin(Likelihood *likelihood, const Positions *positions, Runs span, const double *x);
+Sweep sweep_begin(Likelihood *likelihood, const Positions *positions, Runs items, const double *x);
 bool sweep_next(Sweep *sweep);
 /* Checks the block at hand, as sweep_next does unless told not to. */
 bool sweep_check(const Sweep *sweep);
 
-/* log p(y | x) of the items in the span. Returns their range. */
-Range likelihood_log_densities(Likelihood *likelihood, const Positions *positions, Runs span, const double *x, double y,
-                               double *out);
+/* log p(y | x) of some items. Returns their range. */
+Range likelihood_log_densities(Likelihood *likelihood, const Positions *positions, Runs items, const double *x,
+                               double y, double *out);
 
 /* sums += each item's log likelihood of some outcomes at x; NaN or -INFINITY, and no failure, where it is invalid. */
 void likelihood_add(Likelihood *likelihood, const Positions *positions, const double *x, const Outcomes *outcomes,

@@ -72,7 +72,7 @@ void sample_test_set_means(Posterior *posterior, double *means) {
         return;
     for (size_t s = 0; s < sites->count && !failed(posterior->setup->failure); s++) {
         Table *table = tables_at(sample, sample->work->test_set_tables, s);
-        means[s] = table->listed > 0 ? 0 : table_mean_moments(sample, table).first;
+        means[s] = table->listed > 0 ? 0 : table_mean(sample, table);
         for (int k = 1; k < table->listed; k++)
             means[s] += k * table_chance(sample, table, k);
         /* A mean beyond single precision, at an item of no weight, spoils its row. */

@@ -82,22 +82,22 @@ static double distance_from(Range range, double point) {
     return gap > 0 ? gap : 0;
 }
 
-static size_t first_item_at(const float *values, Runs span, double value) {
-    for (const Run *run = span.runs; run < span.runs + span.count; run++)
+static size_t first_item_at(const float *values, Runs items, double value) {
+    for (const Run *run = items.runs; run < items.runs + items.count; run++)
         for (size_t i = run->start; i < run->start + run->count; i++)
             if (values[i] == (float)value)
                 return i;
-    return span.runs[0].start;
+    return items.runs[0].start;
 }
 
 /* A chance near 0 may have all its digits, which only the item that has it can show. */
-static double chance_error(SingleModel *model, const Terms *terms, Runs span, double error) {
+static double chance_error(SingleModel *model, const Terms *terms, Runs items, double error) {
     Range range = model->last.range;
     if (!(range.least > TABLE_FLOOR && range.greatest < 1))
         return INFINITY;
     double upper = error / (1 - range.greatest), lower = error / range.least;
     if (lower > LOCATION_TOLERANCE / 10 && upper <= LOCATION_TOLERANCE) {
-        size_t item = first_item_at(model->values, span, range.least);
+        size_t item = first_item_at(model->values, items, range.least);
         double exact = program_run(model->program, terms, item, 1)[model->root].values[0];
         /* A difference of larger numbers, such as 1 - 0.9999, ends in zeros, and may be right by luck. */
         int exponent = 0;
@@ -108,9 +108,9 @@ static double chance_error(SingleModel *model, const Terms *terms, Runs span, do
 }
 
 /* Compares a few items with double precision, which also gives the response's other argument. */
-static bool judge(SingleModel *model, const Terms *terms, Runs span) {
+static bool judge(SingleModel *model, const Terms *terms, Runs items) {
     Locations *found = &model->last;
-    Run run = span.runs[span.count / 2];
+    Run run = items.runs[items.count / 2];
     size_t count = smaller(PROBES, run.count), start = run.start + (run.count - count) * 2 / 3;
     const Column *columns = program_run(model->program, terms, start, count);
     double error = ROUNDING * greatest_size(found->range);
@@ -131,32 +131,32 @@ static bool judge(SingleModel *model, const Terms *terms, Runs span) {
         found->error = error;
         return error <= LOCATION_TOLERANCE * (1 + distance_from(found->range, 0));
     }
-    found->error = chance_error(model, terms, span, error);
+    found->error = chance_error(model, terms, items, error);
     return found->error <= LOCATION_TOLERANCE;
 }
 
-static bool locate(SingleModel *model, const Terms *terms, Runs span) {
+static bool locate(SingleModel *model, const Terms *terms, Runs items) {
     if (model->capacity < terms->count) {
         free(model->values);
         model->values = NEW(float, terms->count);
         model->capacity = terms->count;
     }
     Range range = {INFINITY, -INFINITY};
-    for (const Run *run = span.runs; run < span.runs + span.count; run++)
+    for (const Run *run = items.runs; run < items.runs + items.count; run++)
         range = range_union(
             range, program_run_single(model->program, terms, run->start, run->count, model->values + run->start));
     model->last = (Locations){.values = model->values, .range = range};
-    return range.least > -1e30 && range.greatest < 1e30 && span.count > 0 && judge(model, terms, span);
+    return range.least > -1e30 && range.greatest < 1e30 && items.count > 0 && judge(model, terms, items);
 }
 
-const Locations *single_locations(SingleModel *model, const Terms *terms, CacheKey stamp, Runs span, const double *x) {
+const Locations *single_locations(SingleModel *model, const Terms *terms, CacheKey stamp, Runs items, const double *x) {
     if (!model)
         return NULL;
     CacheKey input_key = program_fix(model->program, x);
-    bool whole = span.count == 1 && span.runs[0].count == terms->count;
+    bool whole = items.count == 1 && items.runs[0].count == terms->count;
     if (!whole || !cache_holds(model->keys, model->terms_key, stamp) ||
         !cache_holds(model->keys, model->input_key, input_key))
-        model->sound = locate(model, terms, span);
+        model->sound = locate(model, terms, items);
     model->terms_key = whole ? stamp : NO_KEY;
     model->input_key = input_key;
     return model->sound ? &model->last : NULL;

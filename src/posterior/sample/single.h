@@ -23,9 +23,9 @@ typedef struct {
 SingleModel *single_model_new(const Process *process, Program *program, const Kernels *kernels, const CacheKeys *keys);
 void single_model_free(SingleModel *model);
 
-/* The locations of the items in the span, or NULL if single precision will not do. They last until the next call.
+/* The locations of some items, or NULL if single precision will not do. They last until the next call.
  * `stamp` is the key of the terms. */
-const Locations *single_locations(SingleModel *model, const Terms *terms, CacheKey stamp, Runs span, const double *x);
+const Locations *single_locations(SingleModel *model, const Terms *terms, CacheKey stamp, Runs items, const double *x);
 
 /* Beyond this logit a trial is taken to be certain: the other side has a chance under 1e-9. */
 enum { CERTAIN_LOGIT = 21 };

@@ -68,10 +68,10 @@ const double *weights_logs(Weights *weights) {
 }
 
 static void take_sums(Weights *weights, Sums sums, double shift, bool some_dropped) {
-    weights->total = sums.first;
-    weights->log_total = shift + log(sums.first);
-    weights->effective = fmin(sums.first * sums.first / sums.second, (double)weights->count);
-    weights->dropped = some_dropped ? NEGLIGIBLE_MASS * exp(-PEAK_SLACK) / sums.first : 0;
+    weights->total = sums.values;
+    weights->log_total = shift + log(sums.values);
+    weights->effective = fmin(sums.values * sums.values / sums.squares, (double)weights->count);
+    weights->dropped = some_dropped ? NEGLIGIBLE_MASS * exp(-PEAK_SLACK) / sums.values : 0;
     weights->run_count = 0;
 }
 

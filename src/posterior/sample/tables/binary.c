@@ -56,8 +56,8 @@ static void find_support(const WeightedSample *sample, const float *logits, floa
 }
 
 /* A grid's rows are read whole when they are quantized. */
-static Runs span_to_fill(WeightedSample *sample, const Table *table, const Row *row) {
-    return row->sparse && !sample->stands_still ? weights_join(&sample->weights, row->chunks) : span_of(sample, table);
+static Runs items_to_fill(WeightedSample *sample, const Table *table, const Row *row) {
+    return row->sparse && !sample->stands_still ? weights_join(&sample->weights, row->chunks) : items_of(sample, table);
 }
 
 static void fill_from_logits(WeightedSample *sample, Table *table, int side, Range range, Row *row) {
@@ -68,14 +68,14 @@ static void fill_from_logits(WeightedSample *sample, Table *table, int side, Ran
     float shift = single ? (float)row->reference : 0;
     if (!single) {
         const double *exact = table_locations(sample, table, &range);
-        Runs span = span_of(sample, table);
-        for (const Run *run = span.runs; run < span.runs + span.count; run++)
+        Runs items = items_of(sample, table);
+        for (const Run *run = items.runs; run < items.runs + items.count; run++)
             kernels->narrow(run->count, exact + run->start, sign * row->reference, row->values + run->start);
     }
     if (table->kept && range.greatest - range.least > 2 * SPARSE_DEPTH)
         find_support(sample, logits, sign, shift, row);
-    Runs span = span_to_fill(sample, table, row);
-    for (const Run *run = span.runs; run < span.runs + span.count; run++)
+    Runs items = items_to_fill(sample, table, row);
+    for (const Run *run = items.runs; run < items.runs + items.count; run++)
         kernels->logistic_single(run->count, logits + run->start, sign, shift, scale, row->values + run->start);
 }
 
@@ -89,8 +89,8 @@ static void fill_from_chances(WeightedSample *sample, Table *table, int side, Ro
         return;
     }
     const double *chances = table_locations(sample, table, &(Range){0, 0});
-    Runs span = span_of(sample, table);
-    for (const Run *run = span.runs; run < span.runs + span.count; run++)
+    Runs items = items_of(sample, table);
+    for (const Run *run = items.runs; run < items.runs + items.count; run++)
         kernels_of(sample)->chance_single(run->count, chances + run->start, side == 0, exp(-row->reference),
                                           row->values + run->start);
 }
@@ -159,8 +159,8 @@ Row *table_binary_entropy_row(WeightedSample *sample, Table *table) {
     begin_row(sample, row, 0);
     row->sparse = chances->sparse;
     row->chunks = chances->chunks;
-    Runs span = span_to_fill(sample, table, row);
-    for (const Run *run = span.runs; run < span.runs + span.count; run++)
+    Runs items = items_to_fill(sample, table, row);
+    for (const Run *run = items.runs; run < items.runs + items.count; run++)
         kernels_of(sample)->binary_entropy_single(run->count, chances->values + run->start, (float)chances->unit,
                                                   row->values + run->start);
     row->built_for = stamp_unless_failed(sample);

@@ -12,8 +12,8 @@ static void build_chance_rows(WeightedSample *sample, Table *table) {
     const Locations *single = single_locations_of(sample, table);
     bool log_odds = sample->work->likelihood.family->log_odds;
     const double *exact = single ? NULL : table_locations(sample, table, &(Range){0, 0});
-    Runs span = span_of(sample, table);
-    for (const Run *run = span.runs; exact && run < span.runs + span.count; run++) {
+    Runs items = items_of(sample, table);
+    for (const Run *run = items.runs; exact && run < items.runs + items.count; run++) {
         if (log_odds) {
             kernels->narrow(run->count, exact + run->start, 0, success->values + run->start);
         } else {
@@ -63,8 +63,8 @@ double binomial_mean_entropy(WeightedSample *sample, Table *table) {
     Row *row = &table->entropy;
     if (!is_built(sample, row)) {
         begin_row(sample, row, 0);
-        Runs span = span_of(sample, table);
-        for (const Run *run = span.runs; run < span.runs + span.count; run++)
+        Runs items = items_of(sample, table);
+        for (const Run *run = items.runs; run < items.runs + items.count; run++)
             kernels_of(sample)->binary_entropy_single(run->count, table->success.values + run->start, 1,
                                                       row->values + run->start);
         row->built_for = stamp_unless_failed(sample);

@@ -36,8 +36,8 @@ static void build_entropy_row(WeightedSample *sample, Table *table) {
     if (!is_built(sample, &table->outcomes[0]))
         build_listed_rows(sample, table);
     begin_row(sample, &table->entropy, 0);
-    Runs span = span_of(sample, table);
-    for (const Run *run = span.runs; run < span.runs + span.count; run++) {
+    Runs items = items_of(sample, table);
+    for (const Run *run = items.runs; run < items.runs + items.count; run++) {
         float *out = table->entropy.values + run->start;
         memset(out, 0, run->count * sizeof *out);
         for (int k = 0; k < table->listed; k++)

@@ -16,8 +16,8 @@ static void build_means_row(WeightedSample *sample, Table *table) {
         range = range_union(range, kernels_of(sample)->range(sweep.block.count, means + sweep.start));
     }
     begin_row(sample, &table->means, nearest_zero(range));
-    Runs span = span_of(sample, table);
-    for (const Run *run = span.runs; run < span.runs + span.count; run++)
+    Runs items = items_of(sample, table);
+    for (const Run *run = items.runs; run < items.runs + items.count; run++)
         kernels_of(sample)->narrow(run->count, means + run->start, table->means.reference,
                                    table->means.values + run->start);
 }
@@ -39,9 +39,13 @@ Row *table_means_row(WeightedSample *sample, Table *table) {
     return row;
 }
 
-Sums table_mean_moments(WeightedSample *sample, Table *table) {
+double table_mean(WeightedSample *sample, Table *table) {
     Row *row = table_means_row(sample, table);
-    return (Sums){row->reference + row_mean(sample, row), row_variance(sample, row)};
+    return row->reference + row_mean(sample, row);
+}
+
+double table_mean_variance(WeightedSample *sample, Table *table) {
+    return row_variance(sample, table_means_row(sample, table));
 }
 
 static void build_noise_rows(WeightedSample *sample, Table *table) {
@@ -59,14 +63,14 @@ static void build_noise_rows(WeightedSample *sample, Table *table) {
     table->variances.built_for = stamp_unless_failed(sample);
 }
 
-Sums table_noise(WeightedSample *sample, Table *table) {
+MeanNoise table_noise(WeightedSample *sample, Table *table) {
     table_means_row(sample, table);
     double sd = isnan(table->known_sd) ? likelihood_known_sd(&sample->work->likelihood, table->x) : table->known_sd;
     if (!isnan(sd))
-        return (Sums){sd * sd, log(sd)};
+        return (MeanNoise){sd * sd, log(sd)};
     if (!is_built(sample, &table->variances))
         build_noise_rows(sample, table);
-    return (Sums){row_mean(sample, &table->variances), row_mean(sample, &table->entropy)};
+    return (MeanNoise){row_mean(sample, &table->variances), row_mean(sample, &table->entropy)};
 }
 
 void table_reduce(WeightedSample *sample, Table *table, Mixture *mixture) {

@@ -17,17 +17,17 @@ static void build_bell_row(WeightedSample *sample, Table *table, double y, doubl
     double scale = -0.5 / (sd * sd), gap = fmax(fmax(range.least - y, y - range.greatest), 0);
     double shift = fmax(scale * gap * gap, -1e300), at_peak[] = {0, sd};
     begin_row(sample, row, shift + normal_family.log_density((Response){NULL, 2, at_peak}, 0));
-    Runs span = span_of(sample, table);
-    for (const Run *run = span.runs; run < span.runs + span.count; run++)
+    Runs items = items_of(sample, table);
+    for (const Run *run = items.runs; run < items.runs + items.count; run++)
         kernels_of(sample)->bell_single(run->count, means + run->start, y, scale, shift, row->values + run->start);
 }
 
 static void build_density_row(WeightedSample *sample, Table *table, double y, Row *row) {
-    Runs span = span_of(sample, table);
+    Runs items = items_of(sample, table);
     double *logs = sample->work->densities;
-    Range range = likelihood_log_densities(&sample->work->likelihood, sample->positions, span, table->x, y, logs);
+    Range range = likelihood_log_densities(&sample->work->likelihood, sample->positions, items, table->x, y, logs);
     begin_row(sample, row, fmax(range.greatest, -1e300));
-    for (const Run *run = span.runs; run < span.runs + span.count; run++)
+    for (const Run *run = items.runs; run < items.runs + items.count; run++)
         kernels_of(sample)->exp_single(run->count, logs + run->start, row->reference, row->values + run->start);
 }
 
@@ -59,7 +59,7 @@ static bool sum_bells(WeightedSample *sample, Table *table, double y, Scaled *de
     const Weights *weights = &sample->weights;
     double shift = scale * gap * gap;
     /* While the row is at hand, since the squared risk and the bounds on information ask for them next. */
-    table_mean_moments(sample, table);
+    table_mean(sample, table);
     double sum = weights->kernels->weighted_bell(weights_in(weights, weights->live), row->values, centre, scale, shift);
     *density = (Scaled){sum / weights->total * (M_2_SQRTPI * M_SQRT1_2 / 2), shift - log(sd)};
     return true;

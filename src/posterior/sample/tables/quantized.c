@@ -28,8 +28,8 @@ static void quantize_row(WeightedSample *sample, Table *table, QuantizedRow *qua
     float chance_scale = (float)(LEVELS * chances->unit);
     quantized->built_for = sample->positions->stamp;
     for (size_t i = 0; i < sample->weights.count; i++) {
-        quantized->pairs[i / CHUNK].first[i % CHUNK] = level_of(chance_scale * chances->values[i]);
-        quantized->pairs[i / CHUNK].second[i % CHUNK] = level_of(LEVELS * entropies->values[i]);
+        quantized->pairs[i / CHUNK].chance[i % CHUNK] = level_of(chance_scale * chances->values[i]);
+        quantized->pairs[i / CHUNK].entropy[i % CHUNK] = level_of(LEVELS * entropies->values[i]);
     }
     quantized->ends[0] = (BinaryChances){table->rare_chances.least, table->end_entropies[0]};
     quantized->ends[1] = (BinaryChances){table->rare_chances.greatest, table->end_entropies[1]};
@@ -39,8 +39,8 @@ static void quantize_row(WeightedSample *sample, Table *table, QuantizedRow *qua
  * predictive. Outside the core no item diverges by more than an end does. It is also concave in the weights, which
  * gives the lower end. */
 static Range bracket(const WeightedSample *sample, const QuantizedRow *quantized, Levels levels) {
-    Sums sums = sample->weights.kernels->weighted_pairs(sample->weights.core, levels.values, quantized->pairs);
-    double unit = 1 / (LEVELS * levels.total), share = levels.share, chance = sums.first * unit;
+    BinarySums sums = sample->weights.kernels->weighted_pairs(sample->weights.core, levels.values, quantized->pairs);
+    double unit = 1 / (LEVELS * levels.total), share = levels.share, chance = sums.chance * unit;
     chance = chance < QUANTIZATION_ERROR ? QUANTIZATION_ERROR : chance;
     chance = chance > 1 - QUANTIZATION_ERROR ? 1 - QUANTIZATION_ERROR : chance;
     double log_no = log(1 - chance), logit = log(chance) - log_no, worst = 0;
@@ -48,7 +48,7 @@ static Range bracket(const WeightedSample *sample, const QuantizedRow *quantized
         double divergence = -end->entropy - end->chance * logit - log_no;
         worst = divergence > worst ? divergence : worst;
     }
-    double core = -sums.second * unit - chance * logit - log_no, error = QUANTIZATION_ERROR * (1 + fabs(logit));
+    double core = -sums.entropy * unit - chance * logit - log_no, error = QUANTIZATION_ERROR * (1 + fabs(logit));
     return (Range){share * core - error, share * core + error + (1 - share) * worst};
 }
 
@@ -68,7 +68,7 @@ void quantized_tighten_bounds(WeightedSample *sample) {
         make_room(work, tables->kept_count, sample->weights.count);
     Levels levels = weights_core_levels(&sample->weights, work->levels);
     double assured = 0;
-    /* The last leader goes first, since it is likely to rule out most of the others. */
+    /* The last leader goes chance, since it is likely to rule out most of the others. */
     for (size_t turn = 0, c = sample->leader; turn < tables->kept_count;
          turn++, c = c + 1 < tables->kept_count ? c + 1 : 0) {
         if (sample->bounds[c] <= assured || sample->bounds[c] <= 10 * QUANTIZATION_ERROR)

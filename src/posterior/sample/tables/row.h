@@ -7,18 +7,18 @@ static inline const Kernels *kernels_of(const WeightedSample *sample) {
     return sample->weights.kernels;
 }
 
-static inline Runs span_of(WeightedSample *sample, const Table *table) {
+static inline Runs items_of(WeightedSample *sample, const Table *table) {
     return table->kept ? weights_everything(&sample->weights) : weights_live(&sample->weights);
 }
 
 static inline Sweep sweep_table(WeightedSample *sample, const Table *table) {
-    return sweep_begin(&sample->work->likelihood, sample->positions, span_of(sample, table), table->x);
+    return sweep_begin(&sample->work->likelihood, sample->positions, items_of(sample, table), table->x);
 }
 
 /* NULL if single precision will not do. */
 static inline const Locations *single_locations_of(WeightedSample *sample, const Table *table) {
     return single_locations(sample->work->likelihood.single, &sample->positions->terms, sample->positions->stamp,
-                            span_of(sample, table), table->x);
+                            items_of(sample, table), table->x);
 }
 
 static inline bool is_built(const WeightedSample *sample, const Row *row) {
@@ -38,11 +38,11 @@ static inline CacheKey stamp_unless_failed(const WeightedSample *sample) {
     return failed(sample->posterior.setup->failure) ? NO_KEY : sample->positions->stamp;
 }
 
-/* row = the operation on scale × values + shift, over the table's span. */
+/* row = the operation on scale × values + shift, over the table's items. */
 static inline void fill_row(WeightedSample *sample, const Table *table, Elementwise operation, const float *values,
                             double scale, double shift, Row *row) {
-    Runs span = span_of(sample, table);
-    for (const Run *run = span.runs; run < span.runs + span.count; run++) {
+    Runs items = items_of(sample, table);
+    for (const Run *run = items.runs; run < items.runs + items.count; run++) {
         Operand operand = {values + run->start, scale, shift};
         kernels_of(sample)->singles[operation](run->count, (Operand[]){operand, operand, operand},
                                                row->values + run->start);
@@ -55,8 +55,8 @@ static inline double row_mean(const WeightedSample *sample, Row *row) {
         bool live_is_less = sample->stands_still && weights->live.count < row->chunks.count;
         Chunks chunks = row->sparse && !live_is_less ? row->chunks : weights->live;
         Sums sums = weights->kernels->moments_single(weights_in(weights, chunks), row->values);
-        row->mean = sums.first / weights->total;
-        row->mean_square = sums.second / weights->total;
+        row->mean = sums.values / weights->total;
+        row->mean_square = sums.squares / weights->total;
         row->mean_for = sample->version;
     }
     return row->mean;

@@ -7,7 +7,9 @@
 #define CACHED_BYTES 4e6
 
 static size_t outcome_rows(int listed, const TestSet *test_set, size_t site) {
-    return listed > 0 ? (size_t)listed : test_set ? test_set->outcomes[site].count : 0;
+    if (listed > 0 || !test_set)
+        return (size_t)listed;
+    return test_set->outcomes[site].count;
 }
 
 /* The members of a model share the budget. */

@@ -61,7 +61,7 @@ struct Tables {
     Table *kept;
 };
 
-/* `test set` is NULL for candidates. */
+/* `test_set` is NULL for candidates. */
 Tables *tables_new(WeightedSample *sample, Points sites, const TestSet *test_set);
 void tables_free(Tables *tables);
 Table *scratch_table_new(Arena *arena);
@@ -89,8 +89,13 @@ Row *table_binary_entropy_row(WeightedSample *sample, Table *table);
 double table_log_predictive(WeightedSample *sample, Table *table, size_t position, double y, double importance);
 
 /* The posterior mean and variance of the mean of y. */
-Sums table_mean_moments(WeightedSample *sample, Table *table);
-/* For a normal response: the posterior means of its variance and of the logarithm of its sd. */
-Sums table_noise(WeightedSample *sample, Table *table);
+double table_mean(WeightedSample *sample, Table *table);
+double table_mean_variance(WeightedSample *sample, Table *table);
+/* Posterior means, for a normal response. */
+typedef struct {
+    double variance, log_sd;
+} MeanNoise;
+
+MeanNoise table_noise(WeightedSample *sample, Table *table);
 /* For outcomes that are not listed: adds a few components that stand for the items' responses. */
 void table_reduce(WeightedSample *sample, Table *table, Mixture *mixture);
