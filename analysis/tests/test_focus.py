@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 from albatross import plots, tables
+from albatross._conditions import conditions_of
+from albatross._report.answer import answer
 from made_up import NAN, at_last_step, dataset, legend, line, new_axes
 from pytest import approx
 
@@ -117,3 +119,33 @@ def test_a_track_ends_where_its_experiment_stopped(trial):
     ax = plots.track(trial, 1, ax=new_axes())
     np.testing.assert_equal(line(ax, "old").get_ydata(), [NAN, 1, 2, NAN])
     assert legend(ax) == ["new (3 trials)", "old (2 trials)", "true a"]
+
+
+def stopping(errors, trials):
+    """Two designs of up to 10 trials, whose estimates of a true 0 are these throughout."""
+    estimates = np.repeat(np.array(errors, dtype=float)[..., np.newaxis], 11, axis=2)
+    contents = {"x": np.zeros((2, 4, 11, 1)), "true_value": np.zeros((2, 4, 1))}
+    return dataset(PROTOCOLS, baseline="old", estimate=estimates, trials=trials, **contents)
+
+
+@pytest.mark.parametrize(
+    ("trials", "ending"),
+    [
+        ([[5, 6, 6, 7], [10] * 4], " in RMSE, with 40% fewer trials."),
+        ([[10] * 4, [4, 5, 5, 6]], " in RMSE, with 100% more trials."),
+        ([[1, 10, 10, 10], [10] * 4], "."),
+        ([[9] * 4, [9] * 4], "."),
+    ],
+)
+def test_a_verdict_opens_with_a_clear_difference_in_trials(trials, ending):
+    results = stopping([[1, -2, 3, -4], [4, 3, -2, 1]], trials)
+    row = tables.verdicts(results).loc["new"]
+    assert row["outcome"] == "unclear"
+    assert row["statement"].startswith(f"New design did not clearly differ from the baseline (old){ending} At the end")
+    assert ("on error alone" in answer(conditions_of(results))) == (ending != ".")
+
+
+def test_a_continuous_focus_is_never_correct_or_wrong():
+    results = stopping([[0.1, -0.2, 0.3, 0.4], [1, 1, 1, 1]], [[10] * 4] * 2)
+    assert tables.focus(results)["correct"].tolist() == approx([NAN, 0], nan_ok=True)
+    assert "exactly right" not in tables.verdicts(results)["statement"].item()

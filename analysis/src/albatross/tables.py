@@ -80,7 +80,7 @@ def focus(results: xr.Dataset, *, step: Steps = None, level: float = 0.95) -> pd
 
     `bias` (with `se`) and `rmse` are over the `n` experiments that have an estimate. The rest is over all that are
     done: the `coverage` of the central posterior interval, the shares that are exactly `correct` and that have
-    `no_estimate`, and the mean number of `trials`.
+    `no_estimate`, and the mean number of `trials`. `correct` is NaN for a continuous focus.
     """
     return _recovery.focus_table(conditions_of(results), step, level)
 

@@ -75,11 +75,27 @@ def recoveries(
     return table[(table["n"] > 0) | (table["done"] == 0)]
 
 
+def trials_made(condition: Condition, step: Steps = None) -> Floats:
+    """In each experiment, by a step."""
+    last = condition.contents.steps[-1] if step is None else step
+    return np.asarray(np.minimum.outer(condition.values("trials"), last))
+
+
 def mean_trials(condition: Condition, step: Steps = None) -> Floats:
-    """The mean number of trials made by a step."""
-    return estimate(
-        np.minimum.outer(condition.values("trials"), condition.contents.steps[-1] if step is None else step)
-    ).mean
+    return estimate(trials_made(condition, step)).mean
+
+
+def _share_correct(condition: Condition, error: Floats) -> Floats:
+    """NaN for a continuous focus, where a share of 0 would read as a failure."""
+    share = estimate((error == 0)[condition.done].astype(np.float64)).mean
+    if not np.any(share > 0) and any(map(_seldom_repeat, (condition.true_focus(), condition.values("estimate")))):
+        return np.full_like(share, np.nan)
+    return share
+
+
+def _seldom_repeat(values: Floats) -> bool:
+    finite = values[np.isfinite(values)]
+    return 2 * len(np.unique(finite)) > len(finite)
 
 
 def focus_row(condition: Condition, step: Steps = None, level: float = 0.95) -> dict[str, Any]:
@@ -92,7 +108,7 @@ def focus_row(condition: Condition, step: Steps = None, level: float = 0.95) -> 
         "se": bias.se,
         "rmse": np.sqrt(estimate(error**2).mean),
         "coverage": covered[0].mean[..., column] if covered else np.nan,
-        "correct": estimate((error == 0)[condition.done].astype(np.float64)).mean,
+        "correct": _share_correct(condition, error),
         "no_estimate": estimate(np.isnan(estimates)[condition.done].astype(np.float64)).mean,
         "trials": mean_trials(condition, step),
         "n": bias.n,

@@ -15,12 +15,14 @@ from .._wording import baseline_name, capitalized, left_out, number, percent, qu
 from .cautions import all_identical, cautions
 from .frames import by_condition
 from .means import difference
-from .recovery import focus_row, mean_trials
+from .recovery import focus_row, mean_trials, trials_made
 
 # Regret is no such measure: it is scored at the inputs that a design chose, which flatters a biased design.
 RISKS = ("risk", "randomized_risk", "squared_risk")
 # Differences in risk are skewed, and with fewer pairs than this the t interval covers clearly less than it states.
 FEW_PAIRS = 100
+# A smaller relative difference in the number of trials is not worth a place in the headline.
+NOTABLE_TRIALS = 0.1
 VERBS = {"better": "beat", "worse": "lost to", "unclear": "did not clearly differ from"}
 
 
@@ -33,6 +35,7 @@ class Verdict:
     n: int = 0
     difference: float = np.nan
     poor_coverage: bool = False
+    trials: str = ""
 
     @property
     def counts(self) -> dict[str, int]:
@@ -116,12 +119,25 @@ def _compare(
     size = f"{number(abs(mean))} {quantity(condition.results, measure)[1] if measure != 'rmse' else ''}".strip()
     near, far = (-high, -low) if mean < 0 else (low, high)
     gap = f"{'lower' if mean < 0 else 'higher'} by {size} ({100 * level:g}% interval {number(near)} to {number(far)})"
-    sentences = [f"{capitalized(condition.design)} design {VERBS[outcome]} {baseline_name(baseline.design)}."]
+    headline = f"{capitalized(condition.design)} design {VERBS[outcome]} {baseline_name(baseline.design)}"
+    if trials := _trials_phrase(condition, baseline, step, level):
+        headline += f" in {'RMSE' if measure == 'rmse' else quantity(condition.results, measure)[0]}, with {trials}"
+    sentences = [f"{headline}."]
     if measure == "rmse":
         sentences += _focus_sentences(condition, baseline, moment, gap, step, level)
     else:
         sentences += _risk_sentences(condition, baseline, moment, gap, measure, step)
-    return Verdict(condition, baseline, " ".join(sentences), outcome, int(found.n), mean)
+    return Verdict(condition, baseline, " ".join(sentences), outcome, int(found.n), mean, trials=trials)
+
+
+def _trials_phrase(condition: Condition, baseline: Condition, step: int | None, level: float) -> str:
+    """Such as "40% fewer trials"; empty unless the paired difference is both clear and notable."""
+    own, theirs = jointly_finite(trials_made(condition, step), trials_made(baseline, step))
+    found, base = estimate(own - theirs), float(estimate(theirs).mean)
+    low, high = found.interval(level)
+    if low <= 0 <= high or not 0 < NOTABLE_TRIALS * base <= abs(found.mean):
+        return ""
+    return f"{percent(abs(float(found.mean)) / base)} {'fewer' if found.mean < 0 else 'more'} trials"
 
 
 def _focus_sentences(
@@ -141,7 +157,7 @@ def _focus_sentences(
     ]
     if np.isfinite(own["coverage"] + theirs["coverage"]):
         sentences.append(f"Its {100 * level:g}% posterior interval covers the truth in {shares('coverage')}.")
-    if own["correct"] or theirs["correct"]:
+    if own["correct"] + theirs["correct"] > 0:
         sentences.append(f"It is exactly right in {shares('correct')}.")
     if own["no_estimate"] or theirs["no_estimate"]:
         sentences.append(f"It gave no estimate in {shares('no_estimate')}; the bias and RMSE are of the rest.")

@@ -71,12 +71,21 @@ def _subject(designs: list[str]) -> str:
 
 def _qualifications(conditions: Sequence[Condition], found: Sequence[Verdict]) -> Iterator[str]:
     """What a verdict on the error alone leaves unsaid."""
-    designs = group([one for one in conditions if one.counts["done"]], lambda one: one.design)
-    if 1 < len(designs) <= MOST_SENTENCES + 1 and any(one.stopped_early for one in conditions):
-        trials = {own[0].design: float(np.mean([mean(one, "trials").mean for one in own])) for own in designs}
-        yield f"The mean number of trials was {listed([f'{number(n)} for {name}' for name, n in trials.items()])}."
+    if any(verdict.trials for verdict in found):
+        yield "That is on error alone, and the designs did not use the same number of trials."
+    if trials := trials_sentence(conditions):
+        yield trials
     if poor := sum(verdict.poor_coverage for verdict in found):
         yield f"Coverage is poor in {poor:,} of {len(found):,} comparisons." if len(found) > 1 else "Coverage is poor."
+
+
+def trials_sentence(conditions: Sequence[Condition]) -> str:
+    """Empty if none stopped early, or there are too many designs to list."""
+    designs = group([one for one in conditions if one.counts["done"]], lambda one: one.design)
+    if not (1 < len(designs) <= MOST_SENTENCES + 1 and any(one.stopped_early for one in conditions)):
+        return ""
+    trials = {own[0].design: float(np.mean([mean(one, "trials").mean for one in own])) for own in designs}
+    return f"The mean number of trials was {listed([f'{number(n)} for {name}' for name, n in trials.items()])}."
 
 
 def _record(found: Sequence[Verdict], subject: str, baseline: str) -> str:
@@ -108,7 +117,7 @@ def _table(ordered: Sequence[Problem], found: Sequence[Problem]) -> str:
             cells = {
                 "design": design,
                 **_numbers(condition, stopped_early),
-                "verdict": outcome,
+                "verdict": f"{outcome}; {verdict.trials}" if verdict and verdict.trials else outcome,
                 "warning": _warnings(condition),
             }
             rows.append(Row(short[problem.title], cells, outcome))
@@ -129,7 +138,7 @@ def _numbers(condition: Condition, stopped_early: bool) -> dict[str, str]:
             "bias": _cell(row["bias"]) and number_beside(row["bias"], row["rmse"] / 10),
             "RMSE": _cell(row["rmse"]),
             "coverage": percent(row["coverage"]) if np.isfinite(row["coverage"]) else "",
-            "correct": percent(row["correct"]) if row["correct"] else "",
+            "correct": percent(row["correct"]) if row["correct"] > 0 else "",
             "no estimate": percent(row["no_estimate"]) if row["no_estimate"] else "",
         }
     else:

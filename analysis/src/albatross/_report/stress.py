@@ -27,6 +27,7 @@ from .._measures.verdicts import measure_of, shown_measure
 from .._problems import group
 from .._variables import has
 from .._wording import baseline_name, capitalized, listed, number, percent, quantity, rounded
+from .answer import trials_sentence
 from .gallery import Panel, Section
 from .markup import Row, element, folded, note, side_by_side, small_table, table
 
@@ -63,6 +64,8 @@ def _sentences(own: Sequence[Series]) -> str:
     leads = [_lead_sentence(series, whole=series is rivals[0]) for series in rivals[:MOST_DESIGNS]]
     if not leads:
         leads = [f"No break-even: only {baseline_name(own[0].conditions[0].design)} was run."]
+    if trials := trials_sentence(list(dict.fromkeys(_conditions(own)))):
+        leads.append(f"A lead is in error alone. {trials}")
     rest = " ".join(filter(None, [_safest_sentence(designs), *_unreached_sentences(own), _lost_sentence(own)]))
     return element("p", " ".join(leads), "answer") + (rest and element("p", rest))
 
