@@ -52,11 +52,13 @@ def test_draws_replace_only_earlier_draws_and_only_when_whole(tmp_path):
 def test_a_group_s_draws_are_a_truth(tmp_path):
     run_fit(tmp_path, LINE, "who,x,y\nA,1,0.5\nB,2,2\n", "--by", "who", "--draws", tmp_path / "pilot.csv")
     draws = pd.read_csv(tmp_path / "pilot.csv", converters={"a": float, "b": float})
-    assert draws.group.tolist() == ["A"] * 1000 + ["B"] * 1000
+    assert draws.group.tolist() == ["A", "B"] * 1000
     study = LINE + "truths:\n  pilot:\n    draws: pilot.csv\n    y: normal(a + b*x, 1)\n"
     results = simulate(study, tmp_path, "--experiments=20", "--set=steps=1", "--set=inference=exact")
     truths = results.true_value.sel(parameter=["a", "b"]).values[0]
-    assert set(map(tuple, truths)) <= set(zip(draws.a, draws.b, strict=True))
+    np.testing.assert_array_equal(truths, draws[["a", "b"]][:20])
+    # Neighbouring rows are not one random number twice.
+    assert abs(np.corrcoef(draws.a[::2], draws.a[1::2])[0, 1]) < 4 / np.sqrt(1000)
 
 
 ROWS = np.random.default_rng(1).multivariate_normal([0, 1], [[1, -0.9], [-0.9, 1]], size=300)

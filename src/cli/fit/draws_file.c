@@ -33,7 +33,7 @@ static bool refuse_write(const DrawsFile *file, ErrorKind kind, Error *error) {
 
 bool draws_file_open(DrawsFile *file, const char *path, const Model *model, bool has_groups, Arena *arena,
                      Error *error) {
-    *file = (DrawsFile){.path = path};
+    *file = (DrawsFile){.path = path, .width = (size_t)model->quantity_count};
     if (!model_can_be_drawn(model, error) || !check_replaceable(path, error))
         return false;
     char *partial_path = arena_format(arena, "%s.%ld.partial", path, (long)getpid());
@@ -63,22 +63,30 @@ static void write_text(const char *text, FILE *stream) {
 }
 
 bool draws_file_add(DrawsFile *file, Participant *participant, const char *group, Error *error) {
-    size_t width = (size_t)participant->condition->model->quantity_count;
-    double *values = NEW(double, DRAWS *width);
-    bool drawn = participant_draws(participant, DRAWS, values, error);
-    for (size_t row = 0; drawn && row < DRAWS; row++) {
-        fprintf(file->stream, "%zu", row + 1);
-        if (group)
-            write_text(group, file->stream);
-        for (const double *value = values + row * width; value < values + (row + 1) * width; value++)
-            fprintf(file->stream, ",%s", isnan(*value) ? "" : number_text(*value).text);
-        fputc('\n', file->stream);
-    }
-    free(values);
-    return drawn;
+    double *values = NEW(double, DRAWS * file->width);
+    file->fits = reserve(file->fits, &file->fit_capacity, file->fit_count + 1, sizeof *file->fits);
+    file->fits[file->fit_count++] = (FitDraws){group, values};
+    return participant_draws(participant, DRAWS, values, error);
+}
+
+/* A truth gives row i to experiment i, so the fits take turns: a short study then meets every participant. All fits
+ * share their random numbers, so each starts at a different one of its draws. */
+static void write_rows(const DrawsFile *file) {
+    for (size_t turn = 0; turn < DRAWS; turn++)
+        for (size_t f = 0; f < file->fit_count; f++) {
+            const FitDraws *fit = &file->fits[f];
+            const double *values = fit->values + (turn + f * DRAWS / file->fit_count) % DRAWS * file->width;
+            fprintf(file->stream, "%zu", turn + 1);
+            if (fit->group)
+                write_text(fit->group, file->stream);
+            for (size_t q = 0; q < file->width; q++)
+                fprintf(file->stream, ",%s", isnan(values[q]) ? "" : number_text(values[q]).text);
+            fputc('\n', file->stream);
+        }
 }
 
 bool draws_file_finish(DrawsFile *file, Error *error) {
+    write_rows(file);
     FILE *stream = file->stream;
     if (fflush(stream) != 0 || ferror(stream) || fsync(fileno(stream)) != 0)
         return refuse_write(file, ERROR_MACHINE, error);
@@ -94,5 +102,8 @@ void draws_file_discard(DrawsFile *file) {
         fclose(file->stream);
     if (file->partial_path)
         unlink(file->partial_path);
+    for (size_t f = 0; f < file->fit_count; f++)
+        free(file->fits[f].values);
+    free(file->fits);
     *file = (DrawsFile){0};
 }

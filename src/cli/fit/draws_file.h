@@ -6,15 +6,22 @@
 #include "api/participant.h"
 
 typedef struct {
+    const char *group;
+    double *values;
+} FitDraws;
+
+typedef struct {
     const char *path;
     char *partial_path;
     FILE *stream;
+    FitDraws *fits;
+    size_t fit_count, fit_capacity, width;
 } DrawsFile;
 
 bool draws_file_open(DrawsFile *file, const char *path, const Model *model, bool has_groups, Arena *arena,
                      Error *error);
-/* `group` is NULL unless the file has groups. */
+/* `group` is NULL unless the file has groups, and must last until the file is finished. */
 bool draws_file_add(DrawsFile *file, Participant *participant, const char *group, Error *error);
 bool draws_file_finish(DrawsFile *file, Error *error);
-/* Removes a file that was not finished. Accepts one that is zeroed. */
+/* Frees the draws, and removes a file that was not finished. Accepts one that is zeroed. */
 void draws_file_discard(DrawsFile *file);
