@@ -4,6 +4,8 @@
 #include "cli/fit/warnings.h"
 #include "posterior/sample/grid.h"
 
+enum { FEWEST_VALUES_OF_A_RANGE = 10 };
+
 /* One of the model's parameters, under a posterior. */
 typedef struct {
     Posterior *posterior;
@@ -46,18 +48,41 @@ static bool is_piled(double decile_distance, double median_distance, double node
     return median_distance < 0.15 && decile_distance < 0.25 * median_distance + node_spacing / 2;
 }
 
+/* Has the prior ends that the user chose? A few listed values are more likely alternatives than a range. */
+static bool has_chosen_ends(const Parameter *parameter) {
+    DistributionKind kind = parameter->prior.kind;
+    if (kind == DISTRIBUTION_DISCRETE)
+        return parameter->draws_column < 0 && parameter->prior.count >= FEWEST_VALUES_OF_A_RANGE;
+    return kind == DISTRIBUTION_UNIFORM || kind == DISTRIBUTION_LOGUNIFORM || kind == DISTRIBUTION_TRUNCATED;
+}
+
+/* The share of the prior below a quantile of the posterior. A listed value stands in the middle of its own share. */
+static double prior_share_below(const Marginal *marginal, double probability) {
+    const Distribution *prior = &marginal->parameter->prior;
+    double value = quantile(marginal, probability), below = 0;
+    if (prior->kind != DISTRIBUTION_DISCRETE)
+        return distribution_below(prior, value);
+    for (size_t i = 0; i < prior->count; i++)
+        below += prior->values[i] == value ? 0.5 : prior->values[i] < value;
+    return below / (double)prior->count;
+}
+
 static void check_ends(const Marginal *marginal, double node_spacing) {
     const Distribution *prior = &marginal->parameter->prior;
-    if (prior->kind != DISTRIBUTION_UNIFORM && prior->kind != DISTRIBUTION_LOGUNIFORM)
+    if (!has_chosen_ends(marginal->parameter))
         return;
-    double median = distribution_below(prior, quantile(marginal, 0.5));
-    bool low = is_piled(distribution_below(prior, quantile(marginal, 0.1)), median, node_spacing);
-    if (low || is_piled(1 - distribution_below(prior, quantile(marginal, 0.9)), 1 - median, node_spacing))
+    if (prior->kind == DISTRIBUTION_DISCRETE)
+        node_spacing = 1 / (double)prior->count;
+    double lower = 0, upper = 0, median = prior_share_below(marginal, 0.5);
+    distribution_support(prior, &lower, &upper);
+    bool low = isfinite(lower) && is_piled(prior_share_below(marginal, 0.1), median, node_spacing);
+    bool high = isfinite(upper) && is_piled(1 - prior_share_below(marginal, 0.9), 1 - median, node_spacing);
+    if (low || high)
         fprintf(
             stderr,
             "the posterior of %s is piled against the %s end of its prior, %.15g%s; widen the prior if values beyond "
             "it are possible\n",
-            start_warning(marginal), low ? "lower" : "upper", prior->arguments[low ? 0 : 1], marginal->whose);
+            start_warning(marginal), low ? "lower" : "upper", low ? lower : upper, marginal->whose);
 }
 
 /* Rows of draws stand in for a continuous prior only while many of them fit the data. */
