@@ -43,7 +43,10 @@ static double solve(const Tail *tail, double probability, double t, double low, 
     for (int i = 0; i < 200; i++) {
         TailPoint point = tail->b > 0 ? beta_tail(tail, t) : gamma_tail(tail, t);
         double excess = log(fmax(point.probability, 0) / probability);
-        *(direction * excess > 0 ? &high : &low) = t;
+        if (direction * excess > 0)
+            high = t;
+        else
+            low = t;
         double slope = direction * point.density / point.probability;
         double step = -excess / slope, bend = 0.5 * step * (point.log_density_slope - slope);
         if (fabs(bend) < 0.5)

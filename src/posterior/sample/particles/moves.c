@@ -126,7 +126,7 @@ static double evidence_of_proposals(const Mover *mover) {
 /* Returns how many. */
 static size_t accept(Population *population, size_t first, double power, const Mover *mover) {
     const Population *proposals = &mover->proposals;
-    uint32_t chosen[BATCH];
+    uint32_t chosen[BATCH] = {0};
     size_t accepted = 0;
     for (size_t i = 0; i < proposals->count; i++) {
         chosen[accepted] = (uint32_t)i;

@@ -31,8 +31,7 @@ static void reset(Posterior *posterior, StreamKey key) {
     population_evaluate(population, &particles->history);
     sample_start_afresh(&particles->sample);
     scouts_reset(&particles->scouts, &particles->tools->wide, &particles->stream);
-    particles->rival.known = false;
-    particles->next_conflict_check = 3;
+    recovery_reset(particles);
     particles->observations = 0;
     particles->log_evidence = 0;
     posterior->unreliable = false;

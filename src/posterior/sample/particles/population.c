@@ -72,6 +72,27 @@ void population_gather(Population *population, const Population *from, const uin
             population->latents[p * population->count + i] = from->latents[p * from->count + chosen[i]];
 }
 
+size_t typical_particle(const Weights *weights, size_t from) {
+    double least = 0.5 * weights->total / (double)weights->count;
+    while (weights->values[from] < least)
+        from = from + 1 < weights->count ? from + 1 : 0;
+    return from;
+}
+
+double log_density_ceiling(const Population *population, size_t item, const double *x) {
+    Likelihood *likelihood = population->likelihood;
+    const Family *family = likelihood->family;
+    if (family->discrete)
+        return 0;
+    double parameters[MAX_PARAMETERS];
+    positions_item(&population->positions, likelihood, item, parameters);
+    Response response = evaluator_response(&likelihood->evaluator, x, parameters);
+    if (family->objection(response, false))
+        return NAN;
+    double median = family->transform(response, 0.5);
+    return family->log_density(response, median) + (family->positive ? log(median) : 0);
+}
+
 /* With few survivors their own spread says little, and may be 0, so a part of the spread of all items is added. */
 void population_fit(const Population *population, const Weights *weights, MultivariateT *fitted) {
     size_t count = population->count, dimension = population->dimension;

@@ -25,6 +25,12 @@ void population_evaluate(Population *population, const History *history);
 /* Takes the latents of `chosen` items of another population, one for each of its own. */
 void population_gather(Population *population, const Population *from, const uint32_t *chosen);
 
+/* The first particle, from this one on and round, that has at least half of the mean weight. */
+size_t typical_particle(const Weights *weights, size_t from);
+/* About the most log density that any parameters give a y at x, judged by one item. For a positive response it is the
+ * density of log y. */
+double log_density_ceiling(const Population *population, size_t item, const double *x);
+
 /* Fits the t to the weighted items. */
 void population_fit(const Population *population, const Weights *weights, MultivariateT *fitted);
 /* A Cauchy distribution as wide as the prior, which also reaches what the prior all but rules out. */

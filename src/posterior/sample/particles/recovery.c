@@ -7,6 +7,15 @@ enum {
     CLIMBS = 3,          /* from scouts that explain the latest observation */
 };
 
+/* An observation is unexplained if its log predictive falls this far short of what the response can give. */
+#define LEAST_SURPRISE 8.0
+
+void recovery_reset(Particles *particles) {
+    particles->rival.known = false;
+    particles->next_conflict_check = 3;
+    particles->surprise = particles->surprise_limit = 0;
+}
+
 /* NaN if bridge sampling finds none. */
 static double bridged(Particles *particles, const Population *population, const Weights *weights) {
     return bridge_log_evidence(particles->tools->bridge, population, weights, &particles->history, &particles->stream) -
@@ -96,6 +105,26 @@ static bool check_evidence(Particles *particles, Update *update) {
     return differs;
 }
 
+/* A model that allows for outliers takes one without moving, and the values that explain it may be too few for any
+ * scout. This says to look for them: at the first such observation, and then ever more seldom. */
+static bool is_baffled(Particles *particles, Update update) {
+    const Population *population = &particles->population;
+    const History *history = &particles->history;
+    if (update.stages >= STAGES_TO_CHECK || population->dimension == 0)
+        return false;
+    double ceiling =
+        log_density_ceiling(population, typical_particle(&particles->sample.weights, 0), history->pending_x);
+    if (population->likelihood->family->positive)
+        ceiling -= log(history->pending_y);
+    double surprise = ceiling - update.log_evidence / particles->sample.posterior.rate;
+    if (surprise > LEAST_SURPRISE)
+        particles->surprise += surprise;
+    if (particles->surprise <= particles->surprise_limit)
+        return false;
+    particles->surprise_limit = 2.5 * particles->surprise;
+    return true;
+}
+
 double recovery_review(Particles *particles, Update update) {
     double rate = particles->sample.posterior.rate;
     Incumbent incumbent = incumbent_of(particles, update.log_evidence);
@@ -103,6 +132,7 @@ double recovery_review(Particles *particles, Update update) {
     bool alarm = scouts_observe(&particles->scouts, incumbent.history, rate, update.log_evidence, incumbent.particles,
                                 incumbent.weights);
     const double *suspect = alarm ? particles->scouts.suspect : NULL;
+    alarm |= is_baffled(particles, update);
 
     if (update.restarted) {
         scouts_stand_down(&particles->scouts);

@@ -30,7 +30,8 @@ typedef struct {
     Scouts scouts;
     Rival rival;
     Stream stream, tail_stream;
-    size_t next_conflict_check; /* a number of observations */
+    size_t next_conflict_check;      /* a number of observations */
+    double surprise, surprise_limit; /* in nats, summed over the observations that the particles could not explain */
     size_t observations;
     double log_evidence; /* of those */
     ParticleTools *tools;

@@ -37,13 +37,6 @@ TailSampler *tail_sampler_new(Likelihood *likelihood, size_t particles, Arena *a
     return sampler;
 }
 
-size_t typical_particle(const Weights *weights, size_t from) {
-    double least = 0.5 * weights->total / (double)weights->count;
-    while (weights->values[from] < least)
-        from = from + 1 < weights->count ? from + 1 : 0;
-    return from;
-}
-
 void tail_sampler_begin(TailSampler *sampler, const TailSource *source) {
     sampler->source = *source;
     sampler->rounds = 0;

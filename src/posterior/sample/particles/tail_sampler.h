@@ -17,9 +17,6 @@ typedef struct {
     Stream stream; /* of its own, since scoring must not change what the particles do */
 } TailSource;
 
-/* The first particle, from this one on and round, that has at least half of the mean weight. */
-size_t typical_particle(const Weights *weights, size_t from);
-
 typedef struct TailSampler TailSampler;
 
 TailSampler *tail_sampler_new(Likelihood *likelihood, size_t particles, Arena *arena);

@@ -12,27 +12,8 @@ typedef struct {
     double log_share;
     const double *whole, *own;
     double *ceilings; /* by site */
-    size_t typical;   /* a particle */
     double depth;     /* how far below the ceiling ENOUGH_SUPPORT particles leave a log predictive */
 } Audit;
-
-/* About the most log density that any parameters give an outcome at this site; for a positive response, its logarithm.
- */
-static double site_ceiling(const Audit *audit, size_t site) {
-    const Population *particles = audit->source->particles;
-    Likelihood *likelihood = particles->likelihood;
-    const Family *family = likelihood->family;
-    if (family->discrete)
-        return 0;
-    double parameters[MAX_PARAMETERS];
-    positions_item(&particles->positions, likelihood, audit->typical, parameters);
-    Response response =
-        evaluator_response(&likelihood->evaluator, points_row(&audit->test_set->sites, site), parameters);
-    if (family->objection(response, false))
-        return NAN;
-    double median = family->transform(response, 0.5);
-    return family->log_density(response, median) + (family->positive ? log(median) : 0);
-}
 
 static double ceiling_of(const Audit *audit, size_t site, size_t outcome) {
     bool positive = audit->source->particles->likelihood->family->positive;
@@ -81,10 +62,10 @@ void tails_mend(TailSampler *sampler, const TailSource *source, const TestSet *t
     const Weights *weights = source->weights;
     Audit audit = {
         source, test_set, log_share, whole, own, ceilings, .depth = log(weights->effective / ENOUGH_SUPPORT)};
-    audit.typical = typical_particle(weights, 0);
+    size_t typical = typical_particle(weights, 0);
     size_t sites = test_set->sites.count, most_outcomes = 0;
     for (size_t s = 0; s < sites; s++)
-        ceilings[s] = site_ceiling(&audit, s);
+        ceilings[s] = log_density_ceiling(source->particles, typical, points_row(&test_set->sites, s));
     double least = least_stake(&audit);
     if (isinf(least))
         return;
