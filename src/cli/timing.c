@@ -9,10 +9,13 @@
 #include "stats/stream.h"
 
 /* In processor time. All the trials aim at the first, none begins after the second, and the third cuts them off. */
-static const double BUDGET_SECONDS = 2, LAST_START_SECONDS = 4;
+static const double BUDGET_SECONDS = 2, LAST_START_SECONDS = 5;
 enum { CUT_OFF_SECONDS = 6 };
 /* A condition is tried for this long if its experiments are short, and for up to its share of the budget if not. */
 static const double ENOUGH_SECONDS = 0.05;
+/* Early steps cost more than later ones, so a first experiment gets at least this long to finish: whole experiments of
+ * some conditions say more than the first steps of all. */
+static const double LEAST_FIRST_SECONDS = 0.5;
 enum { ENOUGH_EXPERIMENTS = 50 };
 
 static double processor_seconds(void) {
@@ -23,28 +26,40 @@ static double processor_seconds(void) {
 
 typedef struct {
     Timing *timing;
-    double steps, beats, began, deadline;
+    double steps, deadline;
+    double steps_done, began, first_step_ended;
 } Stopwatch;
 
+/* Called before each step. The first one also fills tables, so later ones set the pace as soon as there are any. */
 static bool beat(void *context) {
     Stopwatch *watch = context;
-    double now = processor_seconds();
-    /* The first beat comes before any step is taken. */
-    if (watch->beats > 0) {
-        watch->timing->seconds = (now - watch->began) * fmax(1, watch->steps / watch->beats);
-        watch->timing->kind = TIMING_SCALED;
-    }
-    return watch->beats++ == 0 || now < watch->deadline;
+    double now = processor_seconds(), done = watch->steps_done++;
+    if (done == 0)
+        return true;
+    if (done == 1)
+        watch->first_step_ended = now;
+    double pace = done == 1 ? now - watch->began : (now - watch->first_step_ended) / (done - 1);
+    watch->timing->seconds = pace * watch->steps;
+    watch->timing->kind = TIMING_SCALED;
+    return now < watch->deadline;
 }
 
-static void try_condition(const Study *study, size_t condition, const Kernels *kernels, double share, Timing *timing) {
+typedef struct {
+    double first_experiment, all;
+} Allowance;
+
+static void try_condition(const Study *study, size_t condition, const Kernels *kernels, Allowance allowance,
+                          Timing *timing) {
     timing->kind = TIMING_UNFINISHED;
     double entered = processor_seconds();
     Simulator *simulator = simulator_new(study, &study->conditions[condition], kernels);
     double *record = NEW(double, record_layout(study).total);
     double began = processor_seconds(), first = 0;
     timing->setup_seconds = began - entered;
-    Stopwatch watch = {.timing = timing, .steps = (double)study->steps, .began = began, .deadline = began + share};
+    Stopwatch watch = {.timing = timing,
+                       .steps = (double)study->steps,
+                       .began = began,
+                       .deadline = began + allowance.first_experiment};
     for (uint64_t count = 0; count < ENOUGH_EXPERIMENTS && count < study->experiments; count++) {
         Error why = {0};
         Status status = simulator_run(simulator, count, record, count == 0 ? beat : NULL, &watch, &why);
@@ -60,7 +75,7 @@ static void try_condition(const Study *study, size_t condition, const Kernels *k
         timing->seconds = count == 0 ? first : (spent - first) / (double)count;
         timing->setup_seconds = began - entered + fmax(0, first - timing->seconds);
         timing->kind = TIMING_MEASURED;
-        if (spent + timing->seconds > share || spent - first > ENOUGH_SECONDS)
+        if (spent + timing->seconds > allowance.all || spent - first > ENOUGH_SECONDS)
             break;
     }
     free(record);
@@ -87,9 +102,13 @@ static void try_all(const void *context, void *results) {
     gsl_rng generator = stream_generator(&stream);
     gsl_ran_shuffle(&generator, order, count, sizeof *order);
 
-    double share = fmax(ENOUGH_SECONDS, BUDGET_SECONDS / (double)count), began = processor_seconds();
-    for (size_t i = 0; i < count && processor_seconds() < began + LAST_START_SECONDS; i++)
-        try_condition(study, order[i], kernels, share, &timings[order[i]]);
+    Allowance allowance = {.all = fmax(ENOUGH_SECONDS, BUDGET_SECONDS / (double)count)};
+    double last_start = processor_seconds() + LAST_START_SECONDS;
+    for (size_t i = 0; i < count && processor_seconds() < last_start; i++) {
+        allowance.first_experiment =
+            fmax(LEAST_FIRST_SECONDS, (last_start - processor_seconds()) / (double)(count - i));
+        try_condition(study, order[i], kernels, allowance, &timings[order[i]]);
+    }
     free(order);
 }
 
