@@ -47,19 +47,20 @@ void checksums_start(const char *condition, Span experiments, const uint8_t *sta
         sums[i] = key * (span_at(experiments, i) << 8 | status[i]);
 }
 
-/* 0 for a blank, and for nothing else. Folding the high half in keeps two flipped signs from cancelling. */
-static inline uint64_t term_of(double value, bool is_index) {
+/* Never 0 for a number. Folding the high half in keeps two flipped signs from cancelling. */
+static inline uint64_t term_of(double value) {
     uint64_t bits;
     memcpy(&bits, &value, sizeof bits);
     bits ^= QUIET_NAN;
-    bool blank = is_index ? value == -1 : isnan(value);
-    return (bits ^ bits >> 32) * !blank;
+    return bits ^ bits >> 32;
 }
 
 static inline uint64_t row_sum(const uint64_t *weights, const double *row, size_t length, bool is_index) {
     uint64_t sum = 0;
+#pragma GCC unroll 4
     for (size_t i = 0; i < length; i++)
-        sum += weights[i] * term_of(row[i], is_index);
+        if (is_index ? row[i] != -1 : !isnan(row[i]))
+            sum += weights[i] * term_of(row[i]);
     return sum;
 }
 

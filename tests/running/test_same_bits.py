@@ -154,5 +154,5 @@ def test_only_the_vector_kernels_need_a_newer_processor(best_kernel):
     def uses_avx(path):
         return b"\tv" in subprocess.check_output(["objdump", "--disassemble", "--no-show-raw-insn", path])
 
-    names = [path.name for path in objects if uses_avx(path)]
+    names = [path.parent.name for path in objects if uses_avx(path)]
     assert names and all("avx" in name for name in names), names
