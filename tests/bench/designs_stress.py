@@ -38,7 +38,7 @@ TASKS = {
     "delay-discounting": Task(100, ("truth=hyperbolic", FEWER), noiseless=True),
     "retention": Task(100, ("truth=power", "model=either", FEWER)),
     "death-process": Task(50, ("truth=alike", FEWER)),
-    "location-finding": Task(20, ("truth=two_sources", FEWER)),
+    "location-finding": Task(100, ("truth=two_sources", FEWER)),
 }
 
 
@@ -81,9 +81,11 @@ def with_error(value, error, form=".2f"):
 def robust_cells(results):
     excess = (results.risk.isel(step=-1) - results.best_risk).values
     designs = {design: excess[results.design.values == design] for design in ("random", "adaptive", "robust")}
+    # A ratio means nothing where random's own excess may be 0 or less.
+    clear = designs["random"].mean(1) > 2 * designs["random"].std(1) / np.sqrt(excess.shape[1])
     misfits = results.settings.sel(setting=["misfit", "misfit_size"]).values[results.design.values == "robust"]
     ratios = {
-        design: [ratio(*pair) for pair in zip(designs[design], designs["random"], strict=True)]
+        design: [ratio(*pair) for pair in zip(designs[design][clear], designs["random"][clear], strict=True)]
         for design in ("adaptive", "robust")
     }
     worst = int(np.argmax([value for value, _ in ratios["robust"]]))
@@ -91,7 +93,7 @@ def robust_cells(results):
     return [
         with_error(*max(ratios["adaptive"]), ".1f"),
         with_error(*ratios["robust"][worst]),
-        " ".join(misfits[worst]),
+        " ".join(misfits[clear][worst]).strip() or "none",
         with_error(*ratio(random - robust, random - adaptive), ".0%"),
     ]
 
@@ -115,7 +117,9 @@ TABLES = [
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tasks", nargs="+", choices=TASKS, default=list(TASKS))
+    parser.add_argument(
+        "--tasks", nargs="+", choices=TASKS, default=list(TASKS)[:-1], help="by default all but the last"
+    )
     parser.add_argument("--experiments", type=int, help="instead of each task's own number")
     parser.add_argument("--folder", type=Path, default=Path("build/stress"))
     arguments = parser.parse_args()
