@@ -133,7 +133,7 @@ static void block_mean(const ResponseBlock *block, double *out) {
     ResponseBlock inner = block_part(block, 0);
     const Tails *tails = inner.family->tails;
     if (!tails->block_shortfall) {
-        double arguments[MAX_ARGUMENTS];
+        double arguments[MAX_ARGUMENTS] = {0};
         for (size_t i = 0; i < block->count; i++)
             out[i] = moment(block_item(block, i, arguments), 1);
         return;

@@ -57,7 +57,7 @@ size_t count_rule(Response response, int order, double *values, double *weights)
 }
 
 double count_entropy(Response response) {
-    double values[MAX_OUTCOMES], weights[MAX_OUTCOMES];
+    double values[MAX_OUTCOMES], weights[MAX_OUTCOMES] = {0};
     double entropy = log(count_spacing(response.family->mixing->extent(response)));
     size_t count = count_rule(response, 0, values, weights);
     for (size_t k = 0; k < count; k++)

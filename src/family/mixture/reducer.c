@@ -176,7 +176,7 @@ void reducer_add(Reducer *reducer, const ResponseBlock *block, const float *weig
     if (reducer->used_count > MOST_CELLS)
         reducer_flush(reducer, mixture);
     bool one_scale = mixing && (mixing->scale < 0 || block->arguments[mixing->scale].uniform);
-    if (!one_scale && !family->location_scale)
+    if (!mixing || (!one_scale && !family->location_scale))
         cells_add(&reducer->general, block, weights);
     else if (one_scale && !family->discrete && (mixing->shape < 0 || block->arguments[mixing->shape].uniform))
         add_shifted(reducer, block, weights);
