@@ -170,3 +170,19 @@ def test_a_nested_model_of_huge_shape_knows_its_noise(tmp_path, shape):
 def test_a_second_huge_count_halves_the_variance(tmp_path, prior, y, count):
     report = fit(tmp_path, {"rate": prior, "y": y}, [(0, count)])
     assert_close(report["information_gain"], np.log(2) / 2, 0.02, "information")
+
+
+@pytest.mark.parametrize(
+    ("prior", "z"),
+    [
+        ("gamma(1e15, 1e15)", "(t - 1) * sqrt(1e15)"),
+        ("inv_gamma(1e15, 1e15)", "(t - 1) * sqrt(1e15)"),
+        ("beta(1e15, 3e15)", "(t - 0.25) * sqrt(4e15 / 0.1875)"),
+        ("beta(3e8, 1e8)", "(t - 0.75) * sqrt(4e8 / 0.1875)"),
+        ("student_t(1e15, 0, 1)", "t"),
+    ],
+)
+def test_a_prior_of_huge_shape_is_a_normal(tmp_path, prior, z):
+    report = fit(tmp_path, {"t": prior, "z": z, "y": "normal(z, 1)"}, [(0, 12)])
+    assert_close([report["posterior"]["z"][key] for key in ("mean", "sd")], [6, np.sqrt(0.5)], 0.1, "posterior")
+    assert_close(report["log_evidence"], stats.norm(0, np.sqrt(2)).logpdf(12), 0.3, "log evidence")

@@ -8,6 +8,7 @@
 
 #include "base/memory.h"
 #include "posterior/sample/particles/interval.h"
+#include "stats/gamma.h"
 
 /* Keeps exp(latent), and its square, a normal number. */
 #define LOG_LIMIT 340.0
@@ -193,17 +194,38 @@ void latent_spread(const Distribution *prior, double *centre, double *scale) {
     }
 }
 
+/* The log density of a gamma or of a narrow beta is taken from its mode, since its plain terms would cancel. */
+static bool is_narrow(Latent beta) {
+    return beta.a + beta.b > 1e4;
+}
+
+static double narrow_beta_log_peak(Latent beta) {
+    double total = beta.a + beta.b;
+    return log_binomial(beta.a, beta.b, beta.a / total, beta.b / total) + log(beta.a / total * beta.b);
+}
+
+/* From the end of the lesser shape, where the share keeps its digits. */
+static void add_narrow_beta(Latent beta, const Kernels *kernels, size_t count, const double *latents, double *scratch,
+                            double *sums) {
+    double lesser = fmin(beta.a, beta.b), greater = fmax(beta.a, beta.b), total = lesser + greater;
+    kernels->scale_shift(count, latents, beta.a < beta.b ? 1 : -1, log(greater / lesser), scratch);
+    for (size_t i = 0; i < count; i++) {
+        double offset = scratch[i], share = lesser / total;
+        sums[i] += lesser * offset - total * (offset < 700 ? log1p(share * expm1(offset)) : log(share) + offset);
+    }
+}
+
 double latent_log_constant(const Distribution *prior) {
     if (is_truncated(prior))
         return latent_log_constant(prior->parts) - log(prior->weights[SHARE_KEPT]);
     Latent latent = latent_of(prior);
     switch (latent.kind) {
     case LATENT_STUDENT:
-        return -gsl_sf_lnbeta(latent.a / 2, 0.5) - 0.5 * log(latent.a);
+        return log_rising_excess(latent.a / 2, 0.5) - LOG_ROOT_TWO_PI;
     case LATENT_LOGIT_BETA:
-        return -gsl_sf_lnbeta(latent.a, latent.b);
+        return is_narrow(latent) ? narrow_beta_log_peak(latent) : -gsl_sf_lnbeta(latent.a, latent.b);
     case LATENT_LOG_GAMMA:
-        return -gsl_sf_lngamma(latent.a);
+        return 0.5 * log(latent.a) - LOG_ROOT_TWO_PI - stirling_error(latent.a);
     default:
         return -0.5 * log(2 * M_PI);
     }
@@ -239,12 +261,16 @@ void latent_add_log_prior(const Distribution *prior, const Kernels *kernels, siz
         kernels->accumulate(count, scratch, -(latent.a + 1) / 2, sums);
         break;
     case LATENT_LOGIT_BETA:
-        kernels->add_log_logistic(count, latents, latent.a, latent.b, sums);
+        if (is_narrow(latent))
+            add_narrow_beta(latent, kernels, count, latents, scratch, sums);
+        else
+            kernels->add_log_logistic(count, latents, latent.a, latent.b, sums);
         break;
     case LATENT_LOG_GAMMA:
-        kernels->exp(count, latents, scratch);
-        kernels->accumulate(count, latents, latent.a, sums);
-        kernels->subtract(count, sums, scratch, sums);
+        kernels->scale_shift(count, latents, 1, -log(latent.a), scratch);
+        kernels->accumulate(count, scratch, latent.a, sums);
+        run_unary(kernels->doubles[EACH_EXPM1], count, scratch, scratch);
+        kernels->accumulate(count, scratch, -latent.a, sums);
         break;
     }
 }
