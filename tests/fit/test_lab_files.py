@@ -74,6 +74,13 @@ def test_a_saved_file_gives_what_the_clean_one_does(name, clean, tmp_path):
 
 def test_row_names_that_could_be_data_are_refused(tmp_path):
     assert "may be R's row name" in refusal(tmp_path, LAB, "x\ty\tnote\n1\t1\t0\t\n2\t0\t1\t\n")
+    subset = "x,y,note\n" + "".join(f"{name},1,0,\n" for name in (3, 4, 7, 8, 12, 15))
+    assert "may be R's row name" in refusal(tmp_path, LAB, subset)
+    assert report_of(tmp_path, LAB, subset.replace("12,", "2,"))["observations"] == 6
+
+
+def test_columns_that_spaces_separate_are_named_as_the_cause(tmp_path):
+    assert "save the file with commas or tabs" in refusal(tmp_path, LAB, '"x" "y"\n"1" 1 0\n')
 
 
 @pytest.mark.parametrize(

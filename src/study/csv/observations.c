@@ -95,6 +95,9 @@ static bool check_columns(const DataReader *reader) {
     columns[count++] = reader->rules->response_column;
     if (table_require(&reader->data->table, (Names){count, names}, columns, reader->error))
         return true;
+    Names header = reader->data->table.header;
+    if (header.count == 1 && strchr(header.names[0], ' '))
+        return error_append(reader->error, "; spaces do not separate columns, so save the file with commas or tabs");
     size_t absent = 0;
     while (absent + 1 < count && columns[absent] != NOT_FOUND)
         absent++;

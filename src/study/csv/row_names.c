@@ -1,21 +1,28 @@
 #include "study/csv/row_names.h"
 
+#include <math.h>
+
 #include "study/csv/cell.h"
+
+/* Fewer rows of data may well start with rising whole numbers by chance. */
+enum { FEWEST_RISING_NAMES = 6 };
 
 /* What is true of every row. */
 typedef struct {
     bool one_cell_more, ends_empty;
-    bool starts_quoted, starts_with_number, starts_with_count;
+    bool starts_quoted, starts_with_number, starts_with_count, starts_rising;
     bool all_quoted;
 } Shape;
 
-static bool is_count(const char *cell, size_t count) {
+/* 0 if the cell could not be the number of a row. */
+static double row_number_in(const char *cell) {
     double value = 0;
-    return cell_read(cell, '.', &value) == CELL_NUMBER && value == (double)count;
+    return cell_read(cell, '.', &value) == CELL_NUMBER && value == floor(value) && value <= MAX_ROWS ? value : 0;
 }
 
 static Shape find_shape(const Table *table, size_t *count) {
-    Shape shape = {true, true, true, true, true, true};
+    Shape shape = {true, true, true, true, true, true, true};
+    double previous = 0;
     RowCursor row = {.table = table};
     Index names = {0};
     while (shape.one_cell_more && table_next(&row)) {
@@ -25,7 +32,10 @@ static Shape find_shape(const Table *table, size_t *count) {
         shape.ends_empty &= !*csv_cell(record, table->header.count);
         shape.starts_quoted &= record->starts_quoted;
         shape.starts_with_number &= cell_is_number(first);
-        shape.starts_with_count &= is_count(first, row.number);
+        double number = row_number_in(first);
+        shape.starts_with_count &= number == (double)row.number;
+        shape.starts_rising &= number > previous;
+        previous = number;
         shape.all_quoted &= record->all_quoted;
     }
     *count = row.number;
@@ -47,7 +57,7 @@ static bool names_a_count(const char *header) {
 }
 
 /* Where the last cell is always empty, the rows may instead end with a delimiter that the header lacks. R quotes a
- * row's name but not its numbers, and by default the names count the rows. */
+ * row's name but not its numbers, and by default the names count the rows; those of a subset of trials still rise. */
 bool row_names_allow(Table *table, const Index *wanted, Arena *arena, Error *error) {
     size_t count = 0;
     Shape shape = find_shape(table, &count);
@@ -59,7 +69,9 @@ bool row_names_allow(Table *table, const Index *wanted, Arena *arena, Error *err
         add_empty_name(table, arena);
         return true;
     }
-    bool may_be_named = quoted_as_by_r || (shape.starts_with_count && count > 1 && !names_a_count(first));
+    bool is_subset = table->rules && shape.starts_rising && count >= FEWEST_RISING_NAMES;
+    bool numbered = is_subset || (shape.starts_with_count && count > 1);
+    bool may_be_named = quoted_as_by_r || (numbered && !names_a_count(first));
     if (!shape.ends_empty || !may_be_named)
         return true;
     return fail_at(error, table->place,
