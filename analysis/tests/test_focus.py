@@ -149,3 +149,11 @@ def test_a_continuous_focus_is_never_correct_or_wrong():
     results = stopping([[0.1, -0.2, 0.3, 0.4], [1, 1, 1, 1]], [[10] * 4] * 2)
     assert tables.focus(results)["correct"].tolist() == approx([NAN, 0], nan_ok=True)
     assert "exactly right" not in tables.verdicts(results)["statement"].item()
+
+
+def test_a_verdict_s_numbers_are_those_of_the_pairs():
+    """`new` failed in the baseline's worst and shortest experiment."""
+    results = stopping([[1, -1, 1, 0], [2, -2, 2, 30]], [[5] * 4, [10, 10, 10, 2]])
+    results["status"][0, 3] = 2
+    statement = tables.verdicts(results)["statement"].item()
+    assert "RMSE of 1.00 against 2.00: lower by 1.00" in statement and "on average against 10.0" in statement

@@ -3,6 +3,9 @@
 import numpy as np
 import pytest
 from albatross import plots, tables
+from albatross._conditions import conditions_of
+from albatross._measures.stress import stress_series
+from albatross._report.stress import answer
 from made_up import NAN, at_last_step, dataset, legend, line, new_axes
 from pytest import approx
 
@@ -102,3 +105,10 @@ def test_bent_truths_are_drawn_at_the_break_even():
 def test_results_without_a_misfit_name_the_option():
     with pytest.raises(ValueError, match="--stress"):
         tables.break_even(stressed({}).sel(condition=["random-0"]))
+
+
+@pytest.mark.parametrize(("worst", "doubted"), [(0.0099, True), (0.008, False)])
+def test_the_safest_design_is_doubted_if_its_margin_is_within_chance(worst, doubted):
+    page = answer(stress_series(conditions_of(stressed({"adaptive": lambda size: worst}))))
+    assert "worst case is best is adaptive" in page
+    assert ("Its margin over random may be chance" in page) == doubted

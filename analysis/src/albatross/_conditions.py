@@ -125,6 +125,12 @@ class Condition:
     def done(self) -> NDArray[np.bool_]:
         return np.asarray(self.status == DONE)
 
+    def paired_with(self, other: "Condition") -> "Condition":
+        """The same condition, with an experiment pending unless the other's of that index is done too."""
+        paired = Condition(self.contents, self.position)
+        paired.status = np.where(self.done & ~other.done, PENDING, self.status)
+        return paired
+
     @cached_property
     def counts(self) -> dict[str, int]:
         return count(self.status)

@@ -140,10 +140,15 @@ def _trials_phrase(condition: Condition, baseline: Condition, step: int | None, 
     return f"{percent(abs(float(found.mean)) / base)} {'fewer' if found.mean < 0 else 'more'} trials"
 
 
+def _paired(condition: Condition, baseline: Condition) -> tuple[Condition, Condition]:
+    """So that the numbers of a statement rest on the same experiments as its difference."""
+    return condition.paired_with(baseline), baseline.paired_with(condition)
+
+
 def _focus_sentences(
     condition: Condition, baseline: Condition, moment: str, gap: str, step: int | None, level: float
 ) -> list[str]:
-    own, theirs = focus_row(condition, step, level), focus_row(baseline, step, level)
+    own, theirs = (focus_row(one, step, level) for one in _paired(condition, baseline))
 
     def numbers(column: str) -> str:
         return f"{number(float(own[column]))} against {number(float(theirs[column]))}"
@@ -194,7 +199,7 @@ def _excess(own: Floats, theirs: Floats) -> list[str]:
 
 def _remarks(condition: Condition, baseline: Condition, step: int | None) -> Iterator[str]:
     if condition.stopped_early or baseline.stopped_early:
-        own, theirs = (float(mean_trials(one, step)) for one in (condition, baseline))
+        own, theirs = (float(mean_trials(one, step)) for one in _paired(condition, baseline))
         if abs(own - theirs) > 0:
             yield f"It used {number(own)} trials on average against {number(theirs)}."
     if "focus" in condition.settings and not condition.focus:

@@ -111,9 +111,12 @@ def _safest_sentence(designs: Sequence[Sequence[Series]]) -> str:
     first = designs[0][0].conditions[0]
     measure = quantity(first.results, shown_measure(first) or "risk")[0]
     rest = listed([f"{number(worst[design]['worst'])} for {design}" for design in others[:MOST_DESIGNS]])
+    safest, runner_up = worst[best], worst[others[0]]
+    clear = runner_up["worst"] - safest["worst"] > 2 * np.hypot(safest["se"], runner_up["se"])
+    doubt = "" if clear else f" Its margin over {others[0]} may be chance."
     return (
         f"The design whose worst case is best is {best}: over all these misfits its {measure} is at most "
-        f"{number(worst[best]['worst'])}, against {rest}."
+        f"{number(safest['worst'])}, against {rest}.{doubt}"
     )
 
 
