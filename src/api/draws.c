@@ -62,8 +62,11 @@ static void draw_in_order(Posterior *posterior, Comb comb, double *values) {
         first += model->kind == MODEL_ONE_OF;
         for (size_t item = 0; item < sample.count; item++) {
             for (comb.mass += sample.probability * sample.weights[item] / total; comb_reaches(&comb); comb.drawn++) {
-                start_row(model, m, values + comb.drawn * width);
-                evaluate(&sample, item, nodes, values + comb.drawn * width + first);
+                double *row = values + comb.drawn * width;
+                start_row(model, m, row);
+                evaluate(&sample, item, nodes, row + first);
+                if (model->shared_focus)
+                    row[width - 1] = row[model->shared_focus[m]];
             }
         }
         first += (size_t)process->quantity_count;

@@ -1,5 +1,6 @@
 #include "posterior/one_of.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -230,6 +231,57 @@ static void fill_unknown(const Member *member, double *values) {
         values[member->first_quantity + q] = NAN;
 }
 
+static void shared_moments(const OneOf *self, double *means, double *deviations) {
+    const Model *model = self->posterior.model;
+    double mean = 0, variance = 0;
+    for (int m = 0; m < model->member_count; m++)
+        mean += is_alive(&self->members[m]) ? self->members[m].probability * means[model->shared_focus[m]] : 0;
+    for (int m = 0; deviations && m < model->member_count; m++) {
+        int own = model->shared_focus[m];
+        if (is_alive(&self->members[m]))
+            variance += self->members[m].probability * (pow(deviations[own], 2) + pow(means[own] - mean, 2));
+    }
+    means[model->quantity_count - 1] = mean;
+    if (deviations)
+        deviations[model->quantity_count - 1] = sqrt(variance);
+}
+
+static double shared_rank(OneOf *self, double value) {
+    const Model *model = self->posterior.model;
+    size_t count = (size_t)model->quantity_count;
+    double *values = scratch_for(self, 2 * count), *own_ranks = values + count, rank = 0;
+    for (int m = 0; m < model->member_count; m++) {
+        Member *member = &self->members[m];
+        int first = member->first_quantity + 1;
+        if (!is_alive(member))
+            continue;
+        fill_unknown(member, values);
+        values[model->shared_focus[m]] = value;
+        member->posterior->belief->ranks(member->posterior, values + first, own_ranks + first);
+        rank += member->probability * own_ranks[model->shared_focus[m]];
+    }
+    return rank;
+}
+
+/* It lies between the members' own quantiles, and is found there by bisection. */
+static double shared_quantile(OneOf *self, double probability) {
+    Posterior *posterior = &self->posterior;
+    double low = INFINITY, high = -INFINITY;
+    for (int m = 0; m < posterior->model->member_count; m++) {
+        double own = posterior->belief->quantile(posterior, posterior->model->shared_focus[m], probability);
+        low = fmin(low, own);
+        high = fmax(high, own);
+    }
+    for (int halving = 0; halving < DBL_MANT_DIG && low < high; halving++) {
+        double middle = low + (high - low) / 2;
+        if (shared_rank(self, middle) < probability)
+            low = middle;
+        else
+            high = middle;
+    }
+    return high;
+}
+
 static void moments(Posterior *posterior, double *means, double *deviations) {
     OneOf *self = (OneOf *)posterior;
     for (Member *member = self->members; member < self->end; member++) {
@@ -243,6 +295,8 @@ static void moments(Posterior *posterior, double *means, double *deviations) {
             member->posterior->belief->moments(member->posterior, means + at + 1,
                                                deviations ? deviations + at + 1 : NULL);
     }
+    if (posterior->model->shared_focus)
+        shared_moments(self, means, deviations);
 }
 
 static void ranks(Posterior *posterior, const double *values, double *out) {
@@ -259,9 +313,14 @@ static void ranks(Posterior *posterior, const double *values, double *out) {
         if (is_alive(member))
             member->posterior->belief->ranks(member->posterior, values + at + 1, out + at + 1);
     }
+    int last = posterior->model->quantity_count - 1;
+    if (posterior->model->shared_focus)
+        out[last] = shared_rank(self, values[last]);
 }
 
 static double quantile(Posterior *posterior, int quantity, double probability) {
+    if (posterior->model->shared_focus && quantity == posterior->model->quantity_count - 1)
+        return shared_quantile((OneOf *)posterior, probability);
     Member *member = ((OneOf *)posterior)->end - 1;
     while (member->first_quantity > quantity)
         member--;

@@ -111,9 +111,10 @@ typedef struct Model {
     int member_count;                   /* 0 for a formula; max_order + 1 for nested */
     const struct Model *const *members; /* MODEL_ONE_OF; each is a MODEL_FORMULA */
     /* Formula: the process's. Nested: order, noise_variance. One of: for each member, MEMBER and then MEMBER.NAME for
-     * each quantity of the member. */
+     * each quantity of the member, and last a focus that they all have. */
     int quantity_count;
     const char *const *quantity_names;
+    const int *shared_focus; /* NULL, or for each member the quantity that is its own value of that focus */
 } Model;
 
 /* The processes of a model: its own, or its members'. A nested model has none. */

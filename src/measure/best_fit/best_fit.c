@@ -95,6 +95,8 @@ static double find_in_members(BestFit *best_fit, const TestSet *test_set, const 
         for (int q = 0; m != best_fit->best && q < model->members[m]->quantity_count; q++)
             entries[1 + q] = NAN;
     }
+    if (model->shared_focus)
+        *entries = quantities[model->shared_focus[best_fit->best]];
     return least;
 }
 
