@@ -207,6 +207,20 @@ def test_in_a_regression_it_shrinks_the_variance_of_the_focus_most(tmp_path, foc
         precision = after[pick]
 
 
+def test_a_table_of_draws_is_a_sample_whose_rows_are_not_values_of_the_focus(tmp_path):
+    middle, width = np.random.default_rng(1).uniform([-2, 0.3], [2, 2], (3000, 2)).T
+    np.savetxt(tmp_path / "draws.csv", np.c_[middle, width], delimiter=",", header="middle,width", comments="")
+    study = """
+        {design: focused, focus: width, inputs: {x: "grid(-6, 6, 25)"},
+         models: {m: {draws: draws.csv, y: "bernoulli(0.02 + 0.96*logistic((x - middle) / width))"}}}
+    """
+    candidates = np.linspace(-6, 6, 25)
+    nodes = crossed(quantile_grid(stats.uniform(-2, 4), 50), quantile_grid(stats.uniform(0.3, 1.7), 50))
+    information = binary_information(nodes[1], np.full(2500, 1 / 2500), logistic(candidates[:, None], *nodes))
+    pick = fit(study, tmp_path, {"x": [], "y": []})["next"]["x"]
+    assert information[candidates == pick].item() >= 0.9 * information.max()
+
+
 COUNTS, LINE = np.arange(80.0), np.arange(-12, 16, 0.05)
 RESPONSES = {
     "binomial(6, logistic(a + b*x))": (COUNTS[:7], lambda y, a, b, x: stats.binom.pmf(y, 6, expit(a + b * x))),

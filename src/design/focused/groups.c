@@ -73,8 +73,12 @@ static void weigh_values(Groups *groups, const double *weights) {
 static bool is_discrete(const Groups *groups, const Likelihood *likelihood) {
     const Condition *condition = likelihood->setup->condition;
     size_t most = MOST_DISCRETE_VALUES;
-    for (int p = 0; condition->inference == INFERENCE_GRID && p < likelihood->process->parameter_count; p++)
-        most = larger(most, grid_axis_count(&likelihood->process->parameters[p].prior, condition->grid_points));
+    for (int p = 0; condition->inference == INFERENCE_GRID && p < likelihood->process->parameter_count; p++) {
+        const Parameter *parameter = &likelihood->process->parameters[p];
+        /* The rows of a table of draws are a sample, and no axis. */
+        if (parameter->draws_column < 0)
+            most = larger(most, grid_axis_count(&parameter->prior, condition->grid_points));
+    }
     return groups->value_count <= most;
 }
 
