@@ -107,6 +107,12 @@ def test_the_default_estimate_is_the_posterior_mean_of_the_focus(tmp_path):
     assert_allclose(results.estimate, results.posterior_mean.sel(parameter="b"), rtol=1e-6)
 
 
+@pytest.mark.parametrize("inference", ["grid", "particles", "exact"])
+def test_a_certainty_is_exactly_1(tmp_path, inference):
+    study = REGRESSION + "      certain: {like: random, estimate: probability(a < 100)}"
+    assert (run(study, tmp_path, design="certain", inference=inference).estimate == 1).all()
+
+
 def test_none_is_no_answer(tmp_path):
     results = run(STUDY % "score: x, estimate: 'if(step < 4, none, 1)'", tmp_path)
     assert results.estimate[..., :4].isnull().all() and (results.estimate[..., 4:] == 1).all()

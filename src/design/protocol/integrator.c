@@ -41,6 +41,7 @@ struct Integrator {
     size_t count, value_capacity, weight_capacity;
     double *values, *pooled_weights;
     const double *weights;
+    double total_weight; /* 1 but for rounding, which would make a certainty more or less than 1 */
     Arena arena;
 };
 
@@ -79,6 +80,7 @@ void integrator_move(Integrator *integrator, Posterior *posterior, StreamKey key
     integrator->posterior = posterior;
     integrator->key = key;
     integrator->step = step;
+    integrator->total_weight = 0;
     integrator->has_samples = integrator->has_means = integrator->has_deviations = false;
     integrator->at_means.known = integrator->drawn.known = false;
 }
@@ -134,6 +136,11 @@ static void fill_values(Integrator *integrator, int call, const Integrand *integ
     take_samples(integrator);
     double *values = integrator->values =
         reserve(integrator->values, &integrator->value_capacity, integrator->count, sizeof(double));
+    if (integrator->total_weight == 0) {
+        for (size_t i = 0; i < integrator->count; i++)
+            values[i] = 1;
+        integrator->total_weight = integrator->setup->kernels->dot(integrator->count, integrator->weights, values);
+    }
     for (int m = 0; m < integrator->process_count; m++) {
         const ParameterSample *sample = &integrator->samples[m];
         if (sample->count > 0)
@@ -148,10 +155,10 @@ static double mean_of_values(Integrator *integrator) {
     const Kernels *kernels = integrator->setup->kernels;
     double mean = kernels->dot(integrator->count, integrator->weights, integrator->values);
     if (!isnan(mean))
-        return mean;
+        return mean / integrator->total_weight;
     for (size_t i = 0; i < integrator->count; i++)
         integrator->values[i] = integrator->weights[i] > 0 ? integrator->values[i] : 0;
-    return kernels->dot(integrator->count, integrator->weights, integrator->values);
+    return kernels->dot(integrator->count, integrator->weights, integrator->values) / integrator->total_weight;
 }
 
 static double summarise_values(Integrator *integrator, Query query, double share) {

@@ -75,6 +75,11 @@ static int compile_posterior_function(DesignCompiler *compiler, Source source, Q
         varies = varies || block_varies(block, roots[m]);
     }
     compiler->process = outer;
+    if (count == 1 && !has_parameters(block, roots[0]) && !formula_is_shipped(source.formula))
+        loader_warn(block->loader, source.formula->place,
+                    "in '%s': %s() asks the posterior, but its formula has no parameter; the mean of the answers so "
+                    "far is total(y) / total(1)",
+                    excerpt(source.formula->text).text, formula_callee(source.formula, source.term)->name);
     int leaf = block_add_call(block, call, source, varies);
     if (leaf >= 0)
         compiler->integrand_roots[block->call_count - 1] = roots;
