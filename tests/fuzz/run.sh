@@ -17,7 +17,7 @@ compile+=(-std=c11 -D_GNU_SOURCE -g -O1 -I"$root/src" "-fsanitize=fuzzer,address
 
 # Meson knows the sources, so it builds the library; only the targets are compiled here.
 [[ -f $work/library/build.ninja ]] || CC=clang meson setup "$work/library" "$root" -Doptimization=1 \
-    -Db_sanitize=address,undefined -Db_lundef=false -Dc_args="-fsanitize=fuzzer-no-link -fno-sanitize-recover=all"
+    -Db_sanitize=address,undefined -Db_lundef=false -Dc_args="-fsanitize=fuzzer-no-link -fno-sanitize-recover=all -Wno-pass-failed"
 ninja -C "$work/library" libcore.a
 
 for target in "${targets[@]}"; do

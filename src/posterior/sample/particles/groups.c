@@ -60,7 +60,8 @@ void history_add_log_likelihood(const History *history, Likelihood *likelihood, 
                                   history->weight, history->pending_weight, sums);
         return;
     }
-    for (const Group *group = history->groups; group < history->groups + history->count; group++) {
+    for (size_t g = 0; g < history->count; g++) {
+        const Group *group = &history->groups[g];
         Outcomes outcomes = {group->count, group->values, group->weights,
                              group->total, group->mean,   group->squares / group->total};
         likelihood_add(likelihood, positions, group->x, &outcomes, sums);
