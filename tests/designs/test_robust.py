@@ -148,9 +148,9 @@ def test_each_pick_has_the_best_score_in_a_replay(tmp_path, doubt):
         design: robust
         record: [candidate]
         inputs: x.csv
-        truths: {{curve: {{bend: 0, y: 'normal(1 + x + bend * cos(4*x), 0.5)'}}}}
-        models: {{line: {{a: 'normal(0, 3)', b: 'normal(0, 2)', y: 'normal(a + b*x, 0.5)'}}}}
-        conditions: [{{truth.bend: [0, 0.4, 2]}}]
+        truths: {curve: {bend: 0, y: 'normal(1 + x + bend * cos(4*x), 0.5)'}}
+        models: {line: {a: 'normal(0, 3)', b: 'normal(0, 2)', y: 'normal(a + b*x, 0.5)'}}
+        conditions: [{truth.bend: [0, 0.4, 2]}]
     """
     results = simulate(study, tmp_path, *(["--set", f"doubt={doubt}"] if doubt else [])).isel(step=slice(1, None))
     problem = Problem(x, weights, np.c_[np.full(17, 3), 2 * x] / 0.5, doubt or 0.05)

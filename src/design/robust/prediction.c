@@ -152,7 +152,7 @@ static double read_continuous(const Predictor *predictor, Response response, dou
 static Expectation predict_continuous(Predictor *predictor, size_t site, ChannelKind kind, double *row) {
     const Ensemble *ensemble = &predictor->sampler.ensemble;
     size_t count = ensemble->count;
-    double other_channel[MAX_DRAWS];
+    double other_channel[MAX_DRAWS] = {0};
     double *locations = kind == CHANNEL_LOCATION ? row : other_channel;
     double *scales = kind == CHANNEL_SCALE ? row : other_channel, inverse_df = 0;
     for (size_t d = 0; d < count; d++)
