@@ -102,7 +102,10 @@ def test_units_do_not_matter(tmp_path):
 
 
 def test_a_weighted_table_is_matched(tmp_path):
-    """A constant fitted to three unlike groups is biased unless each is seen in proportion to its weight."""
+    """A constant fitted to three unlike groups is biased unless each is seen in proportion to its weight.
+
+    The model names x, since no design sees a column that only the truth reads.
+    """
     (tmp_path / "groups.csv").write_text("x,target_weight\n0,6\n1,3\n2,1\n3,0\n")
     study = """
         experiments: 3
@@ -112,7 +115,7 @@ def test_a_weighted_table_is_matched(tmp_path):
         record: [candidate]
         inputs: groups.csv
         truths: {groups: {y: 'normal(4 * cos(2*x), 1)'}}
-        models: {constant: {level: 'normal(0, 10)', y: 'normal(level, 1)'}}
+        models: {constant: {level: 'normal(0, 10)', y: 'normal(level + 0*x, 1)'}}
         conditions: [{}]
     """
     for chosen in simulate(study, tmp_path).candidate.values[0, :, 1:]:

@@ -162,6 +162,12 @@ static Integrals integrate(Response response) {
             sums.divergence += weights[k] * (log_ratio + expm1(-log_ratio));
         }
     }
+    /* A normal model's risk comes from the exact moments, and a tiny misspecification is that less this entropy. */
+    if (attentive.family->gaussian) {
+        Outcomes exact = {.total = 1};
+        moments(response, &exact.mean, &exact.variance);
+        sums.entropy = -response_log_likelihood(attentive, &exact);
+    }
     sums.entropy -= sums.divergence;
     return sums;
 }
