@@ -7,16 +7,16 @@
 
 typedef struct {
     const char *name;
-    Filler *fillers[3];
+    Filler *fillers[4];
 } Level;
 
 static const Level levels[] = {
     {"scalar", {fill_plain_loops, fill_plain_operations}},
 #if defined(__x86_64__)
-    {"avx2", {fill_avx2_doubles, fill_avx2_singles, fill_avx2_extras}},
-    {"avx512", {fill_avx512_doubles, fill_avx512_singles}},
+    {"avx2", {fill_avx2_doubles, fill_avx2_singles, fill_avx2_loops, fill_avx2_extras}},
+    {"avx512", {fill_avx512_doubles, fill_avx512_singles, fill_avx512_loops}},
 #elif defined(__aarch64__)
-    {"neon", {fill_neon_doubles, fill_neon_singles}},
+    {"neon", {fill_neon_doubles, fill_neon_singles, fill_neon_loops}},
 #endif
 };
 

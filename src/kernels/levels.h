@@ -8,9 +8,9 @@ typedef void Filler(Kernels *kernels);
 
 Filler fill_plain_loops, fill_plain_operations;
 /* From vector/, which is compiled for each set. */
-Filler fill_avx2_doubles, fill_avx2_singles, fill_avx512_doubles, fill_avx512_singles, fill_neon_doubles,
-    fill_neon_singles;
-Filler fill_avx2_extras;
+Filler fill_avx2_doubles, fill_avx2_singles, fill_avx2_loops, fill_avx2_extras;
+Filler fill_avx512_doubles, fill_avx512_singles, fill_avx512_loops;
+Filler fill_neon_doubles, fill_neon_singles, fill_neon_loops;
 
 /* An infinite logit is held at this size, so that a weight of 0 can still multiply it. */
 #define LOGIT_LIMIT 1e300

@@ -10,25 +10,27 @@ vector_sets = {
   'aarch64': {'neon': []},
 }.get(host_machine.cpu_family(), {})
 
-# Scheduling before registers are allocated interleaves the chains of several vectors.
-vector_options = ['-ffp-contract=fast'] + cc.get_supported_arguments('-fschedule-insns', '-fsched-pressure')
+vector_options = ['-ffp-contract=fast']
 vector_maths = cc.find_library('mvec', required: false)
 if 'avx2' in vector_sets and vector_maths.found()
   core_dependencies += vector_maths
   vector_options += '-DHAVE_LIBMVEC'
 endif
 
+# Scheduling before registers are allocated interleaves the chains of several vectors, but spills the sums of a loop.
+interleaving = cc.get_supported_arguments('-fschedule-insns', '-fsched-pressure')
 foreach name, options : vector_sets
-  kernel_libraries += static_library(
-    name,
-    ['vector/doubles.c', 'vector/singles.c'] + (name == 'avx2' ? ['sets/avx2.c'] : []),
-    c_args: options + vector_options + [
-      '-DVECTOR_SET="kernels/sets/@0@.h"'.format(name),
-      '-DFILL_DOUBLES=fill_@0@_doubles'.format(name),
-      '-DFILL_SINGLES=fill_@0@_singles'.format(name),
-    ],
-    include_directories: includes,
-    gnu_symbol_visibility: 'hidden',
-    pic: true,
-  )
+  foreach part : ['doubles', 'singles', 'loops']
+    kernel_libraries += static_library(
+      name + '_' + part,
+      ['vector' / part + '.c'] + (name == 'avx2' and part == 'loops' ? ['sets/avx2.c'] : []),
+      c_args: options + vector_options + (part == 'loops' ? [] : interleaving) + [
+        '-DVECTOR_SET="kernels/sets/@0@.h"'.format(name),
+        '-DFILL=fill_@0@_@1@'.format(name, part),
+      ],
+      include_directories: includes,
+      gnu_symbol_visibility: 'hidden',
+      pic: true,
+    )
+  endforeach
 endforeach

@@ -8,6 +8,7 @@ SCORES = ["risk", "randomized_risk", "squared_risk", "information_gain", "log_lo
 # Each has `gap`, the input's distance from the threshold.
 RESPONSES = {
     "chance": "bernoulli(0.3 + 0.6 * logistic(slope * gap))",
+    "saturated chance": "bernoulli(min(0.96, 1 - 0.5 * exp(-10^(2 * slope * gap))))",
     "small chance": "binomial(12, 0.9 * exp(-slope * (gap + 3)^2 / 4))",
     "kinked chance": "bernoulli(min(0.9, 0.2 + if(gap > 0, 0.1 * gap^slope, 0.01 * abs(gap))))",
     "steep logit": "bernoulli_logit(30 * slope * (gap + 3))",

@@ -70,6 +70,9 @@ static size_t check_formula(const Kernels *kernels, Stream *stream, bool exact) 
     for (size_t i = 0; i < ITEMS + 2; i++)
         for (size_t k = 0; k < 2; k++)
             points[i][k] = exact ? below(stream, 7) - 3 : 3 * stream_uniform(stream) - 1;
+    /* Half the time the second site keeps the first input, and what depends on that alone is not found again. */
+    if (below(stream, 2))
+        points[ITEMS + 1][0] = points[ITEMS][0];
     Terms terms = program_new_terms(program, ITEMS);
     program_hoist(program, points[0], 1, 2, &terms);
     size_t compared = 0;

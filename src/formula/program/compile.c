@@ -53,8 +53,7 @@ static void count_readers(const Compiler *compiler) {
     for (int node = side->graph->count - 1; node >= 0; node--) {
         Usage *usage = &compiler->usage[node];
         const Node *at = &compiler->nodes[node];
-        usage->computed = usage->readers > 0 && !is_leaf(at) && !is_fixed(side, node) &&
-                          is_hoisted(side, node) == (compiler->pass->hoisting);
+        usage->computed = usage->readers > 0 && !is_leaf(at) && compiler->pass->may_compute[node];
         for (int k = 0; usage->computed && k < 3 && at->operands[k] != NONE; k++)
             compiler->usage[at->operands[k]].readers++;
     }

@@ -1,6 +1,7 @@
 sources += files(
   'bounds.c',
   'compile.c',
+  'outer.c',
   'pass.c',
   'program.c',
 )

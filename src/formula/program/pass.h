@@ -36,7 +36,8 @@ typedef struct {
 /* The steps that find some nodes over a block. A sum or product with a fixed number is mostly no step of its own, but
  * is folded into the operands of its readers. */
 typedef struct {
-    bool hoisting, single;
+    const bool *may_compute; /* by node; the others that it reads must be given */
+    bool single;
     bool prepared; /* for the present numbers */
     Step *steps;
     int *linear_nodes; /* those sums and products, in order */
@@ -74,7 +75,7 @@ static inline int varying_operand(const Side *side, int node) {
     return is_fixed(side, operands[0]) ? operands[1] : operands[0];
 }
 
-/* Plans the pass that finds the `wanted` nodes from the leaves if it is the hoisting one, and else from the terms. */
+/* Plans the steps that find the `wanted` nodes. */
 void pass_compile(const Side *side, Pass *pass, const int *wanted, int wanted_count, Arena *arena);
 /* Works out the operands from the numbers, unless that is done. */
 void pass_prepare(const Side *side, Pass *pass);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "formula/program/outer.h"
 #include "formula/program/pass.h"
 
 struct Program {
@@ -11,6 +12,7 @@ struct Program {
     int root_count, term_count, fixed_count, leaf_count, single_root;
     int *roots, *term_nodes, *fixed_nodes, *leaf_nodes;
     Pass hoist, inner, single;
+    Outer *outer; /* NULL, or what the single-precision pass is spared */
 
     Range *ranges; /* by node, for bounds */
     CacheKey fixed_key;
@@ -48,7 +50,7 @@ static void sort_nodes(Program *program) {
 
 Program *program_new(const Graph *graph, const int *roots, int root_count, unsigned varying, const Kernels *kernels) {
     Program *program = NEW(Program, 1);
-    *program = (Program){.side = {graph, kernels, varying, NULL}, .hoist.hoisting = true, .root_count = root_count};
+    *program = (Program){.side = {graph, kernels, varying, NULL}, .root_count = root_count};
     Arena *arena = &program->arena;
     size_t count = (size_t)graph->count;
     program->roots = arena_copy(arena, roots, (size_t)root_count, sizeof *roots);
@@ -58,6 +60,13 @@ Program *program_new(const Graph *graph, const int *roots, int root_count, unsig
     program->leaf_nodes = ARENA_NEW(arena, int, count);
     program->side.numbers = ARENA_NEW(arena, double, count);
     sort_nodes(program);
+    bool *hoisted = ARENA_NEW(arena, bool, count), *inner = ARENA_NEW(arena, bool, count);
+    for (int node = 0; node < graph->count; node++) {
+        hoisted[node] = is_hoisted(&program->side, node);
+        inner[node] = !hoisted[node] && !is_fixed(&program->side, node);
+    }
+    program->hoist.may_compute = hoisted;
+    program->inner.may_compute = inner;
     pass_compile(&program->side, &program->hoist, program->term_nodes, program->term_count, &program->arena);
     pass_compile(&program->side, &program->inner, roots, root_count, &program->arena);
     for (int l = 0; l < program->leaf_count; l++)
@@ -72,12 +81,18 @@ void program_add_single(Program *program, int root) {
     program->single.single = true;
     program->ranges = ARENA_NEW(&program->arena, Range, (size_t)program->side.graph->count);
     program->single_root = program->roots[root];
+    bool *inner =
+        arena_copy(&program->arena, program->inner.may_compute, (size_t)program->side.graph->count, sizeof(bool));
+    program->outer = outer_new(&program->side, program->single_root, inner, &program->arena);
+    program->single.may_compute = inner;
     pass_compile(&program->side, &program->single, &program->single_root, 1, &program->arena);
 }
 
 void program_free(Program *program) {
-    if (program)
-        arena_free(&program->arena);
+    if (!program)
+        return;
+    outer_free(program->outer);
+    arena_free(&program->arena);
     free(program);
 }
 
@@ -96,6 +111,7 @@ static float *single_terms(const Program *program, const Terms *terms, int term)
 
 void program_hoist(Program *program, const double *values, size_t variable_stride, size_t item_stride, Terms *terms) {
     Pass *pass = &program->hoist;
+    outer_forget(program->outer);
     for (size_t start = 0; start < terms->count; start += BLOCK) {
         size_t count = smaller(BLOCK, terms->count - start);
         for (int l = 0; l < program->leaf_count; l++) {
@@ -142,6 +158,7 @@ CacheKey program_fix(Program *program, const double *values) {
     }
     program->spread_length = 0;
     program->inner.prepared = program->single.prepared = false;
+    outer_follow(program->outer);
     return ++program->fixed_key;
 }
 
@@ -170,10 +187,12 @@ const Column *program_run(Program *program, const Terms *terms, size_t start, si
 Range program_run_single(Program *program, const Terms *terms, size_t start, size_t count, float *out) {
     Pass *pass = &program->single;
     Range range = {INFINITY, -INFINITY};
+    bool outer_stale = outer_begin(program->outer, terms->values + start, count);
     for (size_t done = 0; done < count; done += SINGLE_BLOCK) {
         size_t length = smaller(SINGLE_BLOCK, count - done);
         for (int t = 0; t < program->term_count; t++)
             pass->blocks[program->term_nodes[t]] = single_terms(program, terms, t) + start + done;
+        outer_give(program->outer, outer_stale, program->term_nodes, program->term_count, done, length, pass);
         pass->buffers[program->single_root] = out + done;
         pass_run(&program->side, pass, length);
         if (pass->step_count == 0)
@@ -190,5 +209,7 @@ void program_bound_terms(Program *program, const Terms *terms) {
 }
 
 Range program_bound(Program *program) {
+    if (!outer_bound(program->outer, program->ranges))
+        return (Range){NAN, NAN};
     return pass_bound(&program->side, &program->single, program->ranges, program->single_root);
 }

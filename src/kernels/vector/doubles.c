@@ -28,7 +28,7 @@ static void log_phi(size_t count, const double *a, double *out) {
     run_unary(each_log_phi, count, a, out);
 }
 
-void FILL_DOUBLES(Kernels *kernels) {
+void FILL(Kernels *kernels) {
     Operator **operators = kernels->doubles;
     FOR_EACH_COMMON_OPERATION(ENTER_OPERATOR)
     fill_arithmetic(kernels);

@@ -197,6 +197,21 @@ static bool add_normal(const SingleModel *model, size_t count, const Outcomes *o
     return true;
 }
 
+/* Where the chances differ by under this share of the lesser side, a parabola gives their logarithms to about 1e-7. */
+#define NARROW_CHANCES 0.014
+
+static void add_chances(const SingleModel *model, size_t count, double yes, double no, double *sums) {
+    Range range = model->last.range;
+    double p = (range.least + range.greatest) / 2, q = 1 - p;
+    if (range.greatest - range.least > NARROW_CHANCES * (p < q ? p : q)) {
+        model->kernels->add_chance_likelihood(count, model->values, (float)yes, (float)no, sums);
+        return;
+    }
+    double slope = yes / p - no / q, curvature = yes / (p * p) + no / (q * q);
+    model->kernels->add_parabola_single(count, model->values, p + slope / curvature, -curvature / 2,
+                                        yes * log(p) + no * log(q) + slope * slope / (2 * curvature), sums);
+}
+
 static bool add_trials(const SingleModel *model, size_t count, const Outcomes *outcomes, double *sums) {
     const Locations *found = &model->last;
     double trials = found->constant, yes = 0, no = 0, log_ways = 0;
@@ -217,7 +232,7 @@ static bool add_trials(const SingleModel *model, size_t count, const Outcomes *o
     if (log_odds)
         model->kernels->add_logit_likelihood(count, found->values, (float)yes, (float)no, sums);
     else
-        model->kernels->add_chance_likelihood(count, found->values, (float)yes, (float)no, sums);
+        add_chances(model, count, yes, no, sums);
     if (log_ways != 0)
         model->kernels->scale_shift(count, sums, 1, log_ways, sums);
     return true;
@@ -241,4 +256,19 @@ bool single_log_densities(SingleModel *model, const Terms *terms, CacheKey stamp
         return false;
     memset(out, 0, terms->count * sizeof *out);
     return single_add_log_likelihood(model, terms, stamp, x, &(Outcomes){1, &y, &(double){1}, 1, y, 0}, out);
+}
+
+double single_mean(SingleModel *model, const Terms *terms, CacheKey stamp, Weights *weights, const double *x) {
+    /* A normal response's mean may be far from 0, and a sum in single precision would lose its spread. */
+    if (!model || model->family->gaussian || !single_locations(model, terms, stamp, weights_everything(weights), x))
+        return NAN;
+    if (model->family->log_odds) {
+        /* Where every chance underflows, double precision still has its digits. */
+        if (model->last.range.greatest < TABLE_LOG_FLOOR)
+            return NAN;
+        run_unary(model->kernels->singles[EACH_LOGISTIC], terms->count, model->values, model->values);
+        model->terms_key = NO_KEY;
+    }
+    double chance = model->kernels->weighted_single(weights_in(weights, weights->live), model->values) / weights->total;
+    return model->last.constant * clamp_chance(chance);
 }

@@ -41,5 +41,8 @@ bool single_add_log_likelihood(SingleModel *model, const Terms *terms, CacheKey 
 bool single_log_densities(SingleModel *model, const Terms *terms, CacheKey stamp, const double *x, double y,
                           double *out);
 
+/* The weighted mean of the mean of y; NaN if single precision will not do. */
+double single_mean(SingleModel *model, const Terms *terms, CacheKey stamp, Weights *weights, const double *x);
+
 /* The logarithm of n choose k. */
 double single_log_ways(const SingleModel *model, double n, double k);

@@ -65,6 +65,10 @@ void sample_predictive_means(Posterior *posterior, const Points *sites, double *
     if (affine_predictive_means(sample, sites, means))
         return;
     for (size_t s = 0; s < sites->count; s++) {
+        means[s] = single_mean(likelihood->single, &sample->positions->terms, sample->positions->stamp, weights,
+                               points_row(sites, s));
+        if (!isnan(means[s]))
+            continue;
         double sum = 0;
         for (Sweep sweep = sweep_begin(likelihood, sample->positions, weights_live(weights), points_row(sites, s));
              sweep_next(&sweep);) {

@@ -15,12 +15,12 @@ shared=(tests/unit/test_kernels.c src/kernels/choose.c src/kernels/plain/*.c src
 
 # compile_set NAME COMPILER [OPTION...]
 compile_set() {
-    local name=$1 compiler=$2 precision
+    local name=$1 compiler=$2 part
     shift 2
-    for precision in doubles singles; do
+    for part in doubles singles loops; do
         "$compiler" "${options[@]}" "$@" -fexpensive-optimizations -ffp-contract=fast \
-            -DVECTOR_SET="\"kernels/sets/$name.h\"" -DFILL_DOUBLES="fill_${name}_doubles" \
-            -DFILL_SINGLES="fill_${name}_singles" -c "src/kernels/vector/$precision.c" -o "$work/$name-$precision.o"
+            -DVECTOR_SET="\"kernels/sets/$name.h\"" -DFILL="fill_${name}_$part" \
+            -c "src/kernels/vector/$part.c" -o "$work/$name-$part.o"
     done
 }
 

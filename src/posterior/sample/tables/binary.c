@@ -1,4 +1,5 @@
 /* The rows of a binary response, which mostly needs only that of its rarer side. */
+#include <float.h>
 #include <math.h>
 
 #include "posterior/sample/tables/row.h"
@@ -86,6 +87,11 @@ static void fill_from_chances(WeightedSample *sample, Table *table, int side, Ro
         double scale = exp2(floor(-row->reference * M_LOG2E));
         row->reference = -log(scale);
         fill_row(sample, table, EACH_COPY, single->values, side == 1 ? scale : -scale, side == 1 ? 0 : scale, row);
+        Range range = single->range;
+        double middle = (range.least + range.greatest) / 2;
+        row->level = range.greatest - range.least <= fmin(FLT_EPSILON, 4e-6 * fmin(middle, 1 - middle));
+        row->mean = scale * (side == 1 ? middle : 1 - middle);
+        row->mean_square = row->mean * row->mean;
         return;
     }
     const double *chances = table_locations(sample, table, &(Range){0, 0});

@@ -30,7 +30,7 @@ static inline void begin_row(const WeightedSample *sample, Row *row, double refe
         row->values = NEW(float, sample->weights.count);
     row->reference = reference;
     row->mean_for = NO_KEY;
-    row->sparse = false;
+    row->sparse = row->level = false;
 }
 
 /* A row that met an invalid model must meet it again in the next experiment, which a grid's stamp would prevent. */
@@ -50,7 +50,7 @@ static inline void fill_row(WeightedSample *sample, const Table *table, Elementw
 }
 
 static inline double row_mean(const WeightedSample *sample, Row *row) {
-    if (!sample_holds(sample, row->mean_for, sample->version)) {
+    if (!row->level && !sample_holds(sample, row->mean_for, sample->version)) {
         const Weights *weights = &sample->weights;
         bool live_is_less = sample->stands_still && weights->live.count < row->chunks.count;
         Chunks chunks = row->sparse && !live_is_less ? row->chunks : weights->live;

@@ -30,6 +30,7 @@ typedef struct {
     double mean, mean_square;
     CacheKey built_for, mean_for; /* some positions, and a version of the weights */
     bool sparse; /* if so, it is under SPARSE_FLOOR outside these chunks, and for particles not filled there */
+    bool level;  /* its values are all alike, so that no weights change its mean */
     Chunks chunks;
     Tail tail;
 } Row;
