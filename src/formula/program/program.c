@@ -202,10 +202,15 @@ Range program_run_single(Program *program, const Terms *terms, size_t start, siz
     return range;
 }
 
-void program_bound_terms(Program *program, const Terms *terms) {
-    for (int t = 0; t < program->term_count; t++)
-        program->ranges[program->term_nodes[t]] =
-            program->side.kernels->range(terms->count, terms->values + (size_t)t * terms->stride);
+double program_bound_terms(Program *program, const Terms *terms) {
+    double most = 0;
+    for (int t = 0; t < program->term_count; t++) {
+        Range range = program->side.kernels->range(terms->count, terms->values + (size_t)t * terms->stride);
+        program->ranges[program->term_nodes[t]] = range;
+        if (range.greatest > range.least)
+            most = fmax(most, fmax(-range.least, range.greatest) / (range.greatest - range.least));
+    }
+    return most;
 }
 
 Range program_bound(Program *program) {

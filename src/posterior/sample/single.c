@@ -9,6 +9,8 @@
 /* The most error allowed in a location, and in an item's log likelihood of the data at one input, in nats. */
 #define LOCATION_TOLERANCE 1e-3
 #define LIKELIHOOD_TOLERANCE 1e-2
+/* The most that rounding may move a term, as a share of its range over the items. */
+#define TERM_TOLERANCE 2e-5
 /* For each trial, in nats. It is about what single precision loses in any case. */
 #define NEGLIGIBLE_LOSS 1e-7
 /* A rounding changes a number by at most this share. */
@@ -30,6 +32,7 @@ struct SingleModel {
     /* What `last` was made for, if that was all the items. The tables and the fits of a site ask in turn. */
     CacheKey terms_key, input_key;
     CacheKey bounded_for; /* the terms whose ranges the program has */
+    bool resolved;
 };
 
 /* A parameter that takes exact values may be compared for equality, which rounding would change. */
@@ -135,6 +138,15 @@ static bool judge(SingleModel *model, const Terms *terms, Runs items) {
     return found->error <= LOCATION_TOLERANCE;
 }
 
+/* Does rounding move each term by a tiny share of its spread? If not, a few items may agree only because the response
+ * is flat where they are. */
+static bool resolves_terms(SingleModel *model, const Terms *terms, CacheKey stamp) {
+    if (!cache_holds(model->keys, model->bounded_for, stamp))
+        model->resolved = ROUNDING * program_bound_terms(model->program, terms) <= TERM_TOLERANCE;
+    model->bounded_for = stamp;
+    return model->resolved;
+}
+
 static bool locate(SingleModel *model, const Terms *terms, Runs items) {
     if (model->capacity < terms->count) {
         free(model->values);
@@ -150,7 +162,7 @@ static bool locate(SingleModel *model, const Terms *terms, Runs items) {
 }
 
 const Locations *single_locations(SingleModel *model, const Terms *terms, CacheKey stamp, Runs items, const double *x) {
-    if (!model)
+    if (!model || !resolves_terms(model, terms, stamp))
         return NULL;
     CacheKey input_key = program_fix(model->program, x);
     bool whole = items.count == 1 && items.runs[0].count == terms->count;
@@ -165,9 +177,7 @@ const Locations *single_locations(SingleModel *model, const Terms *terms, CacheK
 Range single_certain_logits(SingleModel *model, const Terms *terms, CacheKey stamp, const double *x) {
     if (!model || !model->family->binary || !model->family->log_odds)
         return (Range){NAN, NAN};
-    if (!cache_holds(model->keys, model->bounded_for, stamp))
-        program_bound_terms(model->program, terms);
-    model->bounded_for = stamp;
+    resolves_terms(model, terms, stamp);
     program_fix(model->program, x);
     Range bound = program_bound(model->program);
     return distance_from(bound, 0) > CERTAIN_LOGIT ? bound : (Range){NAN, NAN};

@@ -2,8 +2,9 @@
  *
  * It serves a response that has one argument that the parameters enter, its location: the chance or the logit of a
  * binary or binomial response, or the mean of a normal one. Rounding a particle moves it by far less than chance did.
- * But a formula may amplify rounding, so at each input some items are evaluated in double precision too, and where the
- * two disagree, or any item overflows or is invalid, the caller is sent back to double precision. */
+ * But a formula may amplify rounding, so at each input some items are evaluated in double precision too. Where the two
+ * disagree, any item overflows or is invalid, or a term is too narrow for its size, the caller is sent back to double
+ * precision. */
 #pragma once
 
 #include "base/cache.h"
