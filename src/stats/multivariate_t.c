@@ -18,7 +18,9 @@ MultivariateT multivariate_t_make(const Kernels *kernels, size_t dimension, int 
 void multivariate_t_factor(MultivariateT *t) {
     size_t dimension = t->dimension;
     double half = (double)dimension / 2;
-    t->log_peak = gsl_sf_lngamma(t->df / 2.0 + half) - gsl_sf_lngamma(t->df / 2.0) - half * log(t->df * M_PI);
+    t->log_peak = -half * log(2 * M_PI);
+    if (t->df > 0)
+        t->log_peak = gsl_sf_lngamma(t->df / 2.0 + half) - gsl_sf_lngamma(t->df / 2.0) - half * log(t->df * M_PI);
     for (size_t p = 0; p < dimension; p++) {
         double *row = t->root + p * dimension, *inverse = t->inverse + p * dimension;
         for (size_t q = 0; q < p; q++)
@@ -33,8 +35,24 @@ void multivariate_t_factor(MultivariateT *t) {
     }
 }
 
-/* From 1 + the squared standard distance over df. */
+void multivariate_t_copy(MultivariateT *t, const MultivariateT *from, double multiple) {
+    size_t dimension = t->dimension;
+    for (size_t p = 0; p < dimension; p++) {
+        t->means[p] = from->means[p];
+        for (size_t q = 0; q <= p; q++)
+            t->root[p * dimension + q] =
+                multiple * t->kernels->dot(q + 1, from->root + p * dimension, from->root + q * dimension);
+    }
+    multivariate_t_factor(t);
+}
+
+/* From the squared standard distances. */
 static void finish_log_densities(const MultivariateT *t, size_t count, double *values) {
+    if (t->df == 0) {
+        t->kernels->scale_shift(count, values, -0.5, t->log_peak, values);
+        return;
+    }
+    t->kernels->scale_shift(count, values, 1.0 / t->df, 1, values);
     t->kernels->log(count, values, values);
     t->kernels->scale_shift(count, values, -(t->df + (double)t->dimension) / 2, t->log_peak, values);
 }
@@ -77,13 +95,16 @@ static void draw_stretch(const MultivariateT *t, Stream *stream, size_t count, d
                          double *log_densities) {
     const Kernels *kernels = t->kernels;
     double scales[STRETCH], normals[STRETCH];
-    draw_scales(t, stream, count, scales);
     for (size_t i = 0; i < count; i++)
-        log_densities[i] = 1;
+        scales[i] = 1;
+    if (t->df > 0)
+        draw_scales(t, stream, count, scales);
+    for (size_t i = 0; i < count; i++)
+        log_densities[i] = 0;
     for (size_t p = 0; p < t->dimension; p++) {
         draw_normals(kernels, stream, count, normals);
         kernels->multiply(count, normals, scales, points + p * stride);
-        kernels->add_parabola(count, points + p * stride, 0, 1.0 / t->df, 0, log_densities);
+        kernels->add_parabola(count, points + p * stride, 0, 1, 0, log_densities);
     }
     finish_log_densities(t, count, log_densities);
     /* From the last coordinate back, since each needs the standard values of those before it. */
@@ -113,13 +134,13 @@ void multivariate_t_log_densities(const MultivariateT *t, size_t count, const do
     for (size_t start = 0; start < count; start += STRETCH) {
         size_t length = smaller(STRETCH, count - start);
         for (size_t i = start; i < start + length; i++)
-            out[i] = 1;
+            out[i] = 0;
         for (size_t p = 0; p < t->dimension; p++) {
             const double *row = t->inverse + p * t->dimension;
             kernels->scale_shift(length, points + start, row[0], -kernels->dot(p + 1, row, t->means), standard);
             for (size_t q = 1; q <= p; q++)
                 kernels->accumulate(length, points + q * stride + start, row[q], standard);
-            kernels->add_parabola(length, standard, 0, 1.0 / t->df, 0, out + start);
+            kernels->add_parabola(length, standard, 0, 1, 0, out + start);
         }
         finish_log_densities(t, length, out + start);
     }

@@ -8,7 +8,7 @@
 typedef struct {
     const Kernels *kernels;
     size_t dimension;
-    int df;
+    int df; /* 0 stands for infinitely many: a normal */
     double *means;
     double *root, *inverse; /* the lower Cholesky factor of the scale matrix, and its inverse, by rows */
     double log_peak;
@@ -18,6 +18,8 @@ typedef struct {
 MultivariateT multivariate_t_make(const Kernels *kernels, size_t dimension, int df, Arena *arena);
 /* Call after putting the scale matrix itself into the lower triangle of `root`. It may be singular. */
 void multivariate_t_factor(MultivariateT *t);
+/* Takes another's means, and a multiple of its scale matrix. */
+void multivariate_t_copy(MultivariateT *t, const MultivariateT *from, double multiple);
 
 /* The stride is `count`. */
 void multivariate_t_draw(const MultivariateT *t, Stream *stream, size_t count, double *points, double *log_densities);

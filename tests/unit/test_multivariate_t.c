@@ -29,11 +29,12 @@ static void check_draws(const Kernels *kernels, int df) {
     const double levels[] = {0.01, 0.5, 0.9, 0.999};
     double below[LENGTH(levels)] = {0};
     for (size_t i = 0; i < DRAWS; i++) {
-        double base = 1 + squared_distance(points[i], points[DRAWS + i]) / df;
-        double log_density = -log(2 * M_PI * sqrt(27)) - (df + 2) / 2.0 * log(base);
+        double squared = squared_distance(points[i], points[DRAWS + i]);
+        double log_beyond = df == 0 ? -squared / 2 : -df / 2.0 * log1p(squared / df);
+        double log_density = -log(2 * M_PI * sqrt(27)) + log_beyond * (df == 0 ? 1 : 1 + 2.0 / df);
         assert_true(fabs(drawn[i] - log_density) < 1e-5 && fabs(evaluated[i] - log_density) < 1e-5);
         for (size_t k = 0; k < LENGTH(levels); k++)
-            below[k] += 1 - pow(base, -df / 2.0) < levels[k];
+            below[k] += -expm1(log_beyond) < levels[k];
     }
     for (size_t k = 0; k < LENGTH(levels); k++)
         assert_true(fabs(below[k] / DRAWS - levels[k]) < 4 * sqrt(levels[k] * (1 - levels[k]) / DRAWS));
@@ -45,7 +46,7 @@ static void draws_follow_the_density(void **state) {
     KernelLevel best = KERNEL_SCALAR;
     Error error;
     assert_true(kernel_level_available(&best, &error));
-    for (int df = 1; df <= 8; df++)
+    for (int df = 0; df <= 8; df++)
         check_draws(kernels_for(df % 3 == 0 ? KERNEL_SCALAR : best), df);
 }
 

@@ -23,7 +23,8 @@ typedef enum { INDEPENDENCE, DIFFERENTIAL_EVOLUTION } ProposalKind;
 
 struct Mover {
     const Kernels *kernels;
-    Proposal fitted;
+    Proposal fitted, normal;
+    const Proposal *independent; /* the one in use */
     Population proposals;
     double *thresholds;         /* a proposal is accepted if it gains more than this in log density */
     double *noise;              /* draws from `fitted`, for random walks */
@@ -40,6 +41,7 @@ Mover *mover_new(Likelihood *likelihood, size_t count, Arena *arena) {
     Mover *mover = ARENA_NEW(arena, Mover, 1);
     *mover = (Mover){.kernels = kernels,
                      .fitted = proposal_make(likelihood, count, arena),
+                     .normal = {.count = 1, .parts = {multivariate_t_make(kernels, dimension, 0, arena)}},
                      .proposals = population_make(likelihood, smaller(count, BATCH), arena),
                      .thresholds = ARENA_NEW(arena, double, BATCH),
                      .noise = ARENA_NEW(arena, double, dimension *NOISE_VECTORS),
@@ -69,9 +71,9 @@ static void take_ancestors(Population *population, Mover *mover) {
 static void propose_independently(const Population *population, size_t first, Mover *mover, Stream *stream) {
     size_t count = mover->proposals.count;
     double log_densities[BATCH];
-    proposal_draw(&mover->fitted, stream, count, mover->proposals.latents, mover->proposal_densities);
+    proposal_draw(mover->independent, stream, count, mover->proposals.latents, mover->proposal_densities);
     mover->kernels->accumulate(count, mover->proposal_densities, 1, mover->thresholds);
-    proposal_log_densities(&mover->fitted, count, population->latents + first, population->count, log_densities);
+    proposal_log_densities(mover->independent, count, population->latents + first, population->count, log_densities);
     mover->kernels->accumulate(count, log_densities, -1, mover->thresholds);
 }
 
@@ -178,6 +180,7 @@ static double move(Population *population, Stationary stationary, Mover *mover, 
         ProposalKind kind = independent ? INDEPENDENCE : DIFFERENTIAL_EVOLUTION;
         gains[kind] = worth[kind] * sweep(population, kind, stationary, mover, stream);
         stale *= 1 - gains[kind];
+        mover->independent = &mover->fitted;
         if (turn == 1 && gains[kind] < POOR_ACCEPTANCE) {
             proposal_refine(&mover->fitted, population, NULL);
             gains[kind] = 1;
@@ -192,6 +195,10 @@ Renewal population_renew(Population *population, const Weights *weights, Station
     proposal_fit(&mover->fitted, population, weights);
     weights_resample(weights, stream_uniform(stream), population->count, mover->ancestors);
     take_ancestors(population, mover);
+    /* Most posteriors are so nearly normal that one sweep from a normal renews them. The t, which needs two, then takes
+     * over if need be. */
+    multivariate_t_copy(&mover->normal.parts[0], &mover->fitted.parts[0], 1 / SCALE_SHARE);
+    mover->independent = stationary.calm ? &mover->normal : &mover->fitted;
     mover->log_evidence = NAN;
     double stale = move(population, stationary, mover, stream);
     const Family *family = population->likelihood->family;

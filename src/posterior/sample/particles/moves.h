@@ -8,6 +8,7 @@ typedef struct {
     const History *history;
     const Proposal *start; /* NULL if the power is 1 */
     double power;
+    bool calm; /* nothing suggests that later observations will lean on its tails */
 } Stationary;
 
 typedef struct {

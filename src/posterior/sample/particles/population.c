@@ -7,8 +7,6 @@
 #include "posterior/sample/particles/latent.h"
 #include "study/drawn.h"
 
-/* A t has more variance than its scale matrix, and fits best with a little less scale than the items' covariance. */
-#define SCALE_SHARE 0.8
 /* The kernels hold an infinite logit at a size beyond this. */
 #define LEAST_LOG (-1e280)
 

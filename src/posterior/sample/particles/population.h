@@ -4,6 +4,9 @@
 #include "posterior/sample/particles/groups.h"
 #include "stats/multivariate_t.h"
 
+/* A t has more variance than its scale matrix, and fits best with a little less scale than the items' covariance. */
+#define SCALE_SHARE 0.8
+
 typedef struct {
     Likelihood *likelihood;
     size_t count, dimension;

@@ -159,16 +159,8 @@ void proposal_refine(Proposal *proposal, const Population *population, const Wei
 }
 
 void proposal_add(Proposal *proposal, const MultivariateT *part, double share) {
-    MultivariateT *own = &proposal->parts[proposal->count];
-    size_t dimension = own->dimension;
-    for (size_t p = 0; p < dimension; p++) {
-        own->means[p] = part->means[p];
-        for (size_t q = 0; q <= p; q++)
-            own->root[p * dimension + q] =
-                own->kernels->dot(q + 1, part->root + p * dimension, part->root + q * dimension);
-    }
-    multivariate_t_factor(own);
-    own->kernels->scale_shift(proposal->count, proposal->shares, 1 - share, 0, proposal->shares);
+    multivariate_t_copy(&proposal->parts[proposal->count], part, 1);
+    part->kernels->scale_shift(proposal->count, proposal->shares, 1 - share, 0, proposal->shares);
     proposal->shares[proposal->count++] = share;
 }
 

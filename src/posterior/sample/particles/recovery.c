@@ -11,7 +11,7 @@ enum {
 #define LEAST_SURPRISE 8.0
 
 void recovery_reset(Particles *particles) {
-    particles->rival.known = false;
+    particles->rival.known = particles->contradicted = false;
     particles->next_conflict_check = 3;
     particles->surprise = particles->surprise_limit = 0;
 }
@@ -45,6 +45,7 @@ static double consider_annealed(Particles *particles, double whole_log_evidence,
 
 double recovery_restart(Particles *particles, double least, const double *suspect) {
     ParticleTools *tools = particles->tools;
+    particles->contradicted = true;
     scouts_stand_down(&particles->scouts);
     double whole = annealing_from_afar(&tools->annealing, &particles->history, suspect, tools->mover,
                                        &particles->scouts, &particles->stream);
@@ -82,6 +83,7 @@ static bool check_conflict(Particles *particles, double log_evidence) {
     Incumbent incumbent = incumbent_of(particles, log_evidence);
     bool conflict = rival_follow_data(&particles->rival, &incumbent, &particles->stream);
     particles->next_conflict_check = conflict ? seen + seen / 8 + 1 : 2 * seen;
+    particles->contradicted |= conflict;
     return conflict;
 }
 

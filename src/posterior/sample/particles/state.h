@@ -32,6 +32,7 @@ typedef struct {
     Stream stream, tail_stream;
     size_t next_conflict_check;      /* a number of observations */
     double surprise, surprise_limit; /* in nats, summed over the observations that the particles could not explain */
+    bool contradicted;               /* has there been a restart, or a conflict with the prior? */
     size_t observations;
     double log_evidence; /* of those */
     ParticleTools *tools;

@@ -14,7 +14,9 @@ static double renew(Particles *particles) {
     const Weights *weights = &particles->sample.weights;
     scouts_recruit(&particles->scouts, population, &particles->stream);
     weights->kernels->add(population->count, population->log_posteriors, weights->logs, population->log_posteriors);
-    Stationary stationary = {.history = &particles->history, .power = 1};
+    Stationary stationary = {.history = &particles->history,
+                             .power = 1,
+                             .calm = !particles->contradicted && particles->history.pending_weight == 0};
     Renewal renewal = population_renew(population, weights, stationary, particles->tools->mover, &particles->stream);
     distrust_if(particles, renewal.stale > MOST_STALE);
     sample_start_afresh(&particles->sample);
