@@ -48,9 +48,10 @@ typedef struct {
     bool restarted;
 } Update;
 
-/* Two estimates of the log evidence that are this close may differ by chance. */
+/* Two estimates of the log evidence that are this close may differ by chance. Once the data have contradicted the
+ * particles, a false alarm is the lesser risk. */
 static inline double agreement(const Particles *particles) {
-    return 0.3 * sqrt(fmax(4000 / (double)particles->population.count, 1));
+    return (particles->contradicted ? 0.15 : 0.3) * sqrt(fmax(4000 / (double)particles->population.count, 1));
 }
 
 static inline void distrust_if(Particles *particles, bool sign) {
