@@ -17,14 +17,12 @@ if 'avx2' in vector_sets and vector_maths.found()
   vector_options += '-DHAVE_LIBMVEC'
 endif
 
-# Scheduling before registers are allocated interleaves the chains of several vectors, but spills the sums of a loop.
-interleaving = cc.get_supported_arguments('-fschedule-insns', '-fsched-pressure')
 foreach name, options : vector_sets
   foreach part : ['doubles', 'singles', 'loops']
     kernel_libraries += static_library(
       name + '_' + part,
       ['vector' / part + '.c'] + (name == 'avx2' and part == 'loops' ? ['sets/avx2.c'] : []),
-      c_args: options + vector_options + (part == 'loops' ? [] : interleaving) + [
+      c_args: options + vector_options + [
         '-DVECTOR_SET="kernels/sets/@0@.h"'.format(name),
         '-DFILL=fill_@0@_@1@'.format(name, part),
       ],

@@ -194,8 +194,10 @@ static void weighted_powers(Masses masses, const float *p, const float *q, size_
         falling[n] = 1;
         for (size_t k = n; k > 0; k--)
             falling[k - 1] = falling[k] * q[i];
-        for (size_t k = 0; k <= n; k++, rising *= p[i])
+        for (size_t k = 0; k <= n; k++) {
             out[k] += rising * falling[k];
+            rising *= p[i];
+        }
     }
 }
 

@@ -1,4 +1,6 @@
 /* The kernels that work in double precision throughout. Compiled once for each instruction set. */
+#include "kernels/vector/interleave.h"
+
 #include "kernels/vector/doubles.h"
 
 #include "kernels/arithmetic.h"

@@ -1,4 +1,6 @@
 /* The operations in single precision. Compiled once for each instruction set. */
+#include "kernels/vector/interleave.h"
+
 #include "kernels/vector/singles.h"
 
 #include "kernels/vector/operations.h"

@@ -139,7 +139,7 @@ static bool multiply_values(Weights *weights, double greatest_gain, const float 
         return false;
     double shift = weights->peak + greatest_gain - log((double)job.scale * weights->deep_peak);
     take_sums(weights, job.sums, shift, true);
-    weights->peak = shift + log(job.greatest);
+    weights->peak = shift + log((double)job.greatest);
     weights->deep_peak = job.greatest;
     weights->live = job.live;
     weights->core = job.core;

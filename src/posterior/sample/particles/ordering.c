@@ -35,7 +35,7 @@ void population_order(const Population *population, const MultivariateT *fitted,
     memset(places, 0, count * sizeof *places);
     for (size_t axis = 0; axis < axes; axis++) {
         size_t cells = (size_t)1 << CURVE_BITS / axes;
-        uint16_t bits[1 << CURVE_BITS];
+        uint16_t bits[1 << CURVE_BITS] = {0};
         for (size_t cell = 0; cell < cells; cell++)
             bits[cell] = (uint16_t)(spread_bits(cell, axes) << (axes - 1 - axis));
         for (size_t start = 0; start < count; start += BLOCK)
