@@ -38,7 +38,7 @@ static bool check_conjugate(Loader *loader, const Process *process, Place place)
 }
 
 static bool check_exact(Loader *loader, const Model *model, Place place) {
-    Work work = {"conjugate", .first = model};
+    Work work = {"conjugate", .source = model};
     if (recall(loader, work))
         return true;
     for (int i = 0; i < model_process_count(model); i++)

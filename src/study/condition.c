@@ -36,7 +36,7 @@ static const Spec *model_as_truth(Loader *loader, const Spec *model, Place place
                 excerpt(model->name).text);
         return NULL;
     }
-    Work work = {"as truth", .first = model};
+    Work work = {"as truth", .source = model};
     const Spec *known = recall(loader, work);
     if (known)
         return known;
@@ -147,7 +147,7 @@ static bool compile_parts(Loader *loader, ConditionParts *parts, Condition *cond
 static const char *written(Loader *loader, const Item *value) {
     if (value->kind == ITEM_SCALAR)
         return value->text;
-    Work work = {"written", .first = value};
+    Work work = {"written", .source = value};
     const char *known = recall(loader, work);
     if (known)
         return known;

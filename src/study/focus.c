@@ -39,7 +39,7 @@ static const char *const *with_name(Arena *arena, const char *const *names, int 
 
 /* The model with one more quantity, averaged over its members, if they all have it. Else the model itself. */
 static const Model *sharing(Loader *loader, const Model *model, const char *name) {
-    Work work = {"shared focus", model, .second = name};
+    Work work = {"shared focus", model, .context = name};
     const Model *known = recall(loader, work);
     if (known)
         return known;

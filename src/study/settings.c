@@ -87,7 +87,7 @@ static const char *design_text(Loader *loader, const Setting *setting, const Con
 
 static bool read_formula(Loader *loader, const Setting *setting, const Item *value, Condition *condition) {
     (void)condition;
-    return value_formula(loader, value, setting->name) != NULL;
+    return setting_is_off(value) || value_formula(loader, value, setting->name) != NULL;
 }
 
 static bool read_name(Loader *loader, const Setting *setting, const Item *value, Condition *condition) {
@@ -124,8 +124,7 @@ static const char *learning_rate_text(Loader *loader, const Setting *setting, co
 
 static bool read_count_or_none(Loader *loader, const Setting *setting, const Item *value, Condition *condition) {
     *(size_t *)field_of(setting, condition) = 0;
-    return same_but_for_case(value->text, "none") || same_but_for_case(value->text, "null") ||
-           equal(value->text, "~") || read_count(loader, setting, value, condition);
+    return is_nothing(value->text) || read_count(loader, setting, value, condition);
 }
 
 static const char *count_or_none_text(Loader *loader, const Setting *setting, const Condition *condition) {

@@ -40,7 +40,12 @@ static inline bool setting_read(Loader *loader, const Setting *setting, const It
     return setting->kind->read(loader, setting, value, condition);
 }
 
+/* As people, YAML and Python write it. */
+static inline bool is_nothing(const char *text) {
+    return same_but_for_case(text, "none") || same_but_for_case(text, "null") || equal(text, "~");
+}
+
 /* `none` switches off a setting that has no default. */
 static inline bool setting_is_off(const Item *value) {
-    return !value || equal(value->text, "none");
+    return !value || is_nothing(value->text);
 }

@@ -88,7 +88,7 @@ const Space *inputs_in_scope(Loader *loader, Scope *scope, const Item *mapping) 
 }
 
 static const Space *read_mapping(Loader *loader, const Item *mapping) {
-    Work work = {"inputs", .first = mapping};
+    Work work = {"inputs", .source = mapping};
     const Space *space = recall(loader, work);
     if (space)
         return space;
@@ -104,7 +104,7 @@ static const Space *read_table(Loader *loader, const Columns *columns) {
     const Values *values = columns_read(loader, columns, true);
     if (!values)
         return NULL;
-    Work work = {"table", .first = values};
+    Work work = {"table", .source = values};
     const Space *known = recall(loader, work);
     if (known)
         return known;

@@ -9,7 +9,7 @@
 enum { MAX_COMPILED_MIB = 512 };
 
 static void work_key(Work work, Text *key) {
-    const void *sources[] = {work.first, work.second};
+    const void *sources[] = {work.source, work.context};
     text_add_bytes(key, (const char *)sources, sizeof sources);
     text_add_bytes(key, (const char *)&work.number, sizeof work.number);
     text_add(key, work.what);
@@ -40,7 +40,7 @@ bool spend(Loader *loader, size_t count, size_t size, Place place) {
 }
 
 void loader_note_use(Loader *loader, const Item *word, bool used, const char *complaint) {
-    Work work = {used ? "used" : "passed over", .first = word};
+    Work work = {used ? "used" : "passed over", .source = word};
     if (!used && !recall(loader, work)) {
         loader->uses = reserve(loader->uses, &loader->use_capacity, loader->use_count + 1, sizeof(Use));
         loader->uses[loader->use_count++] = (Use){word, complaint};
@@ -51,7 +51,7 @@ void loader_note_use(Loader *loader, const Item *word, bool used, const char *co
 bool loader_check_uses(Loader *loader) {
     for (size_t i = 0; i < loader->use_count; i++) {
         const Item *word = loader->uses[i].word;
-        if (!recall(loader, (Work){"used", .first = word}))
+        if (!recall(loader, (Work){"used", .source = word}))
             return fail_at(loader->error, word->place, "'%s': %s", excerpt(word->text).text, loader->uses[i].complaint);
     }
     return true;
@@ -66,7 +66,7 @@ void loader_warn(Loader *loader, Place place, const char *format, ...) {
     Error warning;
     fail_at(&warning, place, "%s", message);
     const char *text = pool_intern(&loader->pool, warning.message, strlen(warning.message));
-    Work work = {"warning", .first = text};
+    Work work = {"warning", .source = text};
     if (recall(loader, work))
         return;
     size_t *count = &loader->study->warning_count;
@@ -110,7 +110,7 @@ static bool find_given(Loader *loader, const Item *name, SourceFile *file) {
 }
 
 const SourceFile *loader_table_file(Loader *loader, const Item *name) {
-    Work work = {"file", .first = name->text};
+    Work work = {"file", .source = name->text};
     const SourceFile *known = recall(loader, work);
     if (known)
         return known;

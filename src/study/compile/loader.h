@@ -54,7 +54,7 @@ typedef struct {
 /* Names a piece of work by what it was made from. Lists and texts take part through their interned addresses. */
 typedef struct {
     const char *what;
-    const void *first, *second;
+    const void *source, *context;
     size_t number;
 } Work;
 

@@ -103,7 +103,7 @@ static bool fill_model(Loader *loader, const Spec *spec, const InputNames *input
 }
 
 const CompiledModel *compile_model(Loader *loader, const Spec *spec, const InputNames *inputs) {
-    Work work = {"model", spec, .second = inputs_identity(loader, inputs)};
+    Work work = {"model", spec, .context = inputs_identity(loader, inputs)};
     const CompiledModel *known = recall(loader, work);
     if (known)
         return known;

@@ -97,7 +97,7 @@ static const void *identity(Loader *loader, const Override *overrides, size_t co
 const Spec *spec_override(Loader *loader, const Spec *base, const Override *overrides, size_t count) {
     if (count == 0)
         return base;
-    Work work = {"override", base, .second = identity(loader, overrides, count)};
+    Work work = {"override", base, .context = identity(loader, overrides, count)};
     const Spec *spec = recall(loader, work);
     if (spec)
         return spec;

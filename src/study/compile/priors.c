@@ -83,7 +83,7 @@ static bool read_grid(const PriorReader *reader, const Term *call, Distribution 
     if (arguments[0] == arguments[1])
         return refuse(reader, "'from' and 'to' must differ");
     size_t count = (size_t)arguments[2];
-    Work work = {"grid", .first = pool_intern(&loader->pool, arguments, sizeof arguments)};
+    Work work = {"grid", .source = pool_intern(&loader->pool, arguments, sizeof arguments)};
     const double *known = recall(loader, work);
     if (!known) {
         if (!spend(loader, count, sizeof *known, place))

@@ -202,7 +202,7 @@ static bool compile(Compiler *compiler, const InputNames *inputs, CompiledProces
 }
 
 const CompiledProcess *compile_process(Loader *loader, const Spec *spec, const InputNames *inputs) {
-    Work work = {"process", spec, .second = inputs_identity(loader, inputs)};
+    Work work = {"process", spec, .context = inputs_identity(loader, inputs)};
     const CompiledProcess *known = recall(loader, work);
     if (known)
         return known;

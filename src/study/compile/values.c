@@ -17,7 +17,7 @@ bool value_is_scalar(Loader *loader, const Item *item, const char *key) {
 }
 
 const Parsed *value_formula(Loader *loader, const Item *item, const char *key) {
-    Work work = {"formula", .first = item};
+    Work work = {"formula", .source = item};
     const Parsed *known = recall(loader, work);
     if (known)
         return known;
@@ -52,7 +52,7 @@ static bool compute_number(Loader *loader, const Item *item, const char *key, do
 }
 
 bool value_number(Loader *loader, const Item *item, const char *key, double *number) {
-    Work work = {"number", .first = item};
+    Work work = {"number", .source = item};
     const double *known = recall(loader, work);
     if (known)
         *number = *known;

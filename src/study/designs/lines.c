@@ -119,7 +119,7 @@ static bool inherit_origin(Loader *loader, DesignLines *design, const char *name
     if (!shipped)
         return true;
     design->takes_input = true;
-    Work work = {"shipped", .first = shipped};
+    Work work = {"shipped", .source = shipped};
     const Item *lines = recall(loader, work);
     if (!lines)
         lines = remember(
