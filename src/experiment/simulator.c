@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "experiment/chance_inputs.h"
+#include "experiment/holdout.h"
 #include "experiment/places.h"
 #include "experiment/recorder.h"
 #include "measure/quadrature.h"
@@ -12,23 +13,39 @@
 
 struct Simulator {
     const Study *study;
+    const Condition *condition;
     Learner *learner;
     Truth truth;
     ChanceInputs chance;
     Recorder *recorder;
-    Arena arena;
+    Arena arena, misfit_arena;
 };
+
+/* Its size is met over the target, which a holdout changes for each experiment. */
+static void prepare_misfit(Simulator *simulator) {
+    Arena *arena = &simulator->misfit_arena;
+    const bool *held_out = learner_held_out(simulator->learner);
+    if (simulator->condition->misfit == MISFIT_NONE)
+        return;
+    arena_free(arena);
+    Condition *condition = arena_copy(arena, simulator->condition, 1, sizeof *condition);
+    if (held_out) {
+        InputSpace rows = holdout_target(condition->target, held_out, arena);
+        condition->target = arena_copy(arena, &rows, 1, sizeof rows);
+    }
+    Target target = target_make(condition->target, arena);
+    Rule rule = quadrature_for_best_fit(condition, &target, arena).rule;
+    simulator->truth.misfit = misfit_new(condition, rule, learner_setup(simulator->learner)->kernels, arena);
+}
 
 Simulator *simulator_new(const Study *study, const Condition *condition, const Kernels *kernels) {
     Simulator *simulator = NEW(Simulator, 1);
     simulator->study = study;
+    simulator->condition = condition;
     simulator->learner = learner_new(condition, kernels);
     simulator->truth = truth_make(condition, learner_setup(simulator->learner)->failure, &simulator->arena);
-    if (condition->misfit != MISFIT_NONE) {
-        Target target = target_make(condition->target, &simulator->arena);
-        Rule rule = quadrature_for_best_fit(condition, &target, &simulator->arena).rule;
-        simulator->truth.misfit = misfit_new(condition, rule, kernels, &simulator->arena);
-    }
+    if (condition->holdout == 0)
+        prepare_misfit(simulator);
     simulator->chance = chance_inputs_make(condition, learner_held_out(simulator->learner), &simulator->arena);
     simulator->recorder = recorder_new(study, condition, simulator->learner, &simulator->truth);
     return simulator;
@@ -40,6 +57,7 @@ void simulator_free(Simulator *simulator) {
     recorder_free(simulator->recorder);
     truth_free(&simulator->truth);
     learner_free(simulator->learner);
+    arena_free(&simulator->misfit_arena);
     arena_free(&simulator->arena);
     free(simulator);
 }
@@ -54,7 +72,7 @@ static Site next_trial(Simulator *simulator, size_t step, double *x) {
     Site site = learner_next(simulator->learner);
     if (!site.x)
         return site;
-    memcpy(x, site.x, (size_t)chance->condition->target->dimension * sizeof *x);
+    memcpy(x, site.x, (size_t)simulator->condition->target->dimension * sizeof *x);
     if (chance->has_hidden)
         chance_inputs_draw_hidden(chance, step, x);
     return (Site){x, site.candidate};
@@ -83,6 +101,8 @@ Status simulator_run(Simulator *simulator, uint64_t experiment, double *record, 
     const Failure *failure = simulator->truth.failure;
     StreamKey key = {simulator->study->seed, experiment};
     learner_reset(simulator->learner, key);
+    if (simulator->condition->holdout > 0)
+        prepare_misfit(simulator);
     truth_reset(&simulator->truth, key);
     chance_inputs_reset(&simulator->chance, key);
     record_start(simulator->recorder, key, record);

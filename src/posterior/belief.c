@@ -44,8 +44,13 @@ static void report_impossible(const Posterior *posterior, const double *x, doubl
     const InputSpace *inputs = setup->condition->target;
     failure_raise(setup->failure, STATUS_IMPOSSIBLE_OBSERVATION, posterior->model->place,
                   "impossible observation: model '%s' gives no chance to y = %.6g", posterior->model->name, y);
-    for (int i = 0; i < inputs->dimension; i++)
-        error_append(&setup->failure->error, "%s %s = %.6g", i == 0 ? " at" : ",", inputs->names[i], x[i]);
+    const char *joint = " at";
+    for (int i = 0; i < inputs->dimension; i++) {
+        if (input_is_seen(setup->condition->roles[i])) {
+            error_append(&setup->failure->error, "%s %s = %.6g", joint, inputs->names[i], x[i]);
+            joint = ",";
+        }
+    }
 }
 
 double belief_observe(Belief *belief, Site site, double y) {

@@ -91,10 +91,23 @@ static void append_value(Error *error, const char *before, const char *name, dou
     error_append(error, "%s%s%s%.6g", before, name, *name ? " = " : "", isnan(value) ? NAN : value);
 }
 
+static bool reads_input(const Graph *graph, int input) {
+    for (const Node *node = graph->nodes; node < graph->nodes + graph->count; node++)
+        if (node->operation == OP_INPUT && node->index == input)
+            return true;
+    return false;
+}
+
 static void append_point(const Evaluator *evaluator, const double *x, const double *parameters, Error *error) {
     const Process *process = evaluator->process;
-    for (int i = 0; i < evaluator->inputs->dimension; i++)
-        append_value(error, i == 0 ? " at " : ", ", evaluator->inputs->names[i], x[i]);
+    const char *joint = " at ";
+    for (int i = 0; i < evaluator->inputs->dimension; i++) {
+        /* A model is given 0 for an input that only the truth sees. */
+        if (evaluator->is_truth || x[i] != 0 || reads_input(&process->graph, i)) {
+            append_value(error, joint, evaluator->inputs->names[i], x[i]);
+            joint = ", ";
+        }
+    }
     for (int p = 0; p < process->parameter_count; p++)
         append_value(error, p == 0 ? " with " : ", ", process->parameters[p].name, parameters[p]);
     for (int d = 0; d < process->definition_count; d++)

@@ -201,3 +201,13 @@ def test_a_discrete_response_has_no_spread(tmp_path):
     message = albatross("check", path, status=2).stderr
     assert "study.yaml:9" in message
     assert "has a discrete response" in message
+
+
+def test_under_a_holdout_the_size_is_met_over_the_rows_that_are_held_out(tmp_path):
+    (tmp_path / "rows.csv").write_text("x\n" + "".join(f"{x}\n" for x in np.linspace(-1, 1, 24)))
+    study = """
+        {experiments: 6, steps: 2, inference: exact, inputs: rows.csv, holdout: 0.25, misfit: rough, misfit_size: 0.01,
+         models: {line: {a: normal(0, 1), b: normal(0, 1), y: normal(a + b*x, 1)}}}
+    """
+    # A line takes nothing back from a bend that was made orthogonal to it on those same rows.
+    np.testing.assert_allclose(simulate(study, tmp_path).misspecification, 0.01, rtol=0.003)
