@@ -1,6 +1,6 @@
-"""Measures the tables of docs/speed.md, each program on one core, in about 20 minutes, or with --quick in under 2.
+"""Measures the tables of docs/speed.md, each program on one core, in about 20 minutes, or with --quick in about 2.
 
-albatross is charged for its whole process, with starting and writing; the rivals only for their experiments.
+Against NumPy and ADOpy, albatross is charged for starting and writing too; they only for their experiments.
 Rivals take turns, and each keeps its best round. The exit status is 1 if their outcomes disagree.
 """
 
