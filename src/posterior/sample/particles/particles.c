@@ -54,8 +54,10 @@ static Assessment observe(Posterior *posterior, Site site, double y) {
         return (Assessment){NAN, NAN, NAN};
     double log_before = sample->weights.log_total;
     Assessment assessment = sample_assess(sample, sample->work->densities, range);
-    /* Below rate 1 the stages stop short of the whole likelihood, so they cannot mend the predictive. */
-    if (posterior->rate != 1 && sample->weights.effective < ENOUGH_SUPPORT && particles->population.dimension > 0) {
+    /* Below rate 1 the stages stop short of the whole likelihood, so they cannot mend the predictive. The margin allows
+     * for copies among the effective particles. */
+    if (posterior->rate != 1 && sample->weights.effective < 10 * ENOUGH_SUPPORT &&
+        particles->population.dimension > 0) {
         /* Any finite gains at a power of 0 bring back the weights that were kept. */
         weights_try(&sample->weights, particles->population.latents, 0, 0);
         TailSource source = tail_source(particles);

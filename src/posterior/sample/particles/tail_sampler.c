@@ -19,7 +19,7 @@ struct TailSampler {
     Population thinned; /* some typical particles */
     Climber climber;    /* it has draws if rounds > 0 */
     uint32_t *chosen;
-    size_t stray; /* the particle that last carried a predictive alone */
+    size_t stray; /* the particle that last carried much of a predictive */
     double *particle_logs;
 };
 
@@ -100,10 +100,10 @@ static double greatest_part(TailSampler *sampler, Run run, const double *x, doub
     return greatest - weights->log_total;
 }
 
-static bool rests_on_one_particle(TailSampler *sampler, const double *x, double y, double by_particles) {
-    double third = by_particles - log(3);
-    return greatest_part(sampler, (Run){sampler->stray, 1}, x, y) > third ||
-           greatest_part(sampler, sampler->source.weights->everything, x, y) > third;
+static bool rests_on_few_particles(TailSampler *sampler, const double *x, double y, double by_particles) {
+    double large = by_particles - log(ENOUGH_SUPPORT);
+    return greatest_part(sampler, (Run){sampler->stray, 1}, x, y) > large ||
+           greatest_part(sampler, sampler->source.weights->everything, x, y) > large;
 }
 
 double tail_sampler_log_predictive(TailSampler *sampler, const double *x, double y, double by_particles) {
@@ -126,7 +126,7 @@ double tail_sampler_log_predictive(TailSampler *sampler, const double *x, double
     /* If the particles found more, either one of them was lucky or the draws have missed a mode. */
     double missed = by_particles - estimate.log_mass;
     if (missed < M_LN2 || (missed < MOST_LUCK && estimate.effective >= ENOUGH_EFFECTIVE &&
-                           rests_on_one_particle(sampler, x, y, by_particles)))
+                           rests_on_few_particles(sampler, x, y, by_particles)))
         return estimate.log_mass;
     return by_particles;
 }
