@@ -176,7 +176,7 @@ static bool explores(Chooser *chooser) {
 static bool is_allowed(Chooser *chooser, Site site) {
     if (!chooser->has_allowed)
         return true;
-    if (site.candidate != NO_CANDIDATE)
+    if (chooser->barred && site.candidate != NO_CANDIDATE)
         return !chooser->barred[site.candidate];
     interpreter_visit(chooser->interpreter, site);
     return clauses_allow(chooser->interpreter);

@@ -117,12 +117,15 @@ double best_fit_log_loss(BestFit *best_fit, const double *x, double y) {
 
 void best_fit_log_losses(BestFit *best_fit, double *losses) {
     const TrialLog *log = best_fit->setup->log;
-    States *states = best_fit->nested ? NULL : &best_fit->formulas[best_fit->best].states;
-    if (states)
-        states_start(states);
+    if (best_fit->nested) {
+        for (size_t t = 0; t < log->count; t++)
+            losses[t] = nested_fit_log_loss(best_fit->nested, trial_log_input(log, t), log->responses[t]);
+        return;
+    }
+    States *states = &best_fit->formulas[best_fit->best].states;
+    states_start(states);
     for (size_t t = 0; t < log->count; t++) {
         losses[t] = best_fit_log_loss(best_fit, trial_log_input(log, t), log->responses[t]);
-        if (states)
-            states_advance(states, trial_log_input(log, t), log->responses[t]);
+        states_advance(states, trial_log_input(log, t), log->responses[t]);
     }
 }
