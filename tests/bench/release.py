@@ -1,5 +1,6 @@
 """A build of the first release, for the benchmark to run beside the present one."""
 
+import os
 import subprocess
 from pathlib import Path
 
@@ -14,9 +15,8 @@ def release_folder() -> Path:
         folder.mkdir(parents=True, exist_ok=True)
         archive = subprocess.check_output(["git", "-C", ROOT, "archive", COMMIT])
         subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
-        if not (folder / "build/build.ninja").exists():
-            subprocess.run(
-                ["meson", "setup", "-Ddebug=false", "build"], cwd=folder, check=True, stdout=subprocess.DEVNULL
-            )
-        subprocess.run(["ninja", "-C", folder / "build", "albatross"], check=True, stdout=subprocess.DEVNULL)
+        # The set-up puts Meson and Ninja there on a machine that lacks them.
+        with_tools = os.environ | {"PATH": f"{ROOT}/.venv/bin:{os.environ['PATH']}"}
+        for words in ["meson", "setup", "-Ddebug=false", "build"], ["ninja", "-C", "build", "albatross"]:
+            subprocess.run(words, cwd=folder, env=with_tools, check=True, stdout=subprocess.DEVNULL)
     return folder

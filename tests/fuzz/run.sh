@@ -1,10 +1,23 @@
 #!/usr/bin/env bash
-# Fuzzes the readers under the address and undefined-behaviour sanitizers, one after another. Needs clang with libFuzzer.
+# Fuzzes the readers under the address and undefined-behaviour sanitizers, one after another.
 # Usage: tests/fuzz/run.sh [SECONDS [study|formula|table]...]
 # The corpus grows from run to run in build/fuzz, where any input that fails is left too.
 set -euo pipefail
+# shellcheck source=jobs/lib/common.sh
+source "$(dirname -- "$(readlink -f -- "$0")")/../../jobs/lib/common.sh"
+source "$root/jobs/lib/install.sh"
 
-root=$(cd "$(dirname "$0")/../.." && pwd)
+has_libfuzzer() {
+    compgen -G "$(clang -print-runtime-dir)/libclang_rt.fuzzer*"
+}
+
+fuzz_needs() {
+    program_needs
+    need clang 'clang' command -v clang
+    need libclang-rt-14-dev "clang's libFuzzer" has_libfuzzer
+}
+
+set_up_build fuzz_needs
 work=$root/build/fuzz
 seconds=${1:-600}
 targets=("${@:2}")
