@@ -254,6 +254,36 @@ def test_other_responses_on_a_grid(tmp_path, response):
         assert information[candidates == pick].item() >= 0.995 * information.max()
 
 
+@pytest.mark.parametrize("sd", [0.1, 0.5, 3])
+@pytest.mark.parametrize("bend", [0, 4], ids=["right", "wrong"])
+def test_the_bound_for_a_known_sd_rules_out_no_best_pick(tmp_path, sd, bend):
+    """The nuisance is skewed, and has a rare value far out. The focus ends all but certain where the noise is small."""
+    nuisance = np.array([0, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5, 0.9, 4])
+    priors = f'a: "choice({", ".join(map(str, nuisance))})", b: "grid(0.1, 1, 10)"'
+    study = f"""
+        {{steps: 25, experiments: 3, record: [candidate], design: focused, inference: grid, focus: b,
+         inputs: {{x: "grid(-1, 2, 13)"}},
+         truths: {{t: {{{priors}, y: "normal(a*(x + 1.5) + exp(-b*x^2) + {bend * sd}*sin(3*x), {sd})"}}}},
+         models: {{m: {{{priors}, y: "normal(a*(x + 1.5) + exp(-b*x^2), {sd})"}}}}}}
+    """
+    a, b = crossed(nuisance, np.linspace(0.1, 1, 10))
+    candidates, step = np.linspace(-1, 2, 13), sd / 3
+    means = a * (candidates[:, None] + 1.5) + np.exp(-b * candidates[:, None] ** 2)
+    outcomes = np.arange(means.min() - 9 * sd, means.max() + 9 * sd, step)
+    densities = stats.norm.pdf(outcomes[:, None], means[:, None], sd)
+    judged = 0
+    for experiment in experiments(run(study, tmp_path)):
+        picks, y = experiment.candidate.values[1:].astype(int), experiment.y.values[1:]
+        logs = stats.norm.logpdf(y[:, None], means[picks], sd)
+        for pick, weights in zip(picks, softmax(logs.cumsum(axis=0) - logs, axis=1), strict=True):
+            information = np.array([information_about(b, weights, each, step) for each in densities])
+            # Under 1e-6 nats it picks as `adaptive` does.
+            if information.max() > 1e-5:
+                assert information[pick] >= 0.995 * information.max()
+                judged += 1
+    assert judged >= 15
+
+
 def test_with_one_parameter_it_is_adaptive(tmp_path):
     settings = {"experiments": 3, "record": "[candidate]", "truth": "honest", "focus": "ability"}
     picks = run(STUDIES / "item-response.yaml", tmp_path, **settings, design="[adaptive, focused]").candidate.values

@@ -15,7 +15,7 @@ typedef struct Position {
 
 struct Openings {
     Position *positions, *present; /* `present` is NULL once the experiment has left them */
-    size_t count, allowance;
+    size_t count, capacity, allowance;
 };
 
 Openings *openings_new(const Condition *condition, const Design *design, Arena *arena) {
@@ -23,10 +23,12 @@ Openings *openings_new(const Condition *condition, const Design *design, Arena *
     bool left_to_chance = protocol_clause(condition->protocol, CLAUSE_ALLOWED) || condition->holdout > 0 ||
                           condition_has_role(condition, INPUT_GIVEN);
     if (!design->draws_nothing || left_to_chance || condition->refine || condition->inference != INFERENCE_GRID ||
-        model_process_count(model) == 0 || !model_process(model, 0)->family->discrete)
+        model_process_count(model) == 0)
         return NULL;
+    /* No continuous answer comes twice, but the first choice precedes them all. */
+    size_t capacity = model_process(model, 0)->family->discrete ? MOST_POSITIONS : 1;
     Openings *openings = ARENA_NEW(arena, Openings, 1);
-    *openings = (Openings){.positions = ARENA_NEW(arena, Position, MOST_POSITIONS), .count = 1};
+    *openings = (Openings){.positions = ARENA_NEW(arena, Position, capacity), .count = 1, .capacity = capacity};
     openings->positions[0].choice = NO_CANDIDATE;
     return openings;
 }
@@ -35,7 +37,7 @@ void openings_restart(Openings *openings) {
     if (!openings)
         return;
     openings->present = openings->positions;
-    openings->allowance = smaller(NEW_EACH_EXPERIMENT, MOST_POSITIONS - openings->count);
+    openings->allowance = smaller(NEW_EACH_EXPERIMENT, openings->capacity - openings->count);
 }
 
 void openings_follow(Openings *openings, size_t candidate, double y) {

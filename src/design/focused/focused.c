@@ -65,23 +65,36 @@ static bool is_open(const Knowledge *knowledge, size_t candidate) {
     return !knowledge->spent || !knowledge->spent[candidate];
 }
 
-/* NO_CANDIDATE if none has the `least` information. The last choice goes first, as it is likely to rule out most of
- * the others. */
+static void tighten_bounds(Focused *state, const Knowledge *knowledge) {
+    const Setup *setup = knowledge->setup;
+    for (size_t c = 0; c < setup->candidates.count; c++)
+        if (is_open(knowledge, c))
+            state->bounds[c] = fmin(state->bounds[c], sampled_bound(state->in_use, setup_site(setup, c).x));
+}
+
+/* Scores a candidate unless its bound loses or it has been scored, and returns the best score so far. */
+static double consider(Focused *state, const Knowledge *knowledge, size_t candidate, double best, double least) {
+    /* What is ruled out depends on what was asked before, so the margin keeps rounding from ever deciding. */
+    double to_beat = 0.99 * fmax(best, least) - least / 2;
+    if (state->bounds[candidate] < to_beat || !is_open(knowledge, candidate))
+        return best;
+    state->bounds[candidate] = -INFINITY;
+    state->scores[candidate] = information(state, knowledge, setup_site(knowledge->setup, candidate), to_beat);
+    return fmax(best, state->scores[candidate]);
+}
+
+/* NO_CANDIDATE if none has the `least` information. The highest bound and the last choice go first, as one of them is
+ * likely to rule out most of the others. */
 static size_t best_within_bounds(Focused *state, const Knowledge *knowledge, double least) {
     const Setup *setup = knowledge->setup;
-    size_t first = is_open(knowledge, state->last_choice) ? state->last_choice : first_best(knowledge, state->bounds);
-    double best = state->scores[first] = information(state, knowledge, setup_site(setup, first), 0);
-    for (size_t c = 0; c < setup->candidates.count && !failed(setup->failure); c++) {
-        if (c == first)
-            continue;
-        /* What is ruled out depends on what was asked before, so the margin keeps rounding from ever deciding. */
-        double to_beat = 0.99 * fmax(best, least) - least / 2;
+    if (!state->linear)
+        tighten_bounds(state, knowledge);
+    for (size_t c = 0; c < setup->candidates.count; c++)
         state->scores[c] = -INFINITY;
-        if (state->bounds[c] < to_beat || !is_open(knowledge, c))
-            continue;
-        state->scores[c] = information(state, knowledge, setup_site(setup, c), to_beat);
-        best = fmax(best, state->scores[c]);
-    }
+    double best = consider(state, knowledge, first_best(knowledge, state->bounds), 0, least);
+    best = consider(state, knowledge, state->last_choice, best, least);
+    for (size_t c = 0; c < setup->candidates.count && !failed(setup->failure); c++)
+        best = consider(state, knowledge, c, best, least);
     if (best < least)
         return NO_CANDIDATE;
     state->last_choice = first_best(knowledge, state->scores);

@@ -85,14 +85,18 @@ static bool is_discrete(const Groups *groups, const Likelihood *likelihood) {
 static void add_group(Groups *groups, size_t first_value, size_t end_value, double mass) {
     if (mass == 0)
         return;
-    size_t start = groups->value_starts[first_value];
+    size_t start = groups->value_starts[first_value], end = groups->value_starts[end_value];
+    while (groups->weights[start] == 0)
+        start++;
+    while (groups->weights[end - 1] == 0)
+        end--;
     size_t place = groups->count++;
     if (mass >= HEAVY_MASS) {
         groups->runs[place] = groups->runs[groups->heavy_count];
         groups->masses[place] = groups->masses[groups->heavy_count];
         place = groups->heavy_count++;
     }
-    groups->runs[place] = (Run){start, groups->value_starts[end_value] - start};
+    groups->runs[place] = (Run){start, end - start};
     groups->masses[place] = mass;
 }
 

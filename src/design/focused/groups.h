@@ -8,7 +8,7 @@ typedef struct {
     float *weights;      /* in the same order; they sum to 1 */
     size_t count;        /* the groups that have any weight */
     size_t heavy_count;  /* those that come first, and hold all but a little of it */
-    Run *runs;
+    Run *runs;           /* less the items of no weight at either end */
     double *masses;
 
     uint64_t source_stamp;

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "design/focused/groups.h"
+#include "design/focused/normal_bound.h"
 #include "family/mixture/reducer.h"
 #include "stats/entropy.h"
 
@@ -29,6 +30,7 @@ struct Sampled {
     double *block_chances, *joint, *ratios;
     size_t joint_capacity, ratio_capacity;
 
+    double *means; /* scratch, for each item */
     Reducer *reducer;
     Mixture mixture;
     Arena arena;
@@ -60,6 +62,7 @@ void sampled_update(Sampled *sampled, const ParameterSample *sample) {
     if (!sampled->likelihood.process) {
         sampled->likelihood = likelihood_make(sampled->setup, sample->process, sample->count, &sampled->arena);
         sampled->groups = groups_make(&sampled->likelihood, sample->count, &sampled->arena);
+        sampled->means = ARENA_NEW(&sampled->arena, double, sample->count);
     }
     groups_update(&sampled->groups, &sampled->likelihood, sample);
 }
@@ -69,6 +72,10 @@ double sampled_focus_entropy(const Sampled *sampled) {
     for (size_t g = 0; g < sampled->groups.count; g++)
         entropy += surprise(sampled->groups.masses[g]);
     return entropy;
+}
+
+double sampled_bound(Sampled *sampled, const double *x) {
+    return normal_bound(&sampled->groups, &sampled->likelihood, x, sampled->means);
 }
 
 static void fill_chances(Sampled *sampled, const double *x, Runs span, Chances *chances) {
