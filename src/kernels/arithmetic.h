@@ -2,6 +2,7 @@
 #pragma once
 
 #include <math.h>
+#include <string.h>
 
 #include "kernels/kernels.h"
 
@@ -90,6 +91,19 @@ static void chance_single(size_t count, const double *p, bool complement, double
     }
 }
 
+/* A number's term is never 0. Folding the high half in keeps two flipped signs from cancelling. */
+static uint64_t checksum(size_t count, const uint64_t *weights, const double *a, double blank) {
+    const uint64_t quiet_nan = 0x7FF8000000000000;
+    uint64_t sum = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t bits, counts = -(uint64_t)((a[i] != blank) & !isnan(a[i]));
+        memcpy(&bits, &a[i], sizeof bits);
+        bits ^= quiet_nan;
+        sum += weights[i] * (bits ^ bits >> 32) & counts;
+    }
+    return sum;
+}
+
 static void fill_arithmetic(Kernels *kernels) {
     kernels->add = add;
     kernels->subtract = subtract;
@@ -105,4 +119,5 @@ static void fill_arithmetic(Kernels *kernels) {
     kernels->narrow = narrow;
     kernels->widen = widen;
     kernels->chance_single = chance_single;
+    kernels->checksum = checksum;
 }

@@ -20,7 +20,7 @@ static const Level levels[] = {
 #endif
 };
 
-static KernelLevel best_level(void) {
+KernelLevel kernel_best_level(void) {
 #ifdef __x86_64__
     if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma"))
         return KERNEL_SCALAR;
@@ -31,7 +31,7 @@ static KernelLevel best_level(void) {
 }
 
 bool kernel_level_available(KernelLevel *level, Error *error) {
-    *level = best_level();
+    *level = kernel_best_level();
     const char *cap = getenv("ALBATROSS_KERNEL");
     if (!cap || !*cap)
         return true;
@@ -52,7 +52,7 @@ static Kernels tables[LENGTH(levels)];
 /* A filler is compiled for its set, so it may run only where the processor has that. */
 static void fill_tables(void) {
     Kernels kernels = {0};
-    for (KernelLevel level = 0; level <= best_level(); level++) {
+    for (KernelLevel level = 0; level <= kernel_best_level(); level++) {
         kernels.name = levels[level].name;
         for (size_t f = 0; f < LENGTH(levels[level].fillers) && levels[level].fillers[f]; f++)
             levels[level].fillers[f](&kernels);

@@ -179,12 +179,17 @@ typedef struct {
     void (*binary_entropy_single)(size_t count, const float *p, float scale, float *out);
     double (*dot_single)(size_t count, const float *a, const float *b);
 
+    /* Σ weight × a's bits, modulo 2⁶⁴, as docs/results.md defines it. NaN and `blank` count for nothing. */
+    uint64_t (*checksum)(size_t count, const uint64_t *weights, const double *a, double blank);
+
     /* A standard normal number, good to single precision, for each random word. `count` is a multiple of 16. */
     void (*normals)(size_t count, const uint32_t *words, double *out);
     /* The logarithm of a uniform number, for each random word. */
     void (*log_uniforms)(size_t count, const uint32_t *words, double *out);
 } Kernels;
 
-/* The best level that this build and processor have, capped by ALBATROSS_KERNEL. Fails on a name it does not know. */
+/* The best level that this build and processor have. */
+KernelLevel kernel_best_level(void);
+/* The same, capped by ALBATROSS_KERNEL. Fails on a name it does not know. */
 bool kernel_level_available(KernelLevel *level, Error *error);
 const Kernels *kernels_for(KernelLevel level);

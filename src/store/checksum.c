@@ -5,7 +5,7 @@
 #include <sodium.h>
 #include <string.h>
 
-static const uint64_t GOLDEN_RATIO = 0x9E3779B97F4A7C15, QUIET_NAN = 0x7FF8000000000000;
+static const uint64_t GOLDEN_RATIO = 0x9E3779B97F4A7C15;
 
 static uint64_t key_of(const char *name) {
     uint64_t digest[2];
@@ -31,7 +31,7 @@ static const uint64_t *variable_weights(const Catalog *catalog, Variable variabl
 }
 
 ChecksumWeights checksum_weights(const Catalog *catalog, Arena *arena) {
-    ChecksumWeights weights = {0};
+    ChecksumWeights weights = {.kernels = kernels_for(kernel_best_level())};
     for (int variable = 0; variable < VARIABLE_COUNT; variable++) {
         if (!catalog->recorded[variable])
             continue;
@@ -47,26 +47,10 @@ void checksums_start(const char *condition, Span experiments, const uint8_t *sta
         sums[i] = key * (span_at(experiments, i) << 8 | status[i]);
 }
 
-/* Never 0 for a number. Folding the high half in keeps two flipped signs from cancelling. */
-static inline uint64_t term_of(double value) {
-    uint64_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    bits ^= QUIET_NAN;
-    return bits ^ bits >> 32;
-}
-
-static inline uint64_t row_sum(const uint64_t *weights, const double *row, size_t length, bool is_index) {
-    uint64_t sum = 0;
-#pragma GCC unroll 4
-    for (size_t i = 0; i < length; i++)
-        if (is_index ? row[i] != -1 : !isnan(row[i]))
-            sum += weights[i] * term_of(row[i]);
-    return sum;
-}
-
 void checksums_add(const ChecksumWeights *weights, Variable variable, const double *rows, size_t count,
                    uint64_t *sums) {
     size_t length = weights->length[variable];
+    double blank = variables[variable].index ? -1 : NAN;
     for (size_t i = 0; i < count; i++)
-        sums[i] += row_sum(weights->weights[variable], rows + i * length, length, variables[variable].index);
+        sums[i] += weights->kernels->checksum(length, weights->weights[variable], rows + i * length, blank);
 }

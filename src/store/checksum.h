@@ -5,12 +5,14 @@
  * Weights go by name and blanks count for nothing, so the sum stays the same when a file gains columns or variables. */
 #pragma once
 
+#include "kernels/kernels.h"
 #include "store/catalog.h"
 
 /* What a pending experiment has. Not 0, so that a stretch of zeros cannot pass for experiments that never ran. */
 #define NO_CHECKSUM UINT64_MAX
 
 typedef struct {
+    const Kernels *kernels;                  /* every level gives the same sum */
     const uint64_t *weights[VARIABLE_COUNT]; /* for each value of a row; NULL if the variable is not recorded */
     size_t length[VARIABLE_COUNT];
 } ChecksumWeights;

@@ -91,11 +91,11 @@ def checksums(scale: float) -> None:
         OUTPUT.unlink(missing_ok=True)
         words = command("run", FIGURE_1, "-o", OUTPUT, "--quiet", "--experiments", round(4000 * scale), *EXACT, *record)
         subprocess.run(["perf", "record", "-e", "cpu-clock", "-o", samples, *words], capture_output=True, check=True)
-        listing = subprocess.check_output(["perf", "script", "-i", samples, "-F", "tid,ip,sym"], text=True)
-        found = [(line.split()[0], line.split()[-1]) for line in listing.splitlines()]
+        listing = subprocess.check_output(["perf", "script", "-i", samples, "-F", "tid,ip,sym,dso"], text=True)
+        found = [line.split(maxsplit=2)[::2] for line in listing.splitlines()]
         ((computing, _),) = Counter(thread for thread, _ in found).most_common(1)
         serving = [symbol for thread, symbol in found if thread != computing]
-        summing = sum(symbol.startswith("checksums_") for symbol in serving)
+        summing = sum(symbol.startswith("checksum") or "libsodium" in symbol for symbol in serving)
         print(f"Checksums, {name}: {summing / (len(serving) - summing):.1%} more, by {len(serving)} samples")
     samples.unlink()
 

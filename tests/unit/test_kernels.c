@@ -109,6 +109,16 @@ static void find_single_range(Call *call, bool with_nan) {
     keep(call, range.least, range.greatest, 0);
 }
 
+static void sum_bits(Call *call) {
+    uint64_t weights[ROOM];
+    for (size_t i = 0; i < call->count; i++) {
+        weights[i] = (uint64_t)call->words[i] << 32 | call->words[call->count - 1 - i];
+        call->out[i] = i % 5 == 4 ? copysign(NAN, call->a[i]) : call->c[i];
+    }
+    uint64_t sum = call->kernels->checksum(call->count, weights, call->out, 1);
+    keep(call, (double)(sum >> 32), (double)(sum & UINT32_MAX), 0);
+}
+
 static void sum_powers(Call *call, size_t trials) {
     for (size_t i = 0; i < call->count; i++)
         call->single[i] = 1 - call->q[i];
@@ -315,6 +325,7 @@ static void test_every_operation(void **state) {
     X(add_entropy_single, SINGLE, 0, k->add_entropy_single(n, c->p, c->single)) \
     X(binary_entropy_single, SINGLE, 0, k->binary_entropy_single(n, c->p, 0.5F, c->single)) \
     X(dot_single, SINGLE, 0, keep(c, k->dot_single(n, c->p, c->q), 0, 0)) \
+    X(checksum, 0, 0, sum_bits(c)) \
     X(normals, SINGLE, SINGLE, k->normals(n / 16 * 16, c->words, c->out)) \
     X(log_uniforms, SINGLE, 0, k->log_uniforms(n, c->words, c->out))
 /* clang-format on */
