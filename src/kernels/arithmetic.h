@@ -70,6 +70,17 @@ static void add_parabola(size_t count, const double *a, double centre, double sc
         sums[i] += scale * (a[i] - centre) * (a[i] - centre) + shift;
 }
 
+static size_t replace_where(size_t count, const double *margins, const double *a, double *out) {
+    size_t replaced = 0;
+#pragma omp simd reduction(+ : replaced)
+    for (size_t i = 0; i < count; i++) {
+        double offered = a[i], kept = out[i];
+        out[i] = margins[i] > 0 ? offered : kept;
+        replaced += margins[i] > 0;
+    }
+    return replaced;
+}
+
 static void narrow(size_t count, const double *a, double shift, float *out) {
 #pragma omp simd
     for (size_t i = 0; i < count; i++)
@@ -116,6 +127,7 @@ static void fill_arithmetic(Kernels *kernels) {
     kernels->accumulate = accumulate;
     kernels->parabola = parabola;
     kernels->add_parabola = add_parabola;
+    kernels->replace_where = replace_where;
     kernels->narrow = narrow;
     kernels->widen = widen;
     kernels->chance_single = chance_single;

@@ -119,6 +119,8 @@ typedef struct {
     /* sums += yes × log p + no × log(1 - p), to single precision, where each chance that counts is above 0 */
     void (*add_chance_likelihood)(size_t count, const float *p, float yes, float no, double *sums);
     void (*add_parabola_single)(size_t count, const float *a, double centre, double scale, double shift, double *sums);
+    /* out = a where the margin is above 0, and stays elsewhere. Returns how many. */
+    size_t (*replace_where)(size_t count, const double *margins, const double *a, double *out);
 
     Range (*range)(size_t count, const double *a);
     Range (*range_single)(size_t count, const float *a);

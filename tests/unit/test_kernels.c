@@ -283,6 +283,7 @@ static void test_every_operation(void **state) {
     X(accumulate, DOUBLE, DOUBLE, k->accumulate(n, c->a, 0.3, c->out)) \
     X(parabola, DOUBLE, DOUBLE, k->parabola(n, c->a, 2, -0.3, 1, c->out)) \
     X(add_parabola, DOUBLE, DOUBLE, k->add_parabola(n, c->a, 2, -0.3, 1, c->out)) \
+    X(replace_where, 0, 0, c->single[0] = (float)k->replace_where(n, c->a, c->b, c->out)) \
     X(add_log_logistic, DOUBLE, 5 * 2e-7, k->add_log_logistic(n, c->a, 2, 3, c->out)) \
     X(product, 10 * DOUBLE, 0, k->product(n < 6 ? 0 : 2, 3, n / 3, c->c, c->b, false, c->out)) \
     X(added_product, 10 * DOUBLE, 0, k->product(n < 6 ? 0 : 2, 3, n / 3, c->c, c->b, true, c->out)) \

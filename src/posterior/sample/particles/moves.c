@@ -128,19 +128,15 @@ static double evidence_of_proposals(const Mover *mover) {
 /* Returns how many. */
 static size_t accept(Population *population, size_t first, double power, const Mover *mover) {
     const Population *proposals = &mover->proposals;
-    uint32_t chosen[BATCH] = {0};
-    size_t accepted = 0;
-    for (size_t i = 0; i < proposals->count; i++) {
-        chosen[accepted] = (uint32_t)i;
-        accepted +=
-            power * (proposals->log_posteriors[i] - population->log_posteriors[first + i]) > mover->thresholds[i];
-    }
-    for (size_t column = 0; column <= population->dimension; column++) {
-        double *to = column_of(population, column) + first;
-        const double *from = column_of(proposals, column);
-        for (size_t k = 0; k < accepted; k++)
-            to[chosen[k]] = from[chosen[k]];
-    }
+    const Kernels *kernels = mover->kernels;
+    size_t count = proposals->count, accepted = 0;
+    double margins[BATCH];
+    kernels->subtract(count, proposals->log_posteriors, population->log_posteriors + first, margins);
+    kernels->scale_shift(count, margins, power, 0, margins);
+    kernels->subtract(count, margins, mover->thresholds, margins);
+    for (size_t column = 0; column <= population->dimension; column++)
+        accepted =
+            kernels->replace_where(count, margins, column_of(proposals, column), column_of(population, column) + first);
     return accepted;
 }
 

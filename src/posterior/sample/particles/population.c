@@ -77,13 +77,13 @@ size_t typical_particle(const Weights *weights, size_t from) {
     return from;
 }
 
-double log_density_ceiling(const Population *population, size_t item, const double *x) {
+double log_density_ceiling(const Population *population, const Weights *weights, const double *x) {
     Likelihood *likelihood = population->likelihood;
     const Family *family = likelihood->family;
     if (family->discrete)
         return 0;
     double parameters[MAX_PARAMETERS];
-    positions_item(&population->positions, likelihood, item, parameters);
+    positions_item(&population->positions, likelihood, typical_particle(weights, 0), parameters);
     Response response = evaluator_response(&likelihood->evaluator, x, parameters);
     if (family->objection(response, false))
         return NAN;

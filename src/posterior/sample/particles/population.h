@@ -30,9 +30,9 @@ void population_gather(Population *population, const Population *from, const uin
 
 /* The first particle, from this one on and round, that has at least half of the mean weight. */
 size_t typical_particle(const Weights *weights, size_t from);
-/* About the most log density that any parameters give a y at x, judged by one item. For a positive response it is the
- * density of log y. */
-double log_density_ceiling(const Population *population, size_t item, const double *x);
+/* About the most log density that any parameters give a y at x, judged by a typical item. For a positive response
+ * it is the density of log y. */
+double log_density_ceiling(const Population *population, const Weights *weights, const double *x);
 
 /* Fits the t to the weighted items. */
 void population_fit(const Population *population, const Weights *weights, MultivariateT *fitted);

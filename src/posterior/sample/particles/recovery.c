@@ -114,8 +114,7 @@ static bool is_baffled(Particles *particles, Update update) {
     const History *history = &particles->history;
     if (update.stages >= STAGES_TO_CHECK || population->dimension == 0)
         return false;
-    double ceiling =
-        log_density_ceiling(population, typical_particle(&particles->sample.weights, 0), history->pending_x);
+    double ceiling = log_density_ceiling(population, &particles->sample.weights, history->pending_x);
     if (population->likelihood->family->positive)
         ceiling -= log(history->pending_y);
     double surprise = ceiling - update.log_evidence / particles->sample.posterior.rate;

@@ -62,10 +62,9 @@ void tails_mend(TailSampler *sampler, const TailSource *source, const TestSet *t
     const Weights *weights = source->weights;
     Audit audit = {
         source, test_set, log_share, whole, own, ceilings, .depth = log(weights->effective / ENOUGH_SUPPORT)};
-    size_t typical = typical_particle(weights, 0);
     size_t sites = test_set->sites.count, most_outcomes = 0;
     for (size_t s = 0; s < sites; s++)
-        ceilings[s] = log_density_ceiling(source->particles, typical, points_row(&test_set->sites, s));
+        ceilings[s] = log_density_ceiling(source->particles, weights, points_row(&test_set->sites, s));
     double least = least_stake(&audit);
     if (isinf(least))
         return;
