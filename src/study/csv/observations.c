@@ -63,8 +63,8 @@ static bool check_renamed(const DataReader *reader) {
     const DataRequest *request = reader->request;
     const Table *table = reader->lookup.table;
     Names names = table ? table->header : (Names){(size_t)request->inputs->dimension, request->inputs->names};
-    for (const Entry *entry = request->columns.entries; entry < request->columns.entries + request->columns.count;
-         entry++) {
+    for (size_t i = 0; i < request->columns.count; i++) {
+        const Entry *entry = &request->columns.entries[i];
         if (same_but_for_case(entry->key, "y") || same_but_for_case(entry->key, "candidate") ||
             names_have(names, entry->key, same_but_for_case))
             continue;
