@@ -144,6 +144,17 @@ def test_a_job_finds_its_checkout_from_another_folder_and_partition(slurm, tmp_p
     assert (status_of(tmp_path / "study.h5") == 1).all()
 
 
+@pytest.mark.parametrize("array", [False, True], ids=["mpi", "array"])
+def test_stress_goes_through_the_job_scripts(slurm, tmp_path, array):
+    options = [write_study(tmp_path, STUDY), "--stress", "--experiments", 2, "--set", "inference=exact"]
+    albatross("run", *options, "-o", tmp_path / "direct.h5")
+    expected = xr.load_dataset(tmp_path / "direct.h5")
+    assert expected.sizes["condition"] == 3 * 29
+    job = slurm.submit(*(["--array=0-1", ARRAY] if array else [MPI]), *options, cwd=tmp_path)
+    assert (slurm.wait_for_merge(job) if array else slurm.wait_for_end(job)) == "COMPLETED"
+    assert_same_bits(tmp_path / "study.h5", expected)
+
+
 def test_overwrite_outlasts_a_requeue_before_the_first_turn(slurm, output, tmp_path):
     arguments = [write_study(tmp_path, STUDY), "-o", output, "--experiments", 2, "--only=:"]
     albatross("run", *arguments, "--seed", 2)
