@@ -4,6 +4,7 @@ Results are kept in --folder, so a run that was stopped resumes, and a finished 
 """
 
 import argparse
+import re
 import shutil
 import sys
 from dataclasses import dataclass
@@ -22,8 +23,10 @@ KINDS = ("smooth", "rough", "lapses", "spread")
 class Task:
     experiments: int
     settings: tuple[str, ...] = ()
-    # `alb` gives the last risk without the cost of the others, but is NaN if the best risk is all but 0.
+    # `alb` gives the last risk without the cost of the others, but is NaN if a best risk is all but 0.
     noiseless: bool = False
+    # No truth of the study is the model, so the model stands in for them.
+    own_truth: bool = False
 
 
 FEWER = "particles=500"
@@ -38,13 +41,24 @@ TASKS = {
     "delay-discounting": Task(100, ("truth=hyperbolic", FEWER), noiseless=True),
     "retention": Task(100, ("truth=power", "model=either", FEWER)),
     "death-process": Task(50, ("truth=alike", FEWER)),
-    "location-finding": Task(100, ("truth=two_sources", FEWER)),
+    "graded-response": Task(400, ("truth=attentive",)),
+    "staircase": Task(200),
+    "dose-finding": Task(1000, noiseless=True, own_truth=True),
+    "blood-sampling": Task(200, ("truth=one_compartment", FEWER)),
+    "location-finding": Task(50, ("truth=two_sources", FEWER)),
 }
+PROTOCOL_KEYS = ("conditions", "designs", "baseline", "focus", "allowed")
+
+
+def without(keys, study):
+    """Leaves out top-level keys, with the lines under them."""
+    return re.sub(rf"^({'|'.join(keys)}):.*\n(( .*)?\n)*", "", study, flags=re.MULTILINE)
 
 
 def run(name, arguments):
     task, study, output = TASKS[name], arguments.folder / f"{name}.yaml", arguments.folder / f"{name}.h5"
-    study.write_text((STUDIES / study.name).read_text().partition("\nconditions:")[0])
+    keys = (*PROTOCOL_KEYS, "truths") if task.own_truth else PROTOCOL_KEYS
+    study.write_text(without(keys, (STUDIES / study.name).read_text()))
     record = f"record=[{'risk' if task.noiseless else 'alb'}, best_risk, misspecification]"
     settings = [word for text in (*task.settings, record, "design=[adaptive, robust]") for word in ("--set", text)]
     count = arguments.experiments or task.experiments
@@ -53,6 +67,8 @@ def run(name, arguments):
     results = package.open(output)
     if not task.noiseless:
         results["risk"] = (results.best_risk * (1 + results.alb)).expand_dims(step=results.step, axis=-1)
+    if results.risk.isel(step=-1).isnull().any():
+        sys.exit(f"{name}: some last risks are missing, which would hide their sizes from the worst cases")
     return results
 
 
@@ -117,9 +133,7 @@ TABLES = [
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--tasks", nargs="+", choices=TASKS, default=list(TASKS)[:-1], help="by default all but the last"
-    )
+    parser.add_argument("--tasks", nargs="+", choices=TASKS, default=list(TASKS), help="by default all")
     parser.add_argument("--experiments", type=int, help="instead of each task's own number")
     parser.add_argument("--folder", type=Path, default=Path("build/stress"))
     arguments = parser.parse_args()

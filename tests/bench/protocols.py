@@ -41,7 +41,7 @@ def focused() -> None:
         ("staircase", 200, {"focus": "slope", **observer}),
         ("psychometric", 200, {"focus": "threshold", "truth": "attentive", "inference": "grid"}),
         ("delay-discounting", 300, {"focus": "log_k", "truth": "hyperbolic", "inference": "grid", "grid_points": 50}),
-        ("active-learning-bias", 10, {"focus": "b1", "model": "linear", "inference": "grid", "grid_points": 41}),
+        ("active-learning-bias", 100, {"focus": "b1", "model": "linear", "inference": "grid", "grid_points": 41}),
         ("psychometric", 20, {"focus": "threshold", "truth": "attentive"}),
     ]
     for study, experiments, settings in cases:
