@@ -170,6 +170,8 @@ typedef struct {
     void (*exp_single)(size_t count, const double *a, double shift, float *out);
     /* out = exp(scale × (a - centre)² - shift), for an exponent up to 0 */
     void (*bell_single)(size_t count, const double *a, double centre, double scale, double shift, float *out);
+    /* out = the terms of weighted_bell */
+    void (*bell_terms)(size_t count, const float *a, double centre, double scale, double shift, float *out);
     /* out = scale × p, or scale × (1 - p) */
     void (*chance_single)(size_t count, const double *p, bool complement, double scale, float *out);
     /* out = odds / (1 + scale × odds), where odds = exp(sign × z - shift). If scale = exp(shift), that is σ(sign × z) /

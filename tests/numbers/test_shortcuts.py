@@ -19,18 +19,20 @@ RESPONSES = {
 }
 
 
-def study(response, offset=0, settings="steps: 2, design: random"):
+def study(response, offset, settings):
     process = f"{{at: 'normal({offset}, 0.3)', slope: 'uniform(0.5, 2)', gap: x - at, y: '{response}'}}"
     inputs = f"{{x: 'grid({offset - 2}, {offset + 2}, 41)'}}"
     return f"{{experiments: 3, {settings}, inputs: {inputs}, models: {{curve: {process}}}}}"
 
 
-@pytest.mark.parametrize("name", RESPONSES)
-def test_single_precision_agrees_with_a_twin_that_only_double_can_hold(name, tmp_path):
+# With fewer particles, a normal response's rows of densities fit the cache, and are kept.
+@pytest.mark.parametrize(("name", "particles"), [*((name, 4000) for name in RESPONSES), ("mean", 1000)])
+def test_single_precision_agrees_with_a_twin_that_only_double_can_hold(name, particles, tmp_path):
     """At ten million, single precision cannot tell the thresholds apart, so the twin must fall back."""
-    near, far = (simulate(study(RESPONSES[name], offset), tmp_path) for offset in (0, 10**7))
+    settings = f"steps: 2, design: random, particles: {particles}"
+    near, far = (simulate(study(RESPONSES[name], offset, settings), tmp_path) for offset in (0, 10**7))
     # The two have the same particles until they first move, which makes their weights equal again.
-    moved = (near.effective_samples > 3999.99) & (near.log_loss > 1e-3)
+    moved = (near.effective_samples > particles - 0.01) & (near.log_loss > 1e-3)
     same = ~moved.cumsum("step").astype(bool)
     assert same.isel(step=1).any()
     for score in SCORES:
@@ -38,10 +40,10 @@ def test_single_precision_agrees_with_a_twin_that_only_double_can_hold(name, tmp
 
 
 @pytest.mark.parametrize("inference", ["inference: particles, particles: 300", "inference: grid, grid_points: 18"])
-@pytest.mark.parametrize("name", ["chance", "steep logit", "small chance", "mean"])
+@pytest.mark.parametrize("name", ["chance", "steep logit", "small chance", "mean", "line"])
 def test_every_cache_off_gives_the_same_numbers(name, inference, tmp_path):
     settings = f"steps: 12, {inference}, conditions: [{{design: [adaptive, random], learning_rate: [1, 0.5]}}]"
-    text = study(RESPONSES[name], settings=settings)
+    text = study((RESPONSES | {"line": "normal(slope * x - at, 0.5)"})[name], 0, settings)
     cached, fresh = simulate(text, tmp_path), simulate(text, tmp_path, env={"ALBATROSS_CACHES": "off"})
     assert (cached.status == 1).all()
     for variable in ["x", "y", "posterior_mean", *SCORES]:

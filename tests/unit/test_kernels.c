@@ -319,6 +319,7 @@ static void test_every_operation(void **state) {
     X(range_single_with_nan, 0, 0, find_single_range(c, true)) \
     X(reweighing, SINGLE, 0, reweigh(c)) \
     X(weighted_bell, 4 * SINGLE, 0, keep(c, k->weighted_bell(c->masses, c->z, 1, -0.02, 0), 0, 0)) \
+    X(bell_terms, 8 * SINGLE, 0, k->bell_terms(n, c->z, 1, -0.02, 0, c->single)) \
     X(weighted_powers_0, SINGLE, 0, sum_powers(c, 0)) \
     X(weighted_powers_5, SINGLE, 0, sum_powers(c, 5)) \
     X(weighted_powers_10, 2 * SINGLE, 0, sum_powers(c, 10)) \

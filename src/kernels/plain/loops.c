@@ -177,13 +177,21 @@ static Sums moments_single(Masses masses, const float *a) {
     return sums;
 }
 
+static float bell_term(float a, double centre, double scale, double shift) {
+    float exponent = (float)(scale * (a - centre) * (a - centre) - shift);
+    return expf(exponent > TABLE_LOG_FLOOR ? exponent : TABLE_LOG_FLOOR);
+}
+
 static double weighted_bell(Masses masses, const float *a, double centre, double scale, double shift) {
     double sum = 0;
-    FOR_EACH_MASS (i, masses) {
-        float exponent = (float)(scale * (a[i] - centre) * (a[i] - centre) - shift);
-        sum += masses.values[i] * expf(exponent > TABLE_LOG_FLOOR ? exponent : TABLE_LOG_FLOOR);
-    }
+    FOR_EACH_MASS (i, masses)
+        sum += masses.values[i] * bell_term(a[i], centre, scale, shift);
     return sum;
+}
+
+static void bell_terms(size_t count, const float *a, double centre, double scale, double shift, float *out) {
+    for (size_t i = 0; i < count; i++)
+        out[i] = bell_term(a[i], centre, scale, shift);
 }
 
 static void weighted_powers(Masses masses, const float *p, const float *q, size_t n, double *out) {
@@ -314,6 +322,7 @@ void fill_plain_loops(Kernels *kernels) {
     kernels->weighted_single = weighted_single;
     kernels->moments_single = moments_single;
     kernels->weighted_bell = weighted_bell;
+    kernels->bell_terms = bell_terms;
     kernels->weighted_powers = weighted_powers;
     kernels->weight_levels = weight_levels;
     kernels->weighted_pairs = weighted_pairs;

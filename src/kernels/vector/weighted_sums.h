@@ -122,9 +122,19 @@ static Sums moments_single(Masses masses, const float *a) {
     return sums;
 }
 
-static double weighted_bell(Masses masses, const float *a, double centre, double scale, double shift) {
+INLINE SingleTerm bell_of(const float *a, double centre, double scale, double shift) {
     float slope = (float)sqrt(-scale * M_LOG2E);
-    return sum_moments(masses, (SingleTerm){true, a, slope, (float)(slope * centre), (float)(-shift * M_LOG2E)}).values;
+    return (SingleTerm){true, a, slope, (float)(slope * centre), (float)(-shift * M_LOG2E)};
+}
+
+static double weighted_bell(Masses masses, const float *a, double centre, double scale, double shift) {
+    return sum_moments(masses, bell_of(a, centre, scale, shift)).values;
+}
+
+static void bell_terms(size_t count, const float *restrict a, double centre, double scale, double shift,
+                       float *restrict out) {
+    SingleTerm bell = bell_of(a, centre, scale, shift);
+    FOR_EACH_VECTOR(SINGLES, count, store(out + at, left, single_term(bell, at, left)));
 }
 
 /* sums[k] += weight × (2p)^k (2q)^(4 fours + 3 - k), as products of a power of p⁴ and q⁴ with one of four cubics. The
@@ -234,6 +244,7 @@ static void fill_weighted_sums(Kernels *kernels) {
     kernels->weighted_single = weighted_single;
     kernels->moments_single = moments_single;
     kernels->weighted_bell = weighted_bell;
+    kernels->bell_terms = bell_terms;
     kernels->weighted_powers = weighted_powers;
     kernels->dot_single = dot_single;
     kernels->band_moments = band_moments;

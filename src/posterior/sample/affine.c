@@ -41,9 +41,9 @@ static Affine *affine_new(WeightedSample *sample) {
     return affine;
 }
 
-static void parameter_means(const WeightedSample *sample, double *means) {
-    for (size_t p = 0; p < (size_t)sample->work->likelihood.process->parameter_count; p++)
-        means[p] = weights_mean(&sample->weights, sample->positions->values + p * sample->weights.count);
+static void parameter_means(WeightedSample *sample, double *means) {
+    for (int p = 0; p < sample->work->likelihood.process->parameter_count; p++)
+        means[p] = sample_mean(sample, p);
 }
 
 bool affine_information_bounds(WeightedSample *sample, double *bounds) {

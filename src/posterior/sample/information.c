@@ -24,12 +24,26 @@ static double listed_entropy_of(WeightedSample *sample, Table *table) {
     return entropy;
 }
 
-double sample_information(Posterior *posterior, const double *x) {
-    WeightedSample *sample = (WeightedSample *)posterior;
+static double information_at(WeightedSample *sample, const double *x) {
     Table *table = table_of_site(sample, (Site){x, NO_CANDIDATE});
     if (table->listed == 0)
         return mixture_information(sample, table);
     return fmax(listed_entropy_of(sample, table) - table_mean_entropy(sample, table), 0);
+}
+
+double sample_information(Posterior *posterior, const double *x) {
+    WeightedSample *sample = (WeightedSample *)posterior;
+    size_t bytes = (size_t)posterior->setup->candidates.dimension * sizeof *x;
+    bool known = sample_holds(sample, sample->best_for, sample->version);
+    if (known && memcmp(sample->best_x, x, bytes) == 0)
+        return sample->best_information;
+    double information = information_at(sample, x);
+    if ((!known || information > sample->best_information) && !failed(posterior->setup->failure)) {
+        sample->best_for = sample->version;
+        sample->best_information = information;
+        memcpy(sample->best_x, x, bytes);
+    }
+    return information;
 }
 
 void sample_forecast(Posterior *posterior, Site site, Mixture *mixture) {
@@ -116,8 +130,7 @@ static double information_or_bound(WeightedSample *sample, Table *table, double 
 double sample_candidate_information(Posterior *posterior, size_t candidate, double to_beat) {
     WeightedSample *sample = (WeightedSample *)posterior;
     if (sample->work->affine)
-        return mixture_information(
-            sample, table_of_site(sample, (Site){points_row(&posterior->setup->candidates, candidate), NO_CANDIDATE}));
+        return sample_information(posterior, points_row(&posterior->setup->candidates, candidate));
     double information = information_or_bound(sample, tables_at(sample, candidate_tables(sample), candidate), to_beat);
     if (sample_holds(sample, sample->bounds_for, sample->epoch))
         sample->bounds[candidate] = padded(information);

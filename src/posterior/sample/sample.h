@@ -42,6 +42,15 @@ typedef struct WeightedSample {
     CacheKey version; /* changes whenever they do */
     double ceiling;   /* no log weight has risen by more than this in the epoch */
 
+    struct KnownMean {
+        CacheKey found_for; /* a version */
+        double value;
+    } * means; /* for each quantity; made when first needed */
+
+    /* The most informative input that has been asked about: a design finds its information, and then the record. */
+    CacheKey best_for; /* a version */
+    double best_x[MAX_INPUTS], best_information;
+
     double *bounds; /* on each candidate's information, through one epoch */
     CacheKey bounds_for;
     size_t leader;  /* the candidate that last looked best */
@@ -82,6 +91,7 @@ void sample_note_gain(WeightedSample *sample, double greatest_gain, double log_b
 void sample_predictive_means(Posterior *posterior, const Points *sites, double *means);
 void sample_draw(Posterior *posterior, Stream *stream, const Points *sites, size_t first, size_t count,
                  Ensemble *ensemble);
+double sample_mean(WeightedSample *sample, int quantity);
 void sample_moments(Posterior *posterior, double *means, double *deviations);
 void sample_ranks(Posterior *posterior, const double *values, double *ranks);
 double sample_quantile(Posterior *posterior, int quantity, double probability);

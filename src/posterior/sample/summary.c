@@ -8,11 +8,20 @@ static const double *quantity_of(WeightedSample *sample, int quantity) {
     return positions_quantity(sample->positions, &sample->work->likelihood, quantity);
 }
 
+double sample_mean(WeightedSample *sample, int quantity) {
+    if (!sample->means)
+        sample->means = ARENA_NEW(&sample->arena, struct KnownMean, (size_t)sample->posterior.model->quantity_count);
+    struct KnownMean *mean = &sample->means[quantity];
+    if (!sample_holds(sample, mean->found_for, sample->version))
+        *mean = (struct KnownMean){sample->version, weights_mean(&sample->weights, quantity_of(sample, quantity))};
+    return mean->value;
+}
+
 void sample_moments(Posterior *posterior, double *means, double *deviations) {
     WeightedSample *sample = (WeightedSample *)posterior;
     for (int q = 0; q < posterior->model->quantity_count; q++) {
         const double *values = quantity_of(sample, q);
-        means[q] = weights_mean(&sample->weights, values);
+        means[q] = sample_mean(sample, q);
         if (deviations)
             deviations[q] = sqrt(weights_covariance(&sample->weights, values, means[q], values, means[q]));
     }

@@ -2,15 +2,44 @@
 #include <math.h>
 
 #include "posterior/sample/tables/row.h"
+#include "stats/gamma.h"
 
 /* A tail sums the terms that are within TAIL_MARGIN + log(items) nats of the greatest, so the rest add under 2e-5 of
  * it. It keeps those within TAIL_DEPTH, and serves again while no other can have come that near. So the sum is the same
  * whenever the tail was found. */
 enum { TAIL_DEPTH = 34, TAIL_MARGIN = 11 };
 /* In sds beyond every item. */
-enum { FARTHEST_SUMMED_BELL = 30 };
+enum { FARTHEST_SINGLE_BELL = 30 };
 
-/* For a normal response whose sd is the same for all items, one evaluation of the means serves every y. */
+/* An item's normal density of y is exp(reference) × exp(scale × (its mean - centre)² - shift). */
+typedef struct {
+    const float *means;
+    double centre, scale, shift, reference;
+} Bell;
+
+/* False if the row of means cannot give it, as when y is so far that its square loses digits. */
+static bool find_bell(WeightedSample *sample, Table *table, double y, Bell *bell) {
+    const Likelihood *likelihood = &sample->work->likelihood;
+    if (!likelihood->single || !likelihood->family->gaussian)
+        return false;
+    const Row *row = table_means_row(sample, table);
+    double sd = table->known_sd, centre = y - row->reference, scale = -0.5 / (sd * sd);
+    double gap = fmax(fmax(table->mean_range.least - centre, centre - table->mean_range.greatest), 0);
+    double shift = scale * gap * gap;
+    *bell = (Bell){row->values, centre, scale, shift, shift - log(sd) - LOG_ROOT_TWO_PI};
+    return gap < FARTHEST_SINGLE_BELL * sd;
+}
+
+static void build_row_from_bell(WeightedSample *sample, Table *table, Bell bell, Row *row) {
+    begin_row(sample, row, bell.reference);
+    Runs items = items_of(sample, table);
+    for (const Run *run = items.runs; run < items.runs + items.count; run++)
+        kernels_of(sample)->bell_terms(run->count, bell.means + run->start, bell.centre, bell.scale, bell.shift,
+                                       row->values + run->start);
+}
+
+/* The same from means in double precision. For a normal response whose sd is the same for all items, one evaluation of
+ * the means serves every y. */
 static void build_bell_row(WeightedSample *sample, Table *table, double y, double sd, Row *row) {
     Range range;
     const double *means = table_locations(sample, table, &range);
@@ -36,8 +65,11 @@ static void build_row_of(WeightedSample *sample, Table *table, double y, Row *ro
         row->built_for = NO_KEY;
     if (is_built(sample, row))
         return;
+    Bell bell;
     double sd = likelihood_known_sd(&sample->work->likelihood, table->x);
-    if (sd > 1e-150 && sd < 1e150)
+    if (find_bell(sample, table, y, &bell))
+        build_row_from_bell(sample, table, bell, row);
+    else if (sd > 1e-150 && sd < 1e150)
         build_bell_row(sample, table, y, sd, row);
     else
         build_density_row(sample, table, y, row);
@@ -49,31 +81,27 @@ typedef struct {
     double mean, reference;
 } Scaled;
 
-/* Straight from the row of means. False if that cannot give it, as when y is so far that its square loses digits. */
+/* Straight from the row of means. */
 static bool sum_bells(WeightedSample *sample, Table *table, double y, Scaled *density) {
-    const Row *row = table_means_row(sample, table);
-    double sd = table->known_sd, centre = y - row->reference, scale = -0.5 / (sd * sd);
-    double gap = fmax(fmax(table->mean_range.least - centre, centre - table->mean_range.greatest), 0);
-    if (!(gap < FARTHEST_SUMMED_BELL * sd))
+    Bell bell;
+    if (!find_bell(sample, table, y, &bell))
         return false;
     const Weights *weights = &sample->weights;
-    double shift = scale * gap * gap;
     /* While the row is at hand, since the squared risk and the bounds on information ask for them next. */
     table_mean(sample, table);
-    double sum = weights->kernels->weighted_bell(weights_in(weights, weights->live), row->values, centre, scale, shift);
-    *density = (Scaled){sum / weights->total * (M_2_SQRTPI * M_SQRT1_2 / 2), shift - log(sd)};
+    double sum = weights->kernels->weighted_bell(weights_in(weights, weights->live), bell.means, bell.centre,
+                                                 bell.scale, bell.shift);
+    *density = (Scaled){sum / weights->total, bell.reference};
     return true;
 }
 
 static Scaled scaled_predictive(WeightedSample *sample, Table *table, double y, Row *row) {
-    const Likelihood *likelihood = &sample->work->likelihood;
     Scaled density;
     if (sample_is_binary(sample))
         binary_row(sample, table, (int)y);
     else if (table->listed > 0)
         return (Scaled){table_chance(sample, table, (int)y), 0};
-    else if (table->sums_bells && likelihood->single && likelihood->family->gaussian &&
-             sum_bells(sample, table, y, &density))
+    else if (table->sums_bells && sum_bells(sample, table, y, &density))
         return density;
     else
         build_row_of(sample, table, y, row);
