@@ -1,5 +1,6 @@
 #include "design/focused/normal_bound.h"
 
+#include <gsl/gsl_statistics_double.h>
 #include <math.h>
 #include <string.h>
 
@@ -24,19 +25,12 @@ static GroupMoments moments_of(const Groups *groups, size_t group, const double 
 }
 
 /* The least that y says of the mean within the group. That is half the integral of the mean's least squared error over
- * signal-to-noise ratios from 0 to 1 (Guo, Shamai and Verdú, 2005), and the error falls from the variance no faster
+ * signal-to-noise ratios from 0 to 1 (the I-MMSE relation), and the error falls from the variance no faster
  * than the fourth moment. */
 static double least_within(GroupMoments moments) {
     if (moments.fourth <= moments.variance)
         return moments.variance / 2 - moments.fourth / 4;
     return moments.variance * moments.variance / (4 * moments.fourth);
-}
-
-static size_t heaviest_group(const Groups *groups) {
-    size_t heaviest = 0;
-    for (size_t g = 1; g < groups->count; g++)
-        heaviest = groups->masses[g] > groups->masses[heaviest] ? g : heaviest;
-    return heaviest;
 }
 
 double normal_bound(const Groups *groups, Likelihood *likelihood, const double *x, double *means) {
@@ -48,7 +42,7 @@ double normal_bound(const Groups *groups, Likelihood *likelihood, const double *
     for (sweep.unchecked = true; sweep_next(&sweep);)
         memcpy(means + sweep.start, sweep.block.arguments[0].values, sweep.block.count * sizeof *means);
 
-    size_t heaviest = heaviest_group(groups);
+    size_t heaviest = gsl_stats_max_index(groups->masses, 1, groups->count);
     GroupMoments centre = moments_of(groups, heaviest, means, sd);
     double shift = 0, squares = 0, within = 0, from_heaviest = 0;
     for (size_t g = 0; g < groups->count; g++) {

@@ -60,19 +60,24 @@ static void build_density_row(WeightedSample *sample, Table *table, double y, Ro
         kernels_of(sample)->exp_single(run->count, logs + run->start, row->reference, row->values + run->start);
 }
 
+static void build_row_in_double(WeightedSample *sample, Table *table, double y, Row *row) {
+    double sd = likelihood_known_sd(&sample->work->likelihood, table->x);
+    if (sd > 1e-150 && sd < 1e150)
+        build_bell_row(sample, table, y, sd, row);
+    else
+        build_density_row(sample, table, y, row);
+}
+
 static void build_row_of(WeightedSample *sample, Table *table, double y, Row *row) {
     if (!table->kept)
         row->built_for = NO_KEY;
     if (is_built(sample, row))
         return;
     Bell bell;
-    double sd = likelihood_known_sd(&sample->work->likelihood, table->x);
     if (find_bell(sample, table, y, &bell))
         build_row_from_bell(sample, table, bell, row);
-    else if (sd > 1e-150 && sd < 1e150)
-        build_bell_row(sample, table, y, sd, row);
     else
-        build_density_row(sample, table, y, row);
+        build_row_in_double(sample, table, y, row);
     row->built_for = stamp_unless_failed(sample);
 }
 
