@@ -9,14 +9,6 @@ bool model_can_be_drawn(const Model *model, Error *error) {
            fail_at(error, model->place, "the model '%s' is nested, so it has no parameters to draw", model->name);
 }
 
-void quantities_evaluate(const Process *process, const double *parameters, double *nodes, double *quantities) {
-    /* A quantity reads no input and no state, but the graph that it is part of does. */
-    double inputs[MAX_INPUTS] = {0};
-    graph_evaluate(&process->graph, inputs, parameters, nodes);
-    for (int q = 0; q < process->quantity_count; q++)
-        quantities[q] = nodes[process->quantity_nodes[q]];
-}
-
 static void evaluate(const ParameterSample *sample, size_t item, double *nodes, double *quantities) {
     double parameters[MAX_PARAMETERS] = {0};
     for (int p = 0; p < sample->process->parameter_count; p++)

@@ -6,9 +6,6 @@
 /* A nested model has no parameters of its own to draw. */
 bool model_can_be_drawn(const Model *model, Error *error);
 
-/* The parameters and the named formulas of parameters. `nodes` has room for the process's graph. */
-void quantities_evaluate(const Process *process, const double *parameters, double *nodes, double *quantities);
-
 /* Fills `count` rows, each with the model's quantities. Under one_of, those of the members not drawn are NaN.
  * The same observations give the same rows. */
 bool participant_draws(Participant *participant, size_t count, double *values, Error *error);

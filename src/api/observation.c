@@ -7,6 +7,7 @@
 #include "family/parts.h"
 
 #include "study/reading.h"
+#include "trial/evaluator.h"
 
 enum { MOST_WIDTHS_OUTSIDE = 10, FEWEST_DIGITS = 3 };
 
@@ -58,18 +59,11 @@ static bool is_rounded(double value, double exact) {
 }
 
 /* The least and greatest y that a response can give at x, whatever its parameters and states. */
-static Range possible_range(const Process *process, int dimension, const double *x) {
-    double inputs[MAX_INPUTS], parameters[MAX_PARAMETERS], arguments[MAX_ARGUMENTS];
-    for (int i = 0; i < MAX_INPUTS; i++)
-        inputs[i] = i < dimension ? x[i] : NAN;
-    for (int p = 0; p < MAX_PARAMETERS; p++)
-        parameters[p] = NAN;
-    double *values = NEW(double, process->graph.count);
-    graph_evaluate(&process->graph, inputs, parameters, values);
-    for (int a = 0; a < process->argument_count; a++)
-        arguments[a] = values[process->arguments[a]];
-    deallocate(values);
-    return response_range((Response){process->family, process->argument_count, arguments});
+static Range possible_range(const Process *process, const InputSpace *inputs, const double *x) {
+    Evaluator evaluator = {process, inputs, .values = NEW(double, process->graph.count)};
+    Range range = response_range(evaluator_response_of_inputs(&evaluator, x));
+    deallocate(evaluator.values);
+    return range;
 }
 
 static bool explain(bool discrete, Range range, Error *error) {
@@ -130,7 +124,7 @@ static bool check_response(const Condition *condition, int column, const double 
     bool discrete = true;
     for (int m = 0; m < model_process_count(model); m++) {
         const Process *process = response_in(model_process(model, m), column);
-        Range own = possible_range(process, condition->target->dimension, row);
+        Range own = possible_range(process, condition->target, row);
         range = (Range){fmin(range.least, own.least), fmax(range.greatest, own.greatest)};
         discrete = discrete && process->family->discrete;
         if (process->family->circular)

@@ -6,8 +6,8 @@
 
 #include "api/observation.h"
 #include "base/nearest.h"
-#include "experiment/blind.h"
 #include "experiment/plan.h"
+#include "study/blind.h"
 #include "study/load.h"
 
 static const Condition *only_condition(const Study *study, Error *error) {

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "check/bets.h"
+#include "study/blind.h"
 
 /* The posterior is sketched anew whenever the trials have grown by this factor. */
 enum { FIRST_SKETCH = 4, SKETCH_GROWTH = 5 };
@@ -101,8 +102,7 @@ void check_bet(Check *check, const double *x, double y) {
             bets_follow_sketch(&check->bets[k]);
     }
     double row[MAX_INPUTS], standard[MAX_INPUTS], features[MAX_FEATURES], scores[MAX_INPUTS];
-    for (int i = 0; i < condition->target->dimension; i++)
-        row[i] = input_is_seen(condition->roles[i]) || condition->roles[i] == INPUT_RESPONSE ? x[i] : 0;
+    blind_input(condition, x, row);
     Residual residuals[MAX_INPUTS];
     if (!forecaster_residuals(&check->forecaster, row, y, residuals))
         return;

@@ -7,18 +7,11 @@ enum { PRIOR_DRAWS = 512 };
 
 const double guess_shares[GUESS_SHARES] = {0.08, 0.22, 0.4};
 
-static bool counts_trials(const Family *family) {
-    bool found = family->counts_trials;
-    for (int p = 0; p < family->part_count; p++)
-        found = found || family->parts[p].family->counts_trials;
-    return found;
-}
-
 double guess_log_chance(Response response, double y) {
     double greatest = response.family->discrete ? response_range(response).greatest : INFINITY;
     if (isinf(greatest))
         return NAN;
-    if (!counts_trials(response.family))
+    if (!family_counts_trials(response.family))
         return -log(greatest + 1);
     return binomial_family.log_density((Response){&binomial_family, 2, (double[]){greatest, 0.5}}, y);
 }
@@ -56,12 +49,7 @@ void guessing_reset(Guessing *guessing, Posterior *posterior) {
 double guessing_log_chance(Guessing *guessing, const double *row, double value) {
     if (!guessing->evaluator.process)
         return NAN;
-    double inputs[MAX_INPUTS], parameters[MAX_PARAMETERS];
-    for (int i = 0; i < MAX_INPUTS; i++)
-        inputs[i] = i < guessing->evaluator.inputs->dimension ? row[i] : NAN;
-    for (int p = 0; p < MAX_PARAMETERS; p++)
-        parameters[p] = NAN;
-    return guess_log_chance(evaluator_response(&guessing->evaluator, inputs, parameters), value);
+    return guess_log_chance(evaluator_response_of_inputs(&guessing->evaluator, row), value);
 }
 
 bool guessing_observe(Guessing *guessing, const double *row, double value, double log_guess, double *log_chances) {

@@ -1,6 +1,5 @@
 #include "check/misspecification.h"
 
-#include <gsl/gsl_eigen.h>
 #include <math.h>
 
 #include "check/guessing.h"
@@ -77,12 +76,7 @@ static Matrix decouple(const Matrix *prior, const Matrix *information, double *i
     size_t rank = prior->rows;
     Matrix inner = sandwich(prior, information, kernels, arena), vectors = matrix_make(arena, rank, rank);
     Matrix turn = matrix_make(arena, rank, rank), turned = matrix_make(arena, rank, prior->columns);
-    double room[4][MAX_FEATURES];
-    gsl_matrix_view square = gsl_matrix_view_array(inner.values, rank, rank),
-                    out = gsl_matrix_view_array(vectors.values, rank, rank);
-    gsl_vector_view values = gsl_vector_view_array(informations, rank);
-    gsl_eigen_symmv(&square.matrix, &values.vector, &out.matrix,
-                    &(gsl_eigen_symmv_workspace){rank, room[0], room[1], room[2], room[3]});
+    matrix_eigen(&inner, informations, &vectors);
     matrix_transpose(&vectors, &turn);
     matrix_product(kernels, &turn, prior, &turned);
     return turned;

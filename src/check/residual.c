@@ -34,14 +34,6 @@ static Split split_of_count(Response response, double y) {
     return direction > 0 ? (Split){rest, at, tail} : (Split){tail, at, rest};
 }
 
-/* For a family that has no tails, by bisection of its quantiles. */
-static double chance_below(Response response, double y) {
-    double low = 0, high = 1;
-    while (high - low > 1e-7)
-        *(response.family->transform(response, (low + high) / 2) < y ? &low : &high) = (low + high) / 2;
-    return (low + high) / 2;
-}
-
 /* Of a response that has no parts, but may be censored at the ends. */
 static void add_plain(Split *sum, Response response, const Range *ends, double weight, double y) {
     const Tails *tails = response.family->tails;
@@ -49,8 +41,8 @@ static void add_plain(Split *sum, Response response, const Range *ends, double w
     if (response.family->discrete) {
         own = split_of_count(response, y);
     } else {
-        own.below = tails ? exp(tails->log_tail(response, y, false)) : chance_below(response, y);
-        own.above = own.below < 0.99 || !tails ? 1 - own.below : exp(tails->log_tail(response, y, true));
+        own.below = exp(tails->log_tail(response, y, false));
+        own.above = own.below < 0.99 ? 1 - own.below : exp(tails->log_tail(response, y, true));
     }
     if (ends && y <= ends->least)
         own = (Split){0, own.below, own.above};

@@ -12,16 +12,12 @@ static void measure_inputs(ShapeBasis *features, const Condition *condition) {
     const Rule *rule = &features->target;
     features->input_count = 0;
     for (int i = 0; i < rule->points.dimension; i++) {
-        /* Measured from the first value, an input that never varies has a variance of exactly 0. */
-        double origin = rule->points.values[i], offset = 0, variance = 0;
-        for (size_t s = 0; s < rule->points.count; s++)
-            offset += rule->weights[s] * (points_row(&rule->points, s)[i] - origin);
-        for (size_t s = 0; s < rule->points.count; s++)
-            variance += rule->weights[s] * pow(points_row(&rule->points, s)[i] - origin - offset, 2);
+        double mean = 0, variance = 0;
+        rule_moments(rule, i, &mean, &variance);
         if (!isnormal(variance) || !input_is_presented(condition->roles[i]))
             continue;
         features->inputs[features->input_count] = i;
-        features->means[features->input_count] = origin + offset;
+        features->means[features->input_count] = mean;
         features->deviations[features->input_count++] = sqrt(variance);
     }
 }

@@ -9,11 +9,11 @@
 
 #include "base/index.h"
 #include "base/machine.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "dispatch/worker.h"
 #include "process/signals.h"
 #include "study/load.h"
-#include "study/record_list.h"
 
 enum { OUTPUT, EXPERIMENTS, SEED, SET, ONLY, SHARD, STRESS, CORES, OVERWRITE, QUIET };
 
@@ -51,7 +51,7 @@ static bool read_shard(const char *text, Request *request, Error *error) {
 
 static StudyOptions read_assignments(const Arguments *arguments, Arena *arena) {
     const Words *sets = &arguments->values[SET];
-    const char **assignments = ARENA_NEW(arena, const char *, sets->count + 3); /* with room for a default record */
+    const char **assignments = ARENA_NEW(arena, const char *, sets->count + 2);
     size_t count = 0;
     for (; count < sets->count; count++)
         assignments[count] = sets->items[count];
@@ -64,7 +64,7 @@ static StudyOptions read_assignments(const Arguments *arguments, Arena *arena) {
 }
 
 static const char *default_output(const char *study, Arena *arena) {
-    const char *slash = strrchr(study, '/'), *base = slash ? slash + 1 : study, *dot = strrchr(base, '.');
+    const char *base = path_name(study), *dot = strrchr(base, '.');
     return arena_format(arena, "%.*s.h5", (int)(dot && dot > base ? (size_t)(dot - base) : strlen(base)), base);
 }
 
@@ -143,24 +143,6 @@ static bool check_shared_memory(const Job *job, Error *error) {
                    floor(job->team.machine_bytes / bytes));
 }
 
-/* A study with no `record` keeps all, but under --stress a new file keeps only what the report needs. Either file can
- * then be extended with or without --stress. */
-static Study *load_study(Job *job, const char *path, Error *error) {
-    Study *study = study_load(path, &job->options, error);
-    if (!study || study->record_is_written)
-        return study;
-    const char *earlier = store_earlier_record(&job->request, &job->arena);
-    bool with_focus = earlier && equal(earlier, STRESS_RECORD_WITH_FOCUS);
-    if (earlier ? !with_focus && !equal(earlier, STRESS_RECORD) : !job->options.stress)
-        return study;
-    for (size_t c = 0; !earlier && c < study->condition_count; c++)
-        with_focus |= study->conditions[c].focus >= 0;
-    study_free(study);
-    ((const char **)job->options.assignments)[job->options.assignment_count++] =
-        with_focus ? "record=[" STRESS_RECORD_WITH_FOCUS "]" : "record=[" STRESS_RECORD "]";
-    return study_load(path, &job->options, error);
-}
-
 static void add_warnings(Job *job, Index *seen, const char *const *warnings, size_t count) {
     for (size_t i = 0; i < count; i++) {
         if (!index_add_new(seen, warnings[i]))
@@ -187,7 +169,8 @@ static bool load(Job *job, const Arguments *arguments, Error *error) {
     job->request.overwrite = argument(arguments, OVERWRITE) != NULL;
     if (!read_shard(argument(arguments, SHARD), &job->request, error))
         return false;
-    job->request.study = job->study = load_study(job, path, error);
+    job->options.earlier_record = store_earlier_record(&job->request, &job->arena);
+    job->request.study = job->study = study_load(path, &job->options, error);
     return job->study && choose_conditions(job, &arguments->values[ONLY], error) && plan_conditions(job, error) &&
            read_cores(job, argument(arguments, CORES), error) && check_shared_memory(job, error);
 }

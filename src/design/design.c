@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "study/protocol.h"
+
 double least_tied_with(double score) {
     return isfinite(score) ? score - 1e-11 * fabs(score) - 1e-15 : score;
 }
@@ -32,4 +34,15 @@ size_t first_best(const Knowledge *knowledge, const double *scores) {
     for (size_t c = 0; first == NO_CANDIDATE; c++)
         first = spent && spent[c] && c + 1 < count ? NO_CANDIDATE : c;
     return first;
+}
+
+size_t best_by_score(Score *score, void *state, const Knowledge *knowledge, const Points *points, double *scores) {
+    for (size_t c = 0; c < points->count && !failed(knowledge->setup->failure); c++)
+        if (!is_spent(knowledge, c))
+            scores[c] = score(state, knowledge, points_row(points, c));
+    return first_best(knowledge, scores);
+}
+
+bool setup_bars_candidates(const Setup *setup) {
+    return setup->held_out || protocol_clause(setup->condition->protocol, CLAUSE_ALLOWED);
 }

@@ -19,6 +19,12 @@ typedef struct {
     const CandidateSet *set;
 } Knowledge;
 
+static inline bool is_spent(const Knowledge *knowledge, size_t candidate) {
+    return knowledge->spent && knowledge->spent[candidate];
+}
+
+typedef double Score(void *state, const Knowledge *knowledge, const double *x);
+
 typedef struct {
     DesignTraits traits;
     /* Once for a condition. What the state needs should come from the arena. May be NULL. */
@@ -32,7 +38,7 @@ typedef struct {
     /* Instead of `choose`: an allowed input, which need not be a candidate, or NULL for a draw from the target. */
     const double *(*choose_input)(void *state, const Knowledge *knowledge);
     /* What `choose` maximised, at any input; called after it. NULL if there is nothing for a search to improve. */
-    double (*score)(void *state, const Knowledge *knowledge, const double *x);
+    Score *score;
     /* NULL, or the inputs that it fixes for every experiment before any data, for `check` to print. */
     Points (*first_plan)(const void *state, Arena *arena);
     /* NULL, or readies `score` at less cost than `choose` would. */
@@ -50,3 +56,8 @@ bool candidate_precedes(const Setup *setup, size_t one, size_t other);
 /* In that order, the first unspent candidate whose score is the greatest, to within rounding. */
 size_t first_best(const Knowledge *knowledge, const double *scores);
 double least_tied_with(double score);
+/* The same, after scoring the point of each unspent candidate. */
+size_t best_by_score(Score *score, void *state, const Knowledge *knowledge, const Points *points, double *scores);
+
+/* Can anything but repeats and given inputs bar a candidate? */
+bool setup_bars_candidates(const Setup *setup);

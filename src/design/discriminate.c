@@ -37,7 +37,7 @@ static size_t choose(void *context, const Knowledge *knowledge) {
     Discriminate *state = context;
     const Setup *setup = knowledge->setup;
     for (size_t c = 0; c < setup->candidates.count && !failed(setup->failure); c++)
-        if (!(knowledge->spent && knowledge->spent[c]))
+        if (!is_spent(knowledge, c))
             state->scores[c] = member_information(state, knowledge, setup_site(setup, c));
     return first_best(knowledge, state->scores);
 }

@@ -36,13 +36,13 @@ static size_t choose(void *state, const Knowledge *knowledge) {
     size_t count = setup->candidates.count, trials = setup->log->count, cohorts = knowledge->cohorts;
     size_t candidate = cohorts % count;
     /* Where some are passed over, counting the cohorts would present the one after them twice. */
-    bool passes_over = protocol_clause(condition->protocol, CLAUSE_ALLOWED) || condition->holdout > 0;
+    bool passes_over = setup_bars_candidates(setup);
     size_t before = cohort_count(condition) - pass->length;
     if (pass->length > 0 && cohorts >= before)
         candidate = at_same_place(knowledge, pass->candidates[(cohorts - before) % pass->length], passes_over);
     else if (passes_over && trials > 0 && setup->log->candidates[trials - 1] != NO_CANDIDATE)
         candidate = (setup->log->candidates[trials - 1] + 1) % count;
-    while (knowledge->spent && knowledge->spent[candidate])
+    while (is_spent(knowledge, candidate))
         candidate = (candidate + 1) % count;
     return candidate;
 }

@@ -159,7 +159,7 @@ static size_t choose(void *state, const Knowledge *knowledge) {
     bool exact = knowledge->posterior->information->bounds(knowledge->posterior, scores);
     for (size_t c = 0; c < count; c++) {
         factors[c] = factor(rule, knowledge, rule->to_past[c], rule->to_target[c]);
-        bool open = !knowledge->spent || !knowledge->spent[c];
+        bool open = !is_spent(knowledge, c);
         if (open && (favourite == NO_CANDIDATE || factors[c] * scores[c] > factors[favourite] * scores[favourite]))
             favourite = c;
     }
@@ -169,7 +169,7 @@ static size_t choose(void *state, const Knowledge *knowledge) {
     }
     double best = scores[favourite] = settle(rule, knowledge, favourite, -INFINITY);
     for (size_t c = 0; c < count; c++) {
-        if (c == favourite || (knowledge->spent && knowledge->spent[c]))
+        if (c == favourite || is_spent(knowledge, c))
             continue;
         scores[c] = settle(rule, knowledge, c, best - 1e-6 * fabs(best));
         best = fmax(best, scores[c]);

@@ -9,11 +9,6 @@ typedef struct {
     Stream stream;
 } Sampler;
 
-/* Whether the posterior has a `mean_factor`, which makes draws needless. */
-static inline bool setup_conjugate(const Setup *setup) {
-    return setup->condition->inference == INFERENCE_EXACT && setup->condition->model->kind != MODEL_ONE_OF;
-}
-
 Sampler sampler_make(const Setup *setup, size_t draws, Arena *arena);
 void sampler_free(Sampler *sampler);
 

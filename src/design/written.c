@@ -30,7 +30,7 @@ static void score_candidates(Written *state, const Knowledge *knowledge) {
     NodeValues scores = interpreter_values(knowledge->interpreter, state->score->node);
     for (size_t c = 0; c < candidates->count; c++) {
         state->scores[c] = node_value(scores, c);
-        if (!knowledge->spent || !knowledge->spent[c])
+        if (!is_spent(knowledge, c))
             clause_check(knowledge->interpreter, state->score, state->scores[c], points_row(candidates, c));
     }
 }

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "stats/weighted.h"
+
 ChanceInputs chance_inputs_make(const Condition *condition, const bool *held_out, Arena *arena) {
     ChanceInputs inputs = {condition, condition_has_role(condition, INPUT_GIVEN),
                            condition_has_role(condition, INPUT_HIDDEN), .held_out = held_out};
@@ -29,21 +31,16 @@ static double weight_of_row(const ChanceInputs *inputs, size_t row, const double
 /* Where no such row has any weight, from the whole table. */
 static void draw_row(const ChanceInputs *inputs, Stream *stream, const double *like, double *x) {
     const Points *rows = &inputs->condition->target->rows;
-    double total = 0;
+    double *weights = NEW(double, rows->count), total = 0;
     for (size_t row = 0; row < rows->count; row++)
-        total += weight_of_row(inputs, row, like);
+        total += weights[row] = weight_of_row(inputs, row, like);
     if (total == 0) {
         target_draw(&inputs->target, stream, x);
-        return;
+    } else {
+        size_t row = weighted_pick(rows->count, weights, total * stream_uniform(stream));
+        memcpy(x, points_row(rows, row), (size_t)rows->dimension * sizeof *x);
     }
-    double mass = total * stream_uniform(stream);
-    size_t found = 0;
-    for (size_t row = 0; row < rows->count && mass >= 0; row++) {
-        double weight = weight_of_row(inputs, row, like);
-        found = weight > 0 ? row : found;
-        mass -= weight;
-    }
-    memcpy(x, points_row(rows, found), (size_t)rows->dimension * sizeof *x);
+    deallocate(weights);
 }
 
 void chance_inputs_draw_given(ChanceInputs *inputs, size_t step, double *x) {

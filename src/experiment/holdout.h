@@ -1,11 +1,18 @@
-/* Splits a table of inputs into the rows that are the target and those that are candidates. */
+/* Splits a table of inputs, anew for each experiment, into the rows that are its target and those that it may pick. */
 #pragma once
 
 #include "stats/stream.h"
 #include "study/study.h"
 
-/* Marks each row that is held out. It depends on the key, the share and the number of rows alone. */
-void holdout_split(const Condition *condition, StreamKey key, bool *held_out);
+typedef struct {
+    const Condition *condition;
+    bool *rows;               /* which are held out; NULL if the condition has no holdout */
+    const InputSpace *target; /* those rows, or with no holdout the condition's own */
+    Arena arena;              /* of the present split */
+} Holdout;
 
-/* Those rows of a table, with weights that sum to 1. */
-InputSpace holdout_target(const InputSpace *table, const bool *held_out, Arena *arena);
+/* Release it with arena_free(&holdout.arena). */
+Holdout holdout_make(const Condition *condition, Arena *arena);
+
+/* Only if it has `rows`. The split depends on the key, the share and the number of rows alone. */
+void holdout_split(Holdout *holdout, StreamKey key);

@@ -7,9 +7,9 @@
 #include "design/protocol/chooser.h"
 #include "design/protocol/clauses.h"
 #include "design/quadrature/information.h"
-#include "experiment/blind.h"
 #include "experiment/holdout.h"
 #include "experiment/session.h"
+#include "study/blind.h"
 #include "study/candidates.h"
 #include "study/rounding.h"
 
@@ -24,10 +24,8 @@ struct Learner {
     Chooser *chooser;
     Information *information; /* made when first needed, if the model needs quadrature */
 
-    bool *held_out;
-    const InputSpace *whole_target;
+    Holdout holdout;
     InputSpace target; /* the setup's, which a holdout narrows */
-    Arena holdout_arena;
 
     bool counts_inputs; /* the model uses here(), to which a rounded input must be its candidate */
     bool needs_given, has_given, stopped, abandoned;
@@ -44,16 +42,14 @@ Learner *learner_new(const Condition *condition, const Kernels *kernels) {
     Condition *seen = blind_condition(condition, arena);
     Points candidates = candidates_build(condition, arena);
     learner->condition = condition;
-    learner->whole_target = seen->target;
+    learner->holdout = holdout_make(condition, arena);
     learner->target = *seen->target;
     seen->target = &learner->target;
     learner->log.dimension = candidates.dimension;
-    learner->setup =
-        (Setup){kernels, seen, blind_points(condition, candidates, arena), &learner->failure, &learner->log};
+    learner->setup = (Setup){kernels,           seen,          blind_points(condition, candidates, arena),
+                             &learner->failure, &learner->log, learner->holdout.rows};
     learner->belief = belief_make(&learner->setup);
     learner->set = candidate_set_make(&learner->setup, arena);
-    if (condition->holdout > 0)
-        learner->set.held_out = learner->held_out = ARENA_NEW(arena, bool, candidates.count);
     learner->interpreter = interpreter_new(&learner->setup, &learner->set);
     learner->chooser = chooser_new(&learner->setup, &learner->set, learner->interpreter, condition, candidates);
     learner->tracks.condition = seen;
@@ -73,7 +69,7 @@ void learner_free(Learner *learner) {
     belief_free(&learner->belief);
     trial_log_free(&learner->log);
     tracks_free(&learner->tracks);
-    arena_free(&learner->holdout_arena);
+    arena_free(&learner->holdout.arena);
     arena_free(&learner->arena);
     deallocate(learner);
 }
@@ -108,10 +104,9 @@ void learner_reset(Learner *learner, StreamKey key) {
     learner->last_track = learner->cohorts = 0;
     tracks_reset(&learner->tracks);
     key = session_key(learner->condition, key);
-    if (learner->held_out) {
-        holdout_split(learner->condition, key, learner->held_out);
-        arena_free(&learner->holdout_arena);
-        learner->target = holdout_target(learner->whole_target, learner->held_out, &learner->holdout_arena);
+    if (learner->holdout.rows) {
+        holdout_split(&learner->holdout, key);
+        learner->target = *blind_space(learner->condition, learner->holdout.target, &learner->holdout.arena);
     }
     candidate_set_reset(&learner->set);
     belief_reset(&learner->belief, key);
@@ -154,9 +149,9 @@ double learner_information(Learner *learner, const double *x) {
     return information_at(learner->information, x);
 }
 
-size_t learner_candidate(Learner *learner, const double *x) {
+/* With the given inputs of x already read. */
+static size_t find_candidate(Learner *learner, const double *x) {
     const CandidateSet *set = &learner->set;
-    learner_given(learner, x);
     size_t found = candidate_set_find(set, x);
     if (found == NO_CANDIDATE || !set->spent || !set->equal.any_shared)
         return found;
@@ -164,6 +159,11 @@ size_t learner_candidate(Learner *learner, const double *x) {
     return proposed != NO_CANDIDATE && candidate_set_find_exact(set, points_row(&set->candidates, proposed)) == found
                ? proposed
                : found;
+}
+
+size_t learner_candidate(Learner *learner, const double *x) {
+    learner_given(learner, x);
+    return find_candidate(learner, x);
 }
 
 /* A design's own `stop` must hold on each of its tracks. */
@@ -227,6 +227,15 @@ static Track *follow_protocol(Learner *learner, Site trial, double y) {
     return track;
 }
 
+/* What was typed, with the digits of its given inputs and of its candidate, if it has one. */
+static void unround(const Learner *learner, const double *typed, size_t candidate, double *x) {
+    const double *exact = candidate == NO_CANDIDATE ? typed : points_row(&learner->set.candidates, candidate);
+    for (int i = 0; i < learner->log.dimension; i++) {
+        InputRole role = learner->condition->roles[i];
+        x[i] = role == INPUT_GIVEN ? learner->set.given[i] : role == INPUT_RESPONSE ? typed[i] : exact[i];
+    }
+}
+
 double learner_observe(Learner *learner, Site site, double y) {
     if (failed(&learner->failure))
         return NAN;
@@ -239,12 +248,8 @@ double learner_observe(Learner *learner, Site site, double y) {
     bool matters = set->spent || learner->interpreter || condition->cohort > 1 || learner->counts_inputs;
     size_t candidate = site.candidate;
     if (candidate == NO_CANDIDATE)
-        candidate = matters ? learner_candidate(learner, typed) : candidate_set_find_exact(set, typed);
-    for (int i = 0; i < learner->log.dimension; i++)
-        unrounded[i] = condition->roles[i] == INPUT_GIVEN ? set->given[i]
-                       : candidate == NO_CANDIDATE || condition->roles[i] == INPUT_RESPONSE
-                           ? typed[i]
-                           : points_row(&set->candidates, candidate)[i];
+        candidate = matters ? find_candidate(learner, typed) : candidate_set_find_exact(set, typed);
+    unround(learner, typed, candidate, unrounded);
     Track *track = follow_protocol(learner, (Site){unrounded, candidate}, y);
 
     /* The posterior learns from the input as it was reported. A candidate's tables hold for its exact value alone. */
@@ -323,6 +328,6 @@ const TrialLog *learner_log(const Learner *learner) {
     return &learner->log;
 }
 
-const bool *learner_held_out(const Learner *learner) {
-    return learner->held_out;
+const InputSpace *learner_target(const Learner *learner) {
+    return learner->holdout.target;
 }

@@ -50,5 +50,5 @@ Points learner_first_plan(const Learner *learner, Arena *arena);
 const Setup *learner_setup(const Learner *learner);
 Belief *learner_belief(Learner *learner);
 const TrialLog *learner_log(const Learner *learner);
-/* For each row of the target's table, whether this experiment holds it out; NULL without a holdout. */
-const bool *learner_held_out(const Learner *learner);
+/* This experiment's, with every input. It lasts until the next reset. */
+const InputSpace *learner_target(const Learner *learner);

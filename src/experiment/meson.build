@@ -1,5 +1,4 @@
 sources += files(
-  'blind.c',
   'chance_inputs.c',
   'holdout.c',
   'learner.c',

@@ -18,17 +18,12 @@ static size_t item_count(const Condition *condition, const Process *process) {
                                                   : condition->particles;
 }
 
-/* The most Gauss nodes that a normal truth's response gets. */
-enum { NORMAL_OUTCOMES = 12 };
-
 static Workload workload_of(const Study *study, const Condition *condition, double candidates) {
     Workload load = {.condition = condition,
                      .rates = condition->safebayes ? (double)condition->rate_halvings + 1 : 1,
                      .candidates = candidates,
                      .scores_candidates =
-                         condition->design->method == PICKS_BY_MODEL || condition->design->method == PICKS_BY_FORMULA,
-                     .test_outcomes =
-                         !condition->truth || condition->truth->family->gaussian ? NORMAL_OUTCOMES : MAX_OUTCOMES};
+                         condition->design->method == PICKS_BY_MODEL || condition->design->method == PICKS_BY_FORMULA};
     if (study->recorded[VARIABLE_RISK] || study->recorded[VARIABLE_SQUARED_RISK] || study->recorded[VARIABLE_ALB])
         load.test_sites = condition->test_points > 0 ? (double)condition->test_points
                                                      : quadrature_most_sample_sites(condition->target);

@@ -9,7 +9,6 @@
 #include "experiment/test_sets.h"
 #include "measure/best_fit/best_fit.h"
 #include "measure/joint_rule.h"
-#include "measure/risks.h"
 
 /* Below this, a ratio to the best risk means nothing. */
 #define LEAST_BEST_RISK 0.001
@@ -27,7 +26,6 @@ struct Recorder {
 
     TestSets test_sets;
     const TestSet *test_set;
-    RiskScratch risk_scratch;
     BestFit *best_fit; /* NULL if nothing recorded needs it, or the model has none */
     bool fits_at_end;  /* states change θ*, so it must wait for the last trial */
     bool has_best_fit;
@@ -69,8 +67,6 @@ static void prepare_test_sets(Recorder *recorder, const Setup *setup) {
         recorder->best_fit = best_fit_new(setup, condition->model);
     recorder->fits_at_end = state_count(&condition->truth->states) > 0 || model_has_states(condition->model);
     recorder->test_sets = (TestSets){condition, recorder->truth, risks, .for_best_fit = recorder->best_fit != NULL};
-    if (condition->holdout == 0)
-        test_sets_aim(&recorder->test_sets, NULL);
 }
 
 Recorder *recorder_new(const Study *study, const Condition *condition, Learner *learner, Truth *truth) {
@@ -112,9 +108,12 @@ void recorder_free(Recorder *recorder) {
         best_fit_free(recorder->best_fit);
     check_free(recorder->check);
     test_sets_free(&recorder->test_sets);
-    deallocate(recorder->risk_scratch.values);
     arena_free(&recorder->arena);
     deallocate(recorder);
+}
+
+void recorder_aim(Recorder *recorder, const InputSpace *target) {
+    test_sets_aim(&recorder->test_sets, target);
 }
 
 static void record_truth(Recorder *recorder) {
@@ -158,13 +157,13 @@ static void record_best_fit(Recorder *recorder) {
 
 static void record_risks(Recorder *recorder, Posterior *posterior, size_t step) {
     if (wants(recorder, VARIABLE_RISK))
-        put(recorder, VARIABLE_RISK, step, log_risk(posterior, recorder->test_set, &recorder->risk_scratch));
+        put(recorder, VARIABLE_RISK, step, posterior->scoring->risk(posterior, recorder->test_set));
     if (wants(recorder, VARIABLE_RANDOMIZED_RISK))
-        put(recorder, VARIABLE_RANDOMIZED_RISK, step, posterior->scoring->randomized_risk(posterior));
+        put(recorder, VARIABLE_RANDOMIZED_RISK, step,
+            posterior->scoring->randomized_risk(posterior, recorder->test_set));
     /* Named responses have no common unit. */
     if (wants(recorder, VARIABLE_SQUARED_RISK) && recorder->condition->response_count == 0)
-        put(recorder, VARIABLE_SQUARED_RISK, step,
-            squared_risk(posterior, recorder->test_set, &recorder->risk_scratch));
+        put(recorder, VARIABLE_SQUARED_RISK, step, posterior_squared_risk(posterior, recorder->test_set));
 }
 
 static void record_belief(Recorder *recorder, size_t step) {
@@ -185,18 +184,14 @@ static void record_belief(Recorder *recorder, size_t step) {
     put(recorder, VARIABLE_EFFECTIVE_SAMPLES, step, posterior->belief->effective_samples(posterior));
     if (recorder->condition->safebayes)
         put(recorder, VARIABLE_LEARNING_RATE, step, posterior->rate);
-    if (posterior->belief->member_probabilities && wants(recorder, VARIABLE_SELECTED))
+    if (posterior->model->member_count > 0 && wants(recorder, VARIABLE_SELECTED))
         put(recorder, VARIABLE_SELECTED, step, belief_selected(recorder->belief, recorder->values));
 }
 
 /* For the truth as it stands. */
 static void renew_test_set(Recorder *recorder) {
-    TestSets *sets = &recorder->test_sets;
-    if (!sets->for_risks && recorder->condition->test_points == 0)
-        return;
-    recorder->test_set = test_sets_for_risks(sets, recorder->key);
-    if (sets->for_risks && recorder->test_set)
-        belief_set_test_set(recorder->belief, recorder->test_set);
+    if (recorder->test_sets.for_risks || recorder->condition->test_points > 0)
+        recorder->test_set = test_sets_for_risks(&recorder->test_sets, recorder->key);
 }
 
 static void record_against_truth(Recorder *recorder) {
@@ -213,8 +208,6 @@ void record_start(Recorder *recorder, StreamKey key, double *record) {
     record_truth(recorder);
     if (recorder->check)
         check_reset(recorder->check, (StreamKey){recorder->study->seed, key.experiment});
-    if (recorder->condition->holdout > 0)
-        test_sets_aim(&recorder->test_sets, learner_held_out(recorder->learner));
     renew_test_set(recorder);
     if (!recorder->fits_at_end && !failed(recorder->failure))
         record_against_truth(recorder);
@@ -288,7 +281,7 @@ void record_end(Recorder *recorder) {
         put(recorder, VARIABLE_UNRELIABLE, 0, belief_unreliable(recorder->belief));
     if (wants(recorder, VARIABLE_ALB) && recorder->has_best_fit && recorder->best_risk > LEAST_BEST_RISK) {
         double risk = wants(recorder, VARIABLE_RISK) ? *row_of(recorder, VARIABLE_RISK, recorder->study->steps)
-                                                     : log_risk(posterior, recorder->test_set, &recorder->risk_scratch);
+                                                     : posterior->scoring->risk(posterior, recorder->test_set);
         put(recorder, VARIABLE_ALB, 0, risk / recorder->best_risk - 1);
     }
 }

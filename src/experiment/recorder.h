@@ -10,6 +10,9 @@ typedef struct Recorder Recorder;
 Recorder *recorder_new(const Study *study, const Condition *condition, Learner *learner, Truth *truth);
 void recorder_free(Recorder *recorder);
 
+/* The target over which the risks and θ* are measured from now on. It must last until the next call. */
+void recorder_aim(Recorder *recorder, const InputSpace *target);
+
 /* After the learner and the truth are reset: the truth's parameters, θ*, and step 0. */
 void record_start(Recorder *recorder, StreamKey key, double *record);
 /* Before y is observed, and after. */

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "experiment/chance_inputs.h"
-#include "experiment/holdout.h"
 #include "experiment/places.h"
 #include "experiment/recorder.h"
 #include "experiment/session.h"
@@ -17,23 +16,18 @@ struct Simulator {
     const Condition *condition;
     Learner *learner;
     Truth truth;
-    InputSpace target; /* of the misfit */
     Stream noise;
     ChanceInputs chance;
     Recorder *recorder;
-    Arena arena, misfit_arena;
+    Arena arena;
 };
 
-/* Its size is met over the target, which a holdout changes for each experiment. */
-static void prepare_misfit(Simulator *simulator) {
-    const Condition *condition = simulator->condition;
-    const bool *held_out = learner_held_out(simulator->learner);
-    if (condition->misfit == MISFIT_NONE)
-        return;
-    arena_free(&simulator->misfit_arena);
-    simulator->target =
-        held_out ? holdout_target(condition->target, held_out, &simulator->misfit_arena) : *condition->target;
-    truth_aim_misfit(&simulator->truth, &simulator->target);
+/* A misfit's size is met over the target, and the risks are measured over it. */
+static void aim_at_target(Simulator *simulator) {
+    const InputSpace *target = learner_target(simulator->learner);
+    if (simulator->condition->misfit != MISFIT_NONE)
+        truth_aim_misfit(&simulator->truth, target);
+    recorder_aim(simulator->recorder, target);
 }
 
 Simulator *simulator_new(const Study *study, const Condition *condition, const Kernels *kernels) {
@@ -41,11 +35,12 @@ Simulator *simulator_new(const Study *study, const Condition *condition, const K
     simulator->study = study;
     simulator->condition = condition;
     simulator->learner = learner_new(condition, kernels);
-    simulator->truth = truth_make(condition, kernels, learner_setup(simulator->learner)->failure, &simulator->arena);
-    if (condition->holdout == 0)
-        prepare_misfit(simulator);
-    simulator->chance = chance_inputs_make(condition, learner_held_out(simulator->learner), &simulator->arena);
+    const Setup *setup = learner_setup(simulator->learner);
+    simulator->truth = truth_make(condition, kernels, setup->failure, &simulator->arena);
+    simulator->chance = chance_inputs_make(condition, setup->held_out, &simulator->arena);
     simulator->recorder = recorder_new(study, condition, simulator->learner, &simulator->truth);
+    if (!setup->held_out)
+        aim_at_target(simulator);
     return simulator;
 }
 
@@ -55,7 +50,6 @@ void simulator_free(Simulator *simulator) {
     recorder_free(simulator->recorder);
     truth_free(&simulator->truth);
     learner_free(simulator->learner);
-    arena_free(&simulator->misfit_arena);
     arena_free(&simulator->arena);
     deallocate(simulator);
 }
@@ -99,8 +93,8 @@ Status simulator_run(Simulator *simulator, uint64_t experiment, double *record, 
     const Failure *failure = simulator->truth.failure;
     StreamKey key = {simulator->study->seed, experiment};
     learner_reset(simulator->learner, key);
-    if (simulator->condition->holdout > 0)
-        prepare_misfit(simulator);
+    if (learner_setup(simulator->learner)->held_out)
+        aim_at_target(simulator);
     truth_reset(&simulator->truth, key);
     if (simulator->condition->misfit != MISFIT_NONE)
         truth_draw_misfit(&simulator->truth, key);

@@ -9,15 +9,14 @@ typedef struct {
     Truth *truth;
     bool for_risks, for_best_fit;
 
-    InputSpace space;
     Target target;
     TestSetBuilder builder, fine_builder;
-    TestSet risks, fine;
+    CacheKeys keys;
     Arena arena;
 } TestSets;
 
-/* Fits their rules to the target, or to its rows that are `held_out` if that is not NULL. */
-void test_sets_aim(TestSets *sets, const bool *held_out);
+/* Fits their rules to a target, which must last until the next call. */
+void test_sets_aim(TestSets *sets, const InputSpace *target);
 void test_sets_free(TestSets *sets);
 
 /* For the truth as it stands. Each lasts until it is next asked for, and is NULL if the truth is invalid. */

@@ -1,6 +1,4 @@
-/* The distributions of y. A family's descriptor answers every question about it: ask that, and never which family it
- * is.
- */
+/* The distributions of y. A family's descriptor answers every question about it: never ask which family it is. */
 #pragma once
 
 #include "base/memory.h"
@@ -136,6 +134,13 @@ double response_log_likelihood(Response response, const Outcomes *outcomes);
 double response_log_jacobian(const Family *family, double y);
 /* About the greatest log density on that axis. For a discrete response it is 0, which bounds every log chance. */
 double response_log_peak(Response response);
+
+/* 1 / degrees of freedom, or 0 unless the tails are Student's. */
+double response_heaviness(Response response);
+
+/* These look into the parts too: the first holds if it does of any, and the second if it does of all. */
+bool family_counts_trials(const Family *family);
+bool family_has_normal_tails(const Family *family);
 
 /* `arguments` has room for the response's. */
 static inline Response block_item(const ResponseBlock *block, size_t item, double *arguments) {

@@ -174,7 +174,7 @@ static double log_tail(Response response, double y, bool upper) {
         double score = 3 * sqrt(shape) * (expm1(u / 3) + 1 / (9 * shape));
         return log_phi(upper ? -score : score);
     }
-    double tail = upper ? gsl_cdf_gamma_Q(x, shape, 1) : gsl_cdf_gamma_P(x, shape, 1);
+    double tail = gamma_share(shape, x, upper);
     if (tail > 1e-290)
         return log(tail);
     /* The series of either tail, summed as if it were geometric. */

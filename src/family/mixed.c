@@ -1,6 +1,7 @@
 #include "family/mixed.h"
 
 #include "family/shared.h"
+#include "stats/log_sum.h"
 
 static double weight_of(Response response, int part) {
     return response.arguments[weight_argument(response.family, part)];
@@ -43,10 +44,6 @@ static const char *objection(Response response, bool in_truth) {
             return "beside an angle every part must lie between -pi and pi, as von_mises() and uniform(-pi, pi) do";
     }
     return NULL;
-}
-
-static double log_add(double a, double b) {
-    return fmin(a, b) == -INFINITY ? fmax(a, b) : fmax(a, b) + log1p(exp(-fabs(a - b)));
 }
 
 static double log_density(Response response, double y) {

@@ -29,6 +29,24 @@ double response_log_peak(Response response) {
     return family->log_density(response, median) + response_log_jacobian(family, median);
 }
 
+double response_heaviness(Response response) {
+    return response.family->heaviness ? response.family->heaviness(response) : 0;
+}
+
+bool family_counts_trials(const Family *family) {
+    for (int p = 0; p < family->part_count; p++)
+        if (family_counts_trials(family->parts[p].family))
+            return true;
+    return family->counts_trials;
+}
+
+bool family_has_normal_tails(const Family *family) {
+    for (int p = 0; p < family->part_count; p++)
+        if (!family_has_normal_tails(family->parts[p].family))
+            return false;
+    return family->gaussian || family->part_count > 0;
+}
+
 Range response_range(Response response) {
     const Family *family = response.family;
     if (family->discrete) {

@@ -69,36 +69,16 @@ int builder_apply(Builder *builder, Operation operation, int a, int b, int c) {
     return unchanged >= 0 ? unchanged : share(builder, node);
 }
 
-void builder_import(Builder *builder, const Graph *graph, int *copies) {
-    for (int n = 0; n < graph->count; n++) {
-        const Node *node = &graph->nodes[n];
-        int operands[3];
-        for (int k = 0; k < 3; k++)
-            operands[k] = node->operands[k] < 0 ? -1 : copies[node->operands[k]];
-        if (node->operation == OP_CONSTANT)
-            copies[n] = builder_constant(builder, node->constant);
-        else if (node->operation == OP_INPUT || node->operation == OP_PARAMETER)
-            copies[n] = builder_variable(builder, node->operation, node->index);
-        else
-            copies[n] = builder_apply(builder, node->operation, operands[0], operands[1], operands[2]);
-    }
-}
-
 Graph builder_extract(const Builder *builder, int *roots, size_t root_count, Arena *arena) {
     size_t count = builder->known.count, kept = 0;
-    /* First whether each node is needed, then its new number. */
+    bool *needed = graph_needed(&(Graph){builder->nodes, (int)count}, roots, (int)root_count);
+    for (size_t i = 0; i < count; i++)
+        kept += needed[i];
     int *numbers = NEW(int, count);
-    for (size_t i = 0; i < root_count; i++)
-        numbers[roots[i]] = 1;
-    for (size_t i = count; i-- > 0;) {
-        kept += (size_t)numbers[i];
-        for (int k = 0; numbers[i] && k < 3 && builder->nodes[i].operands[k] >= 0; k++)
-            numbers[builder->nodes[i].operands[k]] = 1;
-    }
     Node *nodes = ARENA_NEW(arena, Node, kept);
     Graph graph = {nodes, 0};
     for (size_t i = 0; i < count; i++) {
-        if (!numbers[i])
+        if (!needed[i])
             continue;
         Node *node = &nodes[graph.count];
         *node = builder->nodes[i];
@@ -108,6 +88,7 @@ Graph builder_extract(const Builder *builder, int *roots, size_t root_count, Are
     }
     for (size_t i = 0; i < root_count; i++)
         roots[i] = numbers[roots[i]];
+    deallocate(needed);
     deallocate(numbers);
     return graph;
 }

@@ -31,9 +31,6 @@ static inline bool builder_is_constant(const Builder *builder, int node, double 
     return builder->nodes[node].operation == OP_CONSTANT && builder->nodes[node].constant == value;
 }
 
-/* Makes every node of a graph, and fills `copies` with their numbers here. */
-void builder_import(Builder *builder, const Graph *graph, int *copies);
-
 /* The graph of what the roots need, and no more. Gives the roots their numbers in it. */
 Graph builder_extract(const Builder *builder, int *roots, size_t root_count, Arena *arena);
 void builder_free(Builder *builder);

@@ -125,6 +125,16 @@ void graph_evaluate_nodes(const Graph *graph, const int *nodes, int count, const
         values[nodes[i]] = evaluate_node(&graph->nodes[nodes[i]], inputs, parameters, values);
 }
 
+bool *graph_needed(const Graph *graph, const int *roots, int root_count) {
+    bool *needed = NEW(bool, (size_t)graph->count);
+    for (int k = 0; k < root_count; k++)
+        needed[roots[k]] = true;
+    for (int node = graph->count; node-- > 0;)
+        for (int k = 0; needed[node] && k < 3 && graph->nodes[node].operands[k] >= 0; k++)
+            needed[graph->nodes[node].operands[k]] = true;
+    return needed;
+}
+
 static bool uses_parameters(const Graph *graph, int node) {
     return (graph->nodes[node].uses & USES_PARAMETERS) != 0;
 }

@@ -66,6 +66,9 @@ void graph_evaluate(const Graph *graph, const double *inputs, const double *para
 void graph_evaluate_nodes(const Graph *graph, const int *nodes, int count, const double *inputs,
                           const double *parameters, double *values);
 
+/* For each node, whether it is a root or is needed for one. Release with deallocate. */
+bool *graph_needed(const Graph *graph, const int *roots, int root_count);
+
 /* Is this node offset(x) + Σ slope_k(x) × parameter_k? */
 bool graph_is_affine(const Graph *graph, int node);
 

@@ -1,6 +1,6 @@
 #include "formula/rewrite.h"
 
-void graph_copy(const Graph *graph, const int *inputs, const int *parameters, Builder *builder, int *copies) {
+void graph_copy(const Graph *graph, const int *inputs, Builder *builder, int *copies) {
     for (int i = 0; i < graph->count; i++) {
         const Node *node = &graph->nodes[i];
         int operands[3] = {-1, -1, -1};
@@ -9,9 +9,9 @@ void graph_copy(const Graph *graph, const int *inputs, const int *parameters, Bu
         if (node->operation == OP_CONSTANT)
             copies[i] = builder_constant(builder, node->constant);
         else if (node->operation == OP_INPUT)
-            copies[i] = inputs[node->index];
+            copies[i] = inputs ? inputs[node->index] : builder_variable(builder, OP_INPUT, node->index);
         else if (node->operation == OP_PARAMETER)
-            copies[i] = parameters ? parameters[node->index] : builder_variable(builder, OP_PARAMETER, node->index);
+            copies[i] = builder_variable(builder, OP_PARAMETER, node->index);
         else
             copies[i] = builder_apply(builder, node->operation, operands[0], operands[1], operands[2]);
     }

@@ -3,9 +3,9 @@
 
 #include "formula/builder.h"
 
-/* Builds a graph again with other nodes for its leaves: inputs[i] for input i, and likewise the parameters, which stay
- * as they are if `parameters` is NULL. Fills copies[node] for every node. */
-void graph_copy(const Graph *graph, const int *inputs, const int *parameters, Builder *builder, int *copies);
+/* Builds a graph again, with the node inputs[i] for input i unless `inputs` is NULL. Fills copies[node] for every node.
+ */
+void graph_copy(const Graph *graph, const int *inputs, Builder *builder, int *copies);
 
 /* Marks every node that has a marked operand, however far below. */
 void graph_mark_users(const Graph *graph, bool *marked);

@@ -2,7 +2,6 @@ sources += files(
   'joint_rule.c',
   'pilot.c',
   'quadrature.c',
-  'risks.c',
   'test_set_builder.c',
   'truth.c',
   'truth_misfit.c',

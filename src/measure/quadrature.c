@@ -11,6 +11,7 @@
 #include "measure/pilot.h"
 #include "posterior/sample/affine.h"
 #include "stats/gauss.h"
+#include "study/axis.h"
 
 /* Panels have an even number of nodes, so none lies at a centre that a formula might single out, as `x == 0` does. */
 enum { INPUT_NODES = 12, EVEN_PANELS = 12, LARGEST_SUM = 20000 };
@@ -110,14 +111,13 @@ static Rule join(const Fitter *fitter, Rule atoms, const Panel *panels, size_t p
 }
 
 static bool fit_input(const Fitter *fitter, const Distribution *marginal, Effort effort, Rule *rule, Arena *arena) {
-    bool mixed = marginal->kind == DISTRIBUTION_MIXTURE;
-    size_t part_count = mixed ? marginal->count : 1, count = 0, least = effort.least_panels;
+    size_t part_count = distribution_part_count(marginal), count = 0, least = effort.least_panels;
     Panel *panels = ARENA_NEW(arena, Panel, part_count * least + effort.most_panels);
     for (size_t p = 0; p < part_count; p++) {
-        const Distribution *part = mixed ? &marginal->parts[p] : marginal;
+        const Distribution *part = distribution_part(marginal, p);
         for (size_t k = 0; part->kind != DISTRIBUTION_DISCRETE && k < least; k++)
-            panels[count++] = judged(fitter, (Panel){part, mixed ? marginal->weights[p] : 1, (double)k / (double)least,
-                                                     (double)(k + 1) / (double)least, 0, 0});
+            panels[count++] = judged(fitter, (Panel){part, distribution_part_weight(marginal, p),
+                                                     (double)k / (double)least, (double)(k + 1) / (double)least, 0, 0});
     }
     bool met = split_panels(fitter, effort, panels, &count);
     *rule = join(fitter, marginal_atoms(marginal, arena), panels, count, arena);
@@ -143,7 +143,7 @@ static Rule tidied(Rule rule, Arena *arena) {
 static int continuous_inputs(const InputSpace *space) {
     int count = 0;
     for (int i = 0; space->marginals && i < space->dimension; i++)
-        count += !marginal_is_discrete(&space->marginals[i]);
+        count += has_continuous_part(&space->marginals[i]);
     return count;
 }
 

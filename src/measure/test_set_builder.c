@@ -24,7 +24,8 @@ static void begin(TestSetBuilder *builder, Rule rule, bool sites_last) {
         builder->outcomes = NEW(Outcomes, rule.points.count);
         builder->first_outcome = NEW(size_t, rule.points.count + 1);
     }
-    builder->test_set = (TestSet){.sites = rule.points,
+    builder->test_set = (TestSet){.key = cache_key_new(builder->keys),
+                                  .sites = rule.points,
                                   .site_weights = rule.weights,
                                   .sites_last = sites_last,
                                   .outcomes = builder->outcomes,
@@ -76,7 +77,7 @@ const TestSet *test_set_by_rule(TestSetBuilder *builder, Truth *truth) {
     if (truth->condition->response_count > 0)
         return by_joint_rule(builder, truth);
     const Rule *rule = &builder->rule;
-    begin(builder, *rule, true);
+    begin(builder, *rule, builder->rule_lasts);
     for (size_t s = 0, used = 0; s < rule->points.count; s++) {
         Response response;
         if (!truth_response(truth, 0, points_row(&rule->points, s), &response))

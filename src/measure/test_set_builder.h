@@ -5,10 +5,12 @@
 #include "study/target.h"
 #include "trial/test_set.h"
 
-/* Starts zeroed but for `rule` and `order`. */
+/* Starts zeroed but for the first four. */
 typedef struct {
     Rule rule;
-    int order; /* Gauss nodes in y for a normal truth */
+    int order;       /* Gauss nodes in y for a normal truth */
+    bool rule_lasts; /* for every experiment of the condition */
+    CacheKeys *keys;
     TestSet test_set;
 
     Outcomes *outcomes;

@@ -78,10 +78,5 @@ double truth_answer(Truth *truth, double *row, Stream *stream) {
 }
 
 void truth_quantities(Truth *truth, double *values) {
-    const Process *process = truth->condition->truth;
-    Evaluator *evaluator = &truth->responses->evaluator;
-    const double anywhere[MAX_INPUTS] = {0};
-    graph_evaluate(&process->graph, anywhere, truth->states.parameters, evaluator->values);
-    for (int q = 0; q < process->quantity_count; q++)
-        values[q] = evaluator->values[process->quantity_nodes[q]];
+    quantities_evaluate(truth->condition->truth, truth->states.parameters, truth->responses->evaluator.values, values);
 }

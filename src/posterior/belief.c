@@ -32,11 +32,6 @@ void belief_reset(Belief *belief, StreamKey key) {
     belief->observations = 0;
 }
 
-void belief_set_test_set(Belief *belief, const TestSet *test_set) {
-    for (RateTrial *trial = belief->trials; trial < belief->trials + belief->trial_count; trial++)
-        trial->posterior->scoring->set_test_set(trial->posterior, test_set);
-}
-
 static void report_impossible(const Posterior *posterior, const double *x, double y) {
     const Setup *setup = posterior->setup;
     if (failed(setup->failure))

@@ -20,7 +20,6 @@ typedef struct {
 Belief belief_make(const Setup *setup);
 void belief_free(Belief *belief);
 void belief_reset(Belief *belief, StreamKey key);
-void belief_set_test_set(Belief *belief, const TestSet *test_set);
 
 /* Returns the log loss of y under the rate that was in force. Raises the setup's failure if y was impossible. */
 double belief_observe(Belief *belief, Site site, double y);

@@ -19,7 +19,6 @@ typedef struct {
 typedef struct {
     Posterior posterior;
     Member *members, *end;
-    const TestSet *test_set;
     Mixture mixture;
     double *scratch;
     size_t scratch_capacity;
@@ -130,28 +129,28 @@ static bool information_bounds(Posterior *posterior, double *bounds) {
     return false;
 }
 
-/* At any sites, or at the test set's if `sites` is NULL. */
-static void average_means(OneOf *self, const Points *sites, double *means) {
-    size_t count = sites ? sites->count : self->test_set->sites.count;
+/* `test_set` is NULL, or the one whose sites these are. */
+static void average_means(OneOf *self, const Points *sites, const TestSet *test_set, double *means) {
+    size_t count = sites->count;
     double *own = scratch_for(self, count);
     memset(means, 0, count * sizeof *means);
     for (Member *member = self->members; member < self->end; member++) {
         if (member->probability == 0)
             continue;
-        if (sites)
-            member->posterior->information->predictive_means(member->posterior, sites, own);
+        if (test_set)
+            member->posterior->scoring->means(member->posterior, test_set, own);
         else
-            member->posterior->scoring->means(member->posterior, own);
+            member->posterior->information->predictive_means(member->posterior, sites, own);
         self->posterior.setup->kernels->accumulate(count, own, member->probability, means);
     }
 }
 
 static void predictive_means(Posterior *posterior, const Points *sites, double *means) {
-    average_means((OneOf *)posterior, sites, means);
+    average_means((OneOf *)posterior, sites, NULL, means);
 }
 
-static void test_set_means(Posterior *posterior, double *means) {
-    average_means((OneOf *)posterior, NULL, means);
+static void test_set_means(Posterior *posterior, const TestSet *test_set, double *means) {
+    average_means((OneOf *)posterior, &test_set->sites, test_set, means);
 }
 
 static void draw(Posterior *posterior, Stream *stream, const Points *sites, size_t first, size_t count,
@@ -172,33 +171,26 @@ static void draw(Posterior *posterior, Stream *stream, const Points *sites, size
     }
 }
 
-static void set_test_set(Posterior *posterior, const TestSet *test_set) {
+static void test_set_log_predictive(Posterior *posterior, const TestSet *test_set, double *log_predictive) {
     OneOf *self = (OneOf *)posterior;
-    self->test_set = test_set;
-    for (Member *member = self->members; member < self->end; member++)
-        member->posterior->scoring->set_test_set(member->posterior, test_set);
-}
-
-static void test_set_log_predictive(Posterior *posterior, double *log_predictive) {
-    OneOf *self = (OneOf *)posterior;
-    size_t count = test_set_outcome_count(self->test_set);
+    size_t count = test_set_outcome_count(test_set);
     double *own = scratch_for(self, count);
     for (size_t k = 0; k < count; k++)
         log_predictive[k] = -INFINITY;
     for (Member *member = self->members; member < self->end; member++) {
         if (!is_alive(member))
             continue;
-        member->posterior->scoring->log_predictive(member->posterior, own);
+        member->posterior->scoring->log_predictive(member->posterior, test_set, own);
         for (size_t k = 0; k < count; k++)
             log_predictive[k] = log_add(log_predictive[k], member->log_probability + own[k]);
     }
 }
 
-static double randomized_risk(Posterior *posterior) {
+static double randomized_risk(Posterior *posterior, const TestSet *test_set) {
     OneOf *self = (OneOf *)posterior;
     double sum = 0;
     for (Member *member = self->members; member < self->end; member++) {
-        double own = is_alive(member) ? member->posterior->scoring->randomized_risk(member->posterior) : 0;
+        double own = is_alive(member) ? member->posterior->scoring->randomized_risk(member->posterior, test_set) : 0;
         sum += isinf(own) ? own : member->probability * own;
     }
     return sum;
@@ -356,9 +348,9 @@ static const InformationMethods information_methods = {
 };
 
 static const ScoringMethods scoring_methods = {
-    .set_test_set = set_test_set,
     .log_predictive = test_set_log_predictive,
     .means = test_set_means,
+    .risk = posterior_summed_risk,
     .randomized_risk = randomized_risk,
 };
 

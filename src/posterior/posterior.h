@@ -18,7 +18,14 @@ typedef struct {
     Points candidates;
     Failure *failure;
     const TrialLog *log; /* it already holds a trial when a posterior is asked to observe it */
+    /* NULL without a holdout. With one, each experiment has another target: the rows marked here, which it may not
+     * pick. */
+    const bool *held_out;
 } Setup;
+
+static inline bool setup_conjugate(const Setup *setup) {
+    return setup->condition->inference == INFERENCE_EXACT && setup->condition->model->kind != MODEL_ONE_OF;
+}
 
 /* An input. If it is a candidate, its number lets tables be used. */
 typedef struct {
@@ -76,14 +83,11 @@ typedef struct {
     void (*moments)(Posterior *posterior, double *means, double *deviations);
     void (*ranks)(Posterior *posterior, const double *values, double *ranks);
     double (*quantile)(Posterior *posterior, int quantity, double probability);
-    /* For each `process` below model_process_count. NULL for a nested model, which has none. */
+    /* For each `process` below model_process_count, so not for a nested model. */
     ParameterSample (*parameter_sample)(Posterior *posterior, int process);
-    /* NULL unless the parameters are jointly normal. Fills their means, and a square matrix F, by rows, such that F F'
-     * is their covariance. */
-    void (*normal)(Posterior *posterior, double *means, double *factor);
     /* NaN if inference is exact. */
     double (*effective_samples)(Posterior *posterior);
-    /* NULL if the model has no members. */
+    /* Only for a model with members. */
     void (*member_probabilities)(Posterior *posterior, double *probabilities);
 } BeliefMethods;
 
@@ -102,22 +106,20 @@ typedef struct {
     /* Fills draws first to first + count - 1 of the ensemble. */
     void (*draw)(Posterior *posterior, Stream *stream, const Points *sites, size_t first, size_t count,
                  Ensemble *ensemble);
-    /* NULL unless the posterior is conjugate. Fills a sites × rank matrix F, by rows, such that F F' is the covariance
-     * of the mean of y between sites, and the noise variance at each. Returns the rank: at most model_rank_limit. */
+    /* Only if setup_conjugate holds. Fills a sites × rank matrix F, by rows, such that F F' is the covariance of the
+     * mean of y between sites, and the noise variance at each. Returns the rank: at most model_rank_limit. */
     int (*mean_factor)(Posterior *posterior, const Points *sites, double *factor, double *noise_variances);
 } InformationMethods;
 
 /* How well it predicts the truth. Only the recorder may ask. */
 typedef struct {
-    /* Called after each reset, before the others. The test set lasts for the experiment. */
-    void (*set_test_set)(Posterior *posterior, const TestSet *test_set);
     /* The log predictive at each of the test set's outcomes. */
-    void (*log_predictive)(Posterior *posterior, double *log_predictive);
+    void (*log_predictive)(Posterior *posterior, const TestSet *test_set, double *log_predictive);
     /* The predictive mean at each of the test set's sites. */
-    void (*means)(Posterior *posterior, double *means);
-    double (*randomized_risk)(Posterior *posterior);
-    /* NULL, or the risk by a closed form, to be used instead of log_predictive. */
-    double (*risk)(Posterior *posterior);
+    void (*means)(Posterior *posterior, const TestSet *test_set, double *means);
+    /* The expected log loss of the predictive, and that of one draw from the posterior. */
+    double (*risk)(Posterior *posterior, const TestSet *test_set);
+    double (*randomized_risk)(Posterior *posterior, const TestSet *test_set);
 } ScoringMethods;
 
 /* The first member of every kind of posterior. */
@@ -141,11 +143,17 @@ typedef struct {
     const Condition *condition;
     double rates, candidates;
     bool scores_candidates;
-    double test_sites, test_outcomes; /* at most; the outcomes are those of one site */
+    double test_sites; /* at most */
 } Workload;
 
 int model_argument_width(const Model *model);
 int model_rank_limit(const Model *model);
 
-/* The `effective_samples` of an exact posterior: NaN. */
+/* The expected squared error of the predictive mean. */
+double posterior_squared_risk(Posterior *posterior, const TestSet *test_set);
+
+/* Methods for a posterior that has no better: NaN for `effective_samples`, `at` for `at_candidate`, and a sum over
+ * `log_predictive` for `risk`. */
 double posterior_no_samples(Posterior *posterior);
+double posterior_information_at_candidate(Posterior *posterior, size_t candidate, double to_beat);
+double posterior_summed_risk(Posterior *posterior, const TestSet *test_set);

@@ -5,13 +5,11 @@
 
 typedef struct {
     Posterior base, *inner;
-    BeliefMethods belief; /* copies, without the methods that the inner posterior lacks */
-    InformationMethods information;
-    ScoringMethods scoring;
     States states;
     TrialLog log;
-    const TestSet *test_set; /* NULL until there is one */
-    TestSet extended_test_set;
+    TestSet extended;      /* with the present states */
+    CacheKey extended_for; /* a test set */
+    CacheKeys *keys;       /* shared with its siblings, as their inner posteriors share tables */
     double *sites, *test_sites;
     size_t site_capacity, test_site_capacity;
     Arena arena;
@@ -59,14 +57,17 @@ static Points extend_all(Posterior *posterior, const Points *sites) {
     return states_extend(&outer->states, sites, &outer->sites, &outer->site_capacity);
 }
 
-static void set_test_set(Posterior *posterior, const TestSet *test_set) {
+static const TestSet *extend_test_set(Posterior *posterior, const TestSet *test_set) {
     WithStates *outer = (WithStates *)posterior;
-    outer->test_set = test_set;
-    outer->extended_test_set = *test_set;
-    outer->extended_test_set.sites =
-        states_extend(&outer->states, &test_set->sites, &outer->test_sites, &outer->test_site_capacity);
-    outer->extended_test_set.sites_last = false;
-    outer->inner->scoring->set_test_set(outer->inner, &outer->extended_test_set);
+    if (outer->extended_for != test_set->key) {
+        outer->extended_for = test_set->key;
+        outer->extended = *test_set;
+        outer->extended.key = cache_key_new(outer->keys);
+        outer->extended.sites =
+            states_extend(&outer->states, &test_set->sites, &outer->test_sites, &outer->test_site_capacity);
+        outer->extended.sites_last = false;
+    }
+    return &outer->extended;
 }
 
 /* Such states rule out exact inference, so the inner posterior is a weighted sample. */
@@ -89,7 +90,7 @@ static void release(Posterior *posterior) {
 static void reset(Posterior *posterior, StreamKey key) {
     WithStates *outer = (WithStates *)posterior;
     outer->log.count = 0;
-    outer->test_set = NULL;
+    outer->extended_for = NO_KEY;
     states_start(&outer->states);
     go_to_trial(outer, 0);
     outer->inner->belief->reset(outer->inner, key);
@@ -105,8 +106,7 @@ static Assessment observe(Posterior *posterior, Site site, double y) {
     posterior->unreliable = outer->inner->unreliable;
     states_advance(&outer->states, site.x, y);
     go_to_trial(outer, outer->log.count);
-    if (outer->test_set && !failed(posterior->setup->failure))
-        set_test_set(posterior, outer->test_set);
+    outer->extended_for = NO_KEY;
     return assessment;
 }
 
@@ -132,11 +132,6 @@ static double effective_samples(Posterior *posterior) {
 
 static double information_at(Posterior *posterior, const double *x) {
     return inner_of(posterior)->information->at(inner_of(posterior), extend(posterior, x));
-}
-
-static double at_candidate(Posterior *posterior, size_t candidate, double to_beat) {
-    (void)to_beat;
-    return information_at(posterior, points_row(&posterior->setup->candidates, candidate));
 }
 
 static bool bounds(Posterior *posterior, double *values) {
@@ -174,21 +169,49 @@ static int mean_factor(Posterior *posterior, const Points *sites, double *factor
     return inner_of(posterior)->information->mean_factor(inner_of(posterior), &extended, factor, noise_variances);
 }
 
-static void log_predictive(Posterior *posterior, double *values) {
-    inner_of(posterior)->scoring->log_predictive(inner_of(posterior), values);
+static void log_predictive(Posterior *posterior, const TestSet *test_set, double *values) {
+    inner_of(posterior)->scoring->log_predictive(inner_of(posterior), extend_test_set(posterior, test_set), values);
 }
 
-static void test_set_means(Posterior *posterior, double *means) {
-    inner_of(posterior)->scoring->means(inner_of(posterior), means);
+static void test_set_means(Posterior *posterior, const TestSet *test_set, double *means) {
+    inner_of(posterior)->scoring->means(inner_of(posterior), extend_test_set(posterior, test_set), means);
 }
 
-static double randomized_risk(Posterior *posterior) {
-    return inner_of(posterior)->scoring->randomized_risk(inner_of(posterior));
+static double risk(Posterior *posterior, const TestSet *test_set) {
+    return inner_of(posterior)->scoring->risk(inner_of(posterior), extend_test_set(posterior, test_set));
 }
 
-static double risk(Posterior *posterior) {
-    return inner_of(posterior)->scoring->risk(inner_of(posterior));
+static double randomized_risk(Posterior *posterior, const TestSet *test_set) {
+    return inner_of(posterior)->scoring->randomized_risk(inner_of(posterior), extend_test_set(posterior, test_set));
 }
+
+static const BeliefMethods belief_methods = {
+    .free = release,
+    .reset = reset,
+    .observe = observe,
+    .moments = moments,
+    .ranks = ranks,
+    .quantile = quantile,
+    .parameter_sample = parameter_sample,
+    .effective_samples = effective_samples,
+};
+
+static const InformationMethods information_methods = {
+    .at = information_at,
+    .bounds = bounds,
+    .at_candidate = posterior_information_at_candidate,
+    .forecast = forecast,
+    .predictive_means = predictive_means,
+    .draw = draw,
+    .mean_factor = mean_factor,
+};
+
+static const ScoringMethods scoring_methods = {
+    .log_predictive = log_predictive,
+    .means = test_set_means,
+    .risk = risk,
+    .randomized_risk = randomized_risk,
+};
 
 Posterior *with_states_new(const Setup *setup, const Model *model, double rate, Posterior *sibling,
                            PosteriorMaker *make) {
@@ -197,27 +220,8 @@ Posterior *with_states_new(const Setup *setup, const Model *model, double rate, 
     extended->log = &outer->log;
     outer->log.dimension = extended->candidates.dimension;
     outer->states = states_make(model->process, setup->condition, &outer->arena);
-    Posterior *inner = outer->inner = make(extended, model, rate, sibling ? inner_of(sibling) : NULL);
-    outer->belief = (BeliefMethods){.free = release,
-                                    .reset = reset,
-                                    .observe = observe,
-                                    .moments = moments,
-                                    .ranks = ranks,
-                                    .quantile = quantile,
-                                    .parameter_sample = parameter_sample,
-                                    .effective_samples = effective_samples};
-    outer->information = (InformationMethods){.at = information_at,
-                                              .bounds = bounds,
-                                              .at_candidate = at_candidate,
-                                              .forecast = forecast,
-                                              .predictive_means = predictive_means,
-                                              .draw = draw,
-                                              .mean_factor = inner->information->mean_factor ? mean_factor : NULL};
-    outer->scoring = (ScoringMethods){.set_test_set = set_test_set,
-                                      .log_predictive = log_predictive,
-                                      .means = test_set_means,
-                                      .randomized_risk = randomized_risk,
-                                      .risk = inner->scoring->risk ? risk : NULL};
-    outer->base = (Posterior){&outer->belief, &outer->information, &outer->scoring, setup, model, .rate = rate};
+    outer->keys = sibling ? ((WithStates *)sibling)->keys : ARENA_NEW(&outer->arena, CacheKeys, 1);
+    outer->inner = make(extended, model, rate, sibling ? inner_of(sibling) : NULL);
+    outer->base = (Posterior){&belief_methods, &information_methods, &scoring_methods, setup, model, .rate = rate};
     return &outer->base;
 }

@@ -177,9 +177,9 @@ static double continuous_below(const Distribution *distribution, double x) {
     case DISTRIBUTION_BETA:
         return beta_shares(a, b, x).below;
     case DISTRIBUTION_GAMMA:
-        return gamma_shares(a, x * b).below;
+        return gamma_share(a, x * b, false);
     case DISTRIBUTION_INV_GAMMA:
-        return gamma_shares(a, b / x).above;
+        return gamma_share(a, b / x, true);
     case DISTRIBUTION_EXPONENTIAL:
         return -expm1(-a * x);
     case DISTRIBUTION_STUDENT_T:
@@ -204,9 +204,9 @@ static double continuous_above(const Distribution *distribution, double x) {
     case DISTRIBUTION_BETA:
         return x < 1 ? beta_shares(a, b, x).above : 0;
     case DISTRIBUTION_GAMMA:
-        return gamma_shares(a, x * b).above;
+        return gamma_share(a, x * b, true);
     case DISTRIBUTION_INV_GAMMA:
-        return gamma_shares(a, b / x).below;
+        return gamma_share(a, b / x, false);
     case DISTRIBUTION_EXPONENTIAL:
         return exp(-a * x);
     case DISTRIBUTION_STUDENT_T:

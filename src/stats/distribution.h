@@ -34,6 +34,19 @@ typedef struct Distribution {
     const double *weights;            /* mixture: they sum to 1. Truncated: the three shares of its part */
 } Distribution;
 
+/* Any distribution as a mixture: one that is none is its own only part. */
+static inline size_t distribution_part_count(const Distribution *distribution) {
+    return distribution->kind == DISTRIBUTION_MIXTURE ? distribution->count : 1;
+}
+
+static inline const Distribution *distribution_part(const Distribution *distribution, size_t index) {
+    return distribution->kind == DISTRIBUTION_MIXTURE ? &distribution->parts[index] : distribution;
+}
+
+static inline double distribution_part_weight(const Distribution *distribution, size_t index) {
+    return distribution->kind == DISTRIBUTION_MIXTURE ? distribution->weights[index] : 1;
+}
+
 /* Turns a uniform number in (0, 1) into a draw. For a continuous distribution this is the quantile function, so that
  * draws under different arguments stay paired. A discrete one is indexed in its written order; a mixture picks a part,
  * and passes on what is left of `uniform`. */

@@ -1,5 +1,7 @@
 #include "stats/matrix.h"
 
+#include <gsl/gsl_eigen.h>
+#include <gsl/gsl_linalg.h>
 #include <math.h>
 #include <string.h>
 
@@ -78,4 +80,31 @@ void matrix_column_products(const Kernels *kernels, const Matrix *a, const Matri
 void matrix_row_squares(const Kernels *kernels, const Matrix *a, double *out) {
     for (size_t i = 0; i < a->rows; i++)
         out[i] = dot(kernels, a->columns, matrix_row(a, i), matrix_row(a, i));
+}
+
+static gsl_matrix view_of(const Matrix *a) {
+    return gsl_matrix_view_array(a->values, a->rows, a->columns).matrix;
+}
+
+bool matrix_invert(Matrix *a) {
+    gsl_matrix view = view_of(a);
+    return gsl_linalg_cholesky_decomp1(&view) == GSL_SUCCESS && gsl_linalg_cholesky_invert(&view) == GSL_SUCCESS;
+}
+
+bool matrix_solve(Matrix *a, double *vector) {
+    gsl_matrix view = view_of(a);
+    gsl_vector solution = gsl_vector_view_array(vector, a->rows).vector;
+    return gsl_linalg_cholesky_decomp1(&view) == GSL_SUCCESS &&
+           gsl_linalg_cholesky_svx(&view, &solution) == GSL_SUCCESS;
+}
+
+void matrix_eigen(Matrix *a, double *values, Matrix *vectors) {
+    size_t size = a->rows;
+    *vectors = (Matrix){size, size, vectors->values};
+    gsl_matrix view = view_of(a), columns = view_of(vectors);
+    gsl_vector eigenvalues = gsl_vector_view_array(values, size).vector;
+    double *room = NEW(double, 4 * size);
+    gsl_eigen_symmv(&view, &eigenvalues, &columns,
+                    &(gsl_eigen_symmv_workspace){size, room, room + size, room + 2 * size, room + 3 * size});
+    deallocate(room);
 }

@@ -42,3 +42,11 @@ void matrix_scale_columns(const Kernels *kernels, const Matrix *a, const double 
 void matrix_column_products(const Kernels *kernels, const Matrix *a, const Matrix *b, double *out);
 /* out = the diagonal of a a' */
 void matrix_row_squares(const Kernels *kernels, const Matrix *a, double *out);
+
+/* These three are GSL's, for symmetric matrices. The first two read the lower triangle and overwrite the matrix, and
+ * are false unless it is positive definite. */
+bool matrix_invert(Matrix *a);
+/* Turns `vector` from b into the solution of a x = b, and leaves the lower Cholesky factor in `a`. */
+bool matrix_solve(Matrix *a, double *vector);
+/* Overwrites the matrix, and fills a column of `vectors` for each of the values. */
+void matrix_eigen(Matrix *a, double *values, Matrix *vectors);

@@ -22,8 +22,7 @@ typedef struct {
 
 static TailPoint gamma_tail(const Tail *tail, double t) {
     double x = exp(t);
-    return (TailPoint){tail->upper ? gsl_cdf_gamma_Q(x, tail->a, 1) : gsl_cdf_gamma_P(x, tail->a, 1),
-                       exp(tail->a * t - x - tail->log_normalizer), tail->a - x};
+    return (TailPoint){gamma_share(tail->a, x, tail->upper), exp(tail->a * t - x - tail->log_normalizer), tail->a - x};
 }
 
 static TailPoint beta_tail(const Tail *tail, double t) {
@@ -86,10 +85,11 @@ static Shares large_shape_shares(double u, double v, double t) {
     return (Shares){gsl_cdf_ugaussian_P(z), gsl_cdf_ugaussian_Q(z)};
 }
 
-Shares gamma_shares(double shape, double x) {
-    if (shape >= HUGE_SHAPE && x > 0 && isfinite(x))
-        return large_shape_shares(1 / shape, 0, log1p((x - shape) / shape));
-    return (Shares){gsl_cdf_gamma_P(x, shape, 1), gsl_cdf_gamma_Q(x, shape, 1)};
+double gamma_share(double shape, double x, bool upper) {
+    if (!(shape >= HUGE_SHAPE && x > 0 && isfinite(x)))
+        return upper ? gsl_cdf_gamma_Q(x, shape, 1) : gsl_cdf_gamma_P(x, shape, 1);
+    Shares shares = large_shape_shares(1 / shape, 0, log1p((x - shape) / shape));
+    return upper ? shares.above : shares.below;
 }
 
 /* Then −(b + (a − 1)/2) log(1 − x) is gamma(a), with a relative error of the order of (a/b)². */
@@ -100,11 +100,11 @@ static bool is_nearly_gamma(double a, double b) {
 Shares beta_shares(double a, double b, double x) {
     if (fmin(a, b) >= HUGE_SHAPE)
         return large_shape_shares(1 / a, 1 / b, log(x / (1 - x) * (b / a)));
-    if (is_nearly_gamma(a, b))
-        return gamma_shares(a, -(b + (a - 1) / 2) * log1p(-x));
-    if (is_nearly_gamma(b, a)) {
-        Shares mirrored = gamma_shares(b, -(a + (b - 1) / 2) * log(x));
-        return (Shares){mirrored.above, mirrored.below};
+    bool mirrored = is_nearly_gamma(b, a);
+    if (mirrored || is_nearly_gamma(a, b)) {
+        double shape = mirrored ? b : a;
+        double hazard = mirrored ? -(a + (b - 1) / 2) * log(x) : -(b + (a - 1) / 2) * log1p(-x);
+        return (Shares){gamma_share(shape, hazard, mirrored), gamma_share(shape, hazard, !mirrored)};
     }
     double below = gsl_cdf_beta_P(x, a, b);
     return (Shares){below, below <= 0.5 ? 1 - below : gsl_cdf_beta_P(1 - x, b, a)};

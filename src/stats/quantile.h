@@ -3,12 +3,15 @@
  * away. */
 #pragma once
 
+#include <stdbool.h>
+
 typedef struct {
     double below, above;
 } Shares;
 
-/* Of gamma(shape, 1), and of beta(a, b) for an x between 0 and 1. */
-Shares gamma_shares(double shape, double x);
+/* The probability of gamma(shape, 1) below x, or above it. */
+double gamma_share(double shape, double x, bool upper);
+/* For an x between 0 and 1. */
 Shares beta_shares(double a, double b, double x);
 
 /* The logarithm of a quantile of gamma(shape, 1). */

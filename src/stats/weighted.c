@@ -49,3 +49,24 @@ double weighted_quantile(size_t count, const double *values, const double *weigh
     deallocate(atoms);
     return found;
 }
+
+size_t weighted_pick(size_t count, const double *weights, double mass) {
+    size_t picked = 0;
+    for (size_t i = 0; i < count && mass >= 0; i++) {
+        picked = weights[i] > 0 ? i : picked;
+        mass -= weights[i];
+    }
+    return picked;
+}
+
+size_t count_below(size_t count, const double *sorted, double value) {
+    size_t low = 0, high = count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (sorted[middle] < value)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}

@@ -1,29 +1,23 @@
 #include "study/axis.h"
 
+#include <gsl/gsl_sort_double.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/index.h"
+#include "stats/weighted.h"
 
 static const double TAIL = 0.001;
 
-static size_t part_count(const Distribution *distribution) {
-    return distribution->kind == DISTRIBUTION_MIXTURE ? distribution->count : 1;
-}
-
-static const Distribution *part_at(const Distribution *distribution, size_t index) {
-    return distribution->kind == DISTRIBUTION_MIXTURE ? &distribution->parts[index] : distribution;
-}
-
 bool has_continuous_part(const Distribution *distribution) {
-    for (size_t i = 0; i < part_count(distribution); i++)
-        if (part_at(distribution, i)->kind != DISTRIBUTION_DISCRETE)
+    for (size_t i = 0; i < distribution_part_count(distribution); i++)
+        if (distribution_part(distribution, i)->kind != DISTRIBUTION_DISCRETE)
             return true;
     return false;
 }
 
-static bool is_bounded(const Distribution *distribution) {
+static bool has_finite_ends(const Distribution *distribution) {
     double lower = 0, upper = 0;
     distribution_support(distribution, &lower, &upper);
     return isfinite(lower) && isfinite(upper);
@@ -35,7 +29,7 @@ double axis_at(const Distribution *distribution, double place) {
         if (distribution->kind == DISTRIBUTION_DISCRETE)
             return distribution_transform(distribution, place);
     }
-    return distribution_transform(distribution, is_bounded(distribution) ? place : TAIL + (1 - 2 * TAIL) * place);
+    return distribution_transform(distribution, has_finite_ends(distribution) ? place : TAIL + (1 - 2 * TAIL) * place);
 }
 
 /* By bisection, between the least and the greatest of the parts' own quantiles. */
@@ -88,7 +82,7 @@ typedef struct {
 
 static Quantiles quantiles_of(const Distribution *distribution, size_t count, Arena *arena) {
     Distribution continuous = continuous_part(distribution, arena);
-    return (Quantiles){continuous, count, is_bounded(&continuous) ? 0 : TAIL};
+    return (Quantiles){continuous, count, has_finite_ends(&continuous) ? 0 : TAIL};
 }
 
 static double quantile_at(const Quantiles *quantiles, size_t index) {
@@ -117,8 +111,10 @@ static void find_covered(const Quantiles *quantiles, AxisValues masses, Index *c
 
 size_t written_mass_count(const Distribution *distribution) {
     size_t count = 0;
-    for (size_t i = 0; i < part_count(distribution); i++)
-        count += part_at(distribution, i)->kind == DISTRIBUTION_DISCRETE ? part_at(distribution, i)->count : 0;
+    for (size_t i = 0; i < distribution_part_count(distribution); i++)
+        count += distribution_part(distribution, i)->kind == DISTRIBUTION_DISCRETE
+                     ? distribution_part(distribution, i)->count
+                     : 0;
     return count;
 }
 
@@ -128,8 +124,8 @@ static AxisValues point_masses(const Distribution *distribution, Arena *arena) {
         return (AxisValues){distribution->count, distribution->values};
     double *values = ARENA_NEW(arena, double, written_mass_count(distribution));
     Index seen = {0};
-    for (size_t i = 0; i < part_count(distribution); i++) {
-        const Distribution *part = part_at(distribution, i);
+    for (size_t i = 0; i < distribution_part_count(distribution); i++) {
+        const Distribution *part = distribution_part(distribution, i);
         for (size_t k = 0; part->kind == DISTRIBUTION_DISCRETE && k < part->count; k++) {
             double value = part->values[k] + 0.0; /* which makes −0 into 0 */
             values[index_add(&seen, &value, sizeof value)] = value;
@@ -138,11 +134,6 @@ static AxisValues point_masses(const Distribution *distribution, Arena *arena) {
     AxisValues masses = {seen.count, values};
     index_free(&seen);
     return masses;
-}
-
-static int rising(const void *first, const void *second) {
-    double a = *(const double *)first, b = *(const double *)second;
-    return (a > b) - (a < b);
 }
 
 AxisValues axis_values(const Distribution *distribution, size_t count, Arena *arena) {
@@ -160,7 +151,7 @@ AxisValues axis_values(const Distribution *distribution, size_t count, Arena *ar
             values[used++] = quantile_at(&quantiles, i);
     index_free(&covered);
     if (masses.count > 0)
-        qsort(values, used, sizeof *values, rising);
+        gsl_sort(values, 1, used);
     return (AxisValues){used, values};
 }
 
@@ -181,10 +172,10 @@ size_t axis_count(const Distribution *distribution, size_t count) {
 
 /* Does one of its continuous parts span this range? */
 static bool spans(const Distribution *distribution, double from, double to) {
-    for (size_t i = 0; i < part_count(distribution); i++) {
+    for (size_t i = 0; i < distribution_part_count(distribution); i++) {
         double lower = INFINITY, upper = -INFINITY;
-        if (part_at(distribution, i)->kind != DISTRIBUTION_DISCRETE)
-            distribution_support(part_at(distribution, i), &lower, &upper);
+        if (distribution_part(distribution, i)->kind != DISTRIBUTION_DISCRETE)
+            distribution_support(distribution_part(distribution, i), &lower, &upper);
         if (lower <= from && to <= upper)
             return true;
     }
@@ -192,8 +183,8 @@ static bool spans(const Distribution *distribution, double from, double to) {
 }
 
 bool axis_holds(const Distribution *distribution, double value) {
-    for (size_t i = 0; i < part_count(distribution); i++) {
-        const Distribution *part = part_at(distribution, i);
+    for (size_t i = 0; i < distribution_part_count(distribution); i++) {
+        const Distribution *part = distribution_part(distribution, i);
         for (size_t k = 0; part->kind == DISTRIBUTION_DISCRETE && k < part->count; k++)
             if (part->values[k] == value)
                 return true;
@@ -205,14 +196,16 @@ bool axis_covers(const Distribution *distribution, const Distribution *other) {
     Arena arena = {0};
     AxisValues own = point_masses(distribution, &arena), needed = point_masses(other, &arena);
     double *sorted = arena_copy(&arena, own.values, own.count, sizeof *sorted);
-    qsort(sorted, own.count, sizeof *sorted, rising);
+    gsl_sort(sorted, 1, own.count);
     bool covers = true;
-    for (const double *value = needed.values; covers && value < needed.values + needed.count; value++)
-        covers = bsearch(value, sorted, own.count, sizeof *sorted, rising) || spans(distribution, *value, *value);
-    for (size_t i = 0; covers && i < part_count(other); i++) {
+    for (const double *value = needed.values; covers && value < needed.values + needed.count; value++) {
+        size_t place = count_below(own.count, sorted, *value);
+        covers = (place < own.count && sorted[place] == *value) || spans(distribution, *value, *value);
+    }
+    for (size_t i = 0; covers && i < distribution_part_count(other); i++) {
         double lower = 0, upper = 0;
-        distribution_support(part_at(other, i), &lower, &upper);
-        covers = part_at(other, i)->kind == DISTRIBUTION_DISCRETE || spans(distribution, lower, upper);
+        distribution_support(distribution_part(other, i), &lower, &upper);
+        covers = distribution_part(other, i)->kind == DISTRIBUTION_DISCRETE || spans(distribution, lower, upper);
     }
     arena_free(&arena);
     return covers;

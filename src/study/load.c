@@ -77,13 +77,6 @@ static const char *const *keep_union(Union *all, Arena *arena, size_t *count) {
     return all->names ? arena_adopt(arena, all->names) : ARENA_NEW(arena, const char *, 0);
 }
 
-static bool applies_to_any(const Study *study, Variable variable) {
-    for (size_t i = 0; i < study->condition_count; i++)
-        if (!variables[variable].applies || variables[variable].applies(&study->conditions[i]))
-            return true;
-    return false;
-}
-
 static bool unite_conditions(Loader *loader, Place place) {
     Study *study = loader->study;
     Union inputs = {0}, parameters = {0}, responses = {0};
@@ -97,9 +90,6 @@ static bool unite_conditions(Loader *loader, Place place) {
     study->input_names = keep_union(&inputs, loader->arena, &study->input_count);
     study->response_names = keep_union(&responses, loader->arena, &study->response_count);
     study->parameter_names = keep_union(&parameters, loader->arena, &study->parameter_count);
-    for (Variable v = 0; v < VARIABLE_COUNT; v++)
-        study->recorded[v] &= applies_to_any(study, v);
-    study->recorded[VARIABLE_MISFIT_EVIDENCE] |= study->checks_model;
     return study->input_count <= MAX_INPUTS ||
            fail_at(loader->error, place, "the conditions have %zu inputs between them, which is past the limit of %d",
                    study->input_count, MAX_INPUTS);
@@ -121,7 +111,7 @@ static bool read_study(Loader *loader, SourceFile file, const StudyOptions *opti
         !fields_read(loader, root, assignments, true, &top_level))
         return false;
     loader->inputs = fields_get(top_level, "inputs");
-    return read_sizes(loader, top_level) && record_list_read(loader, fields_get(top_level, "record")) &&
+    return read_sizes(loader, top_level) &&
            spec_list_read(loader, fields_get(top_level, "truths"), true, &loader->truths) &&
            spec_list_read(loader, fields_get(top_level, "models"), false, &loader->models) &&
            designs_read(loader, fields_get(top_level, "designs")) &&
@@ -129,6 +119,7 @@ static bool read_study(Loader *loader, SourceFile file, const StudyOptions *opti
            roles_read(loader, fields_get(top_level, "given"), fields_get(top_level, "hidden")) &&
            read_baseline(loader, fields_get(top_level, "baseline")) && check_defaults(loader, top_level) &&
            crossing_expand(loader, top_level, assignments, root->place) && loader_check_uses(loader) &&
+           record_list_read(loader, fields_get(top_level, "record"), options->earlier_record) &&
            groups_read(loader, fields_get(top_level, "groups")) && unite_conditions(loader, root->place);
 }
 
@@ -146,7 +137,8 @@ static Study *load(const char *path, const SourceFile *given, size_t given_count
                      .stress = options->stress,
                      .pool.arena = arena,
                      .given_files = given,
-                     .given_count = given_count};
+                     .given_count = given_count,
+                     .record_meaning = ARENA_NEW(arena, char, RECORD_MEANING_SIZE)};
     SourceFile file = {.name = arena_format(arena, "%s", path)};
     if (given)
         source_copy(given, arena, &file);

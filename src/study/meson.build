@@ -1,5 +1,6 @@
 sources += files(
   'axis.c',
+  'blind.c',
   'candidates.c',
   'checks.c',
   'condition.c',

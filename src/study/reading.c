@@ -4,18 +4,10 @@
 
 /* With no `roots`, of the whole graph. */
 static void mark_graph_inputs(const Graph *graph, const int *roots, int root_count, int dimension, bool *read) {
-    bool *needed = NEW(bool, (size_t)graph->count);
-    for (int k = 0; k < root_count; k++)
-        needed[roots[k]] = true;
-    for (int i = graph->count; i-- > 0;) {
-        const Node *node = &graph->nodes[i];
-        if (roots && !needed[i])
-            continue;
-        if (node->operation == OP_INPUT && node->index < dimension)
-            read[node->index] = true;
-        for (int k = 0; k < 3 && node->operands[k] >= 0; k++)
-            needed[node->operands[k]] = true;
-    }
+    bool *needed = graph_needed(graph, roots, root_count);
+    for (int i = 0; i < graph->count; i++)
+        if ((!roots || needed[i]) && graph->nodes[i].operation == OP_INPUT && graph->nodes[i].index < dimension)
+            read[graph->nodes[i].index] = true;
     deallocate(needed);
 }
 

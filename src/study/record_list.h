@@ -3,9 +3,8 @@
 
 #include "study/compile/loader.h"
 
-/* What a study with no `record` keeps under --stress: enough for the report, the break-evens and the worst cases. */
-#define STRESS_RECORD "best_risk, estimate, misspecification, risk, true_mean"
-#define STRESS_RECORD_WITH_FOCUS "best_risk, estimate, misspecification, posterior_rank, risk, true_mean"
+/* Room for the meaning of any list. */
+enum { RECORD_MEANING_SIZE = 32 * VARIABLE_COUNT };
 
-/* `list` may be NULL. */
-bool record_list_read(Loader *loader, const Item *list);
+/* Once the study has its conditions. `list` may be NULL, and `earlier` is as in StudyOptions. */
+bool record_list_read(Loader *loader, const Item *list, const char *earlier);

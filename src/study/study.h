@@ -277,10 +277,8 @@ typedef struct {
     size_t steps;
     bool steps_are_written;        /* and so end a live protocol too */
     bool recorded[VARIABLE_COUNT]; /* false for a variable that no condition has */
-    bool record_is_written;
-    bool checks_model;     /* `record` names misfit_evidence */
-    const char *baseline;  /* the design that the others are judged against */
-    const char *groups[2]; /* the truths that a group study compares, or NULL */
+    const char *baseline;          /* the design that the others are judged against */
+    const char *groups[2];         /* the truths that a group study compares, or NULL */
     size_t decision_count;
     const char *const *decision_names;
 
@@ -305,4 +303,5 @@ typedef struct {
     size_t assignment_count;
     const char *const *assignments; /* KEY=VALUE, as for --set; seed and experiments too */
     bool truth_optional, stress;
+    const char *earlier_record; /* the meaning of `record` in the results that the study goes on from, or NULL */
 } StudyOptions;

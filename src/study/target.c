@@ -6,6 +6,8 @@
 #include <string.h>
 
 #include "stats/gauss.h"
+#include "stats/weighted.h"
+#include "study/axis.h"
 
 Target target_make(const InputSpace *space, Arena *arena) {
     Target target = {.space = space};
@@ -20,17 +22,9 @@ Target target_make(const InputSpace *space, Arena *arena) {
 
 static size_t copy_row(const Target *target, double uniform, double *x) {
     const Points *rows = &target->space->rows;
-    size_t low = 0, high = rows->count - 1;
-    double mass = uniform * target->cumulative[high];
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (target->cumulative[middle] < mass)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    memcpy(x, points_row(rows, low), (size_t)rows->dimension * sizeof *x);
-    return low;
+    size_t last = rows->count - 1, row = count_below(last, target->cumulative, uniform * target->cumulative[last]);
+    memcpy(x, points_row(rows, row), (size_t)rows->dimension * sizeof *x);
+    return row;
 }
 
 size_t target_draw(const Target *target, Stream *stream, double *x) {
@@ -101,28 +95,28 @@ Rule rule_product(const Rule *factors, int dimension, Arena *arena) {
     return (Rule){{count, dimension, values}, weights};
 }
 
+void rule_moments(const Rule *rule, int input, double *mean, double *variance) {
+    /* Measured from the first value, an input that never varies has a variance of exactly 0. */
+    double origin = rule->points.values[input], offset = 0;
+    for (size_t s = 0; s < rule->points.count; s++)
+        offset += rule->weights[s] * (points_row(&rule->points, s)[input] - origin);
+    *mean = origin + offset;
+    *variance = 0;
+    for (size_t s = 0; s < rule->points.count; s++)
+        *variance += rule->weights[s] * pow(points_row(&rule->points, s)[input] - origin - offset, 2);
+}
+
 Rule marginal_atoms(const Distribution *marginal, Arena *arena) {
-    if (marginal->kind == DISTRIBUTION_DISCRETE)
-        return equal_rule((Points){marginal->count, 1, marginal->values}, arena);
-    size_t count = 0;
-    for (size_t p = 0; marginal->kind == DISTRIBUTION_MIXTURE && p < marginal->count; p++)
-        count += marginal->parts[p].kind == DISTRIBUTION_DISCRETE ? marginal->parts[p].count : 0;
+    size_t count = written_mass_count(marginal);
     double *values = ARENA_NEW(arena, double, count), *weights = ARENA_NEW(arena, double, count);
     for (size_t p = 0, k = 0; k < count; p++) {
-        const Distribution *part = &marginal->parts[p];
+        const Distribution *part = distribution_part(marginal, p);
         for (size_t v = 0; part->kind == DISTRIBUTION_DISCRETE && v < part->count; v++, k++) {
             values[k] = part->values[v];
-            weights[k] = marginal->weights[p] / (double)part->count;
+            weights[k] = distribution_part_weight(marginal, p) / (double)part->count;
         }
     }
     return (Rule){{count, 1, values}, weights};
-}
-
-bool marginal_is_discrete(const Distribution *marginal) {
-    for (size_t p = 0; marginal->kind == DISTRIBUTION_MIXTURE && p < marginal->count; p++)
-        if (marginal->parts[p].kind != DISTRIBUTION_DISCRETE)
-            return false;
-    return marginal->kind == DISTRIBUTION_DISCRETE || marginal->kind == DISTRIBUTION_MIXTURE;
 }
 
 Rule target_rule(const Target *target, size_t limit, Arena *arena) {
@@ -132,7 +126,7 @@ Rule target_rule(const Target *target, size_t limit, Arena *arena) {
     Rule factors[MAX_INPUTS];
     double count = 1;
     for (int i = 0; i < space->dimension; i++) {
-        if (!space->marginals || !marginal_is_discrete(&space->marginals[i]))
+        if (!space->marginals || has_continuous_part(&space->marginals[i]))
             return equal_rule(target_spread(target, limit, arena), arena);
         factors[i] = marginal_atoms(&space->marginals[i], arena);
         count *= (double)factors[i].points.count;

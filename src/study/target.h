@@ -9,6 +9,8 @@ typedef struct {
     const double *weights; /* they sum to 1 */
 } Rule;
 
+void rule_moments(const Rule *rule, int input, double *mean, double *variance);
+
 typedef struct {
     const InputSpace *space;
     double *cumulative; /* of a table's weights */
@@ -31,6 +33,5 @@ Rule target_average_rule(const InputSpace *space, Arena *arena);
 
 /* The point masses of one input. Their weights sum to 1 only if it is discrete. */
 Rule marginal_atoms(const Distribution *marginal, Arena *arena);
-bool marginal_is_discrete(const Distribution *marginal);
 /* Crosses a rule for each input, the last varying fastest. */
 Rule rule_product(const Rule *factors, int dimension, Arena *arena);

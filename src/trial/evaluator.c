@@ -29,16 +29,12 @@ bool failure_raise(Failure *failure, Status status, Place place, const char *for
 /* A line such as best(...) has nodes for every candidate, and the response seldom needs them. */
 Evaluator evaluator_make(const Process *process, const InputSpace *inputs, bool is_truth, Arena *arena) {
     const Graph *graph = &process->graph;
+    bool *is_needed = graph_needed(graph, process->arguments, process->argument_count);
     int *needed = ARENA_NEW(arena, int, (size_t)graph->count), count = 0;
-    for (int a = 0; a < process->argument_count; a++)
-        needed[process->arguments[a]] = true;
-    for (int node = graph->count - 1; node >= 0; node--)
-        for (int k = 0; needed[node] && graph->nodes[node].operation > OP_PARAMETER && k < 3; k++)
-            if (graph->nodes[node].operands[k] >= 0)
-                needed[graph->nodes[node].operands[k]] = true;
     for (int node = 0; node < graph->count; node++)
-        if (needed[node])
+        if (is_needed[node])
             needed[count++] = node;
+    deallocate(is_needed);
     return (Evaluator){process, inputs, is_truth, ARENA_NEW(arena, double, (size_t)graph->count), {0}, needed, count};
 }
 
@@ -52,6 +48,23 @@ Response evaluator_response(Evaluator *evaluator, const double *x, const double 
     for (int a = 0; a < process->argument_count; a++)
         evaluator->arguments[a] = evaluator->values[process->arguments[a]];
     return (Response){process->family, process->argument_count, evaluator->arguments};
+}
+
+Response evaluator_response_of_inputs(Evaluator *evaluator, const double *x) {
+    double inputs[MAX_INPUTS], parameters[MAX_PARAMETERS];
+    for (int i = 0; i < MAX_INPUTS; i++)
+        inputs[i] = i < evaluator->inputs->dimension ? x[i] : NAN;
+    for (int p = 0; p < MAX_PARAMETERS; p++)
+        parameters[p] = NAN;
+    return evaluator_response(evaluator, inputs, parameters);
+}
+
+void quantities_evaluate(const Process *process, const double *parameters, double *nodes, double *quantities) {
+    /* A quantity reads no input and no state, but the graph that it is part of does. */
+    double inputs[MAX_INPUTS] = {0};
+    graph_evaluate(&process->graph, inputs, parameters, nodes);
+    for (int q = 0; q < process->quantity_count; q++)
+        quantities[q] = nodes[process->quantity_nodes[q]];
 }
 
 /* Follows a NaN down to the operation that made it. The branch that an `if` did not take is no suspect. */
@@ -72,14 +85,8 @@ static int origin_of_nan(const Evaluator *evaluator, int node) {
 static bool contains(const Graph *graph, int root, int node) {
     if (root < node)
         return false;
-    bool *reached = NEW(bool, (size_t)root + 1);
-    reached[root] = true;
-    for (int at = root; at > node; at--)
-        for (int k = 0; reached[at] && graph->nodes[at].operation > OP_PARAMETER && k < 3; k++)
-            if (graph->nodes[at].operands[k] >= 0)
-                reached[graph->nodes[at].operands[k]] = true;
-    bool found = reached[node];
-    deallocate(reached);
+    bool *needed = graph_needed(&(Graph){graph->nodes, root + 1}, &root, 1), found = needed[node];
+    deallocate(needed);
     return found;
 }
 

@@ -48,3 +48,9 @@ Response evaluator_response(Evaluator *evaluator, const double *x, const double 
 /* The same, but if it is invalid, raises a failure that names the definition and the values, and returns false. */
 bool evaluator_checked_response(Evaluator *evaluator, const double *x, const double *parameters, Response *response,
                                 Failure *failure);
+
+/* What the inputs alone say of the response: an argument that depends on a parameter or a state is NaN. */
+Response evaluator_response_of_inputs(Evaluator *evaluator, const double *x);
+
+/* The parameters and the named formulas of parameters. `nodes` has room for the process's graph. */
+void quantities_evaluate(const Process *process, const double *parameters, double *nodes, double *quantities);

@@ -3,13 +3,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "study/target.h"
+#include "study/axis.h"
 
 InputSums input_sums_make(const Condition *condition, size_t width) {
     const InputSpace *target = condition->target;
     InputSums sums = {.dimension = target->dimension, .width = width};
     for (int i = 0; i < target->dimension; i++) {
-        bool continuous = target->marginals && !marginal_is_discrete(&target->marginals[i]);
+        bool continuous = target->marginals && has_continuous_part(&target->marginals[i]);
         sums.compared[i] = condition->roles[i] != INPUT_HIDDEN && !input_is_response(condition->roles[i]) &&
                            !(condition->roles[i] == INPUT_GIVEN && continuous);
     }

@@ -1,10 +1,12 @@
 /* The truth of one experiment, laid out on a quadrature rule for the target. Every risk is a sum over a test set. */
 #pragma once
 
+#include "base/cache.h"
 #include "family/family.h"
 #include "study/study.h"
 
 typedef struct {
+    CacheKey key; /* a new one whenever anything else changes */
     Points sites;
     const double *site_weights; /* they sum to 1 */
     bool sites_last;            /* true if every experiment of the condition has these same sites */

@@ -6,7 +6,7 @@
 
 #include "check/forecaster.h"
 #include "check/shapes.h"
-#include "experiment/blind.h"
+#include "study/blind.h"
 #include "study/reading.h"
 
 enum { CURVE_POINTS = 101, CURVE_DRAWS = 400, TRIAL_DRAWS = 64 };

@@ -62,7 +62,7 @@ static Direction direction_of(const Setup *setup, int input, Arena *arena) {
                            ceil(FIRST_STEP * (double)(axis.count - 1))};
     }
     const Distribution *marginals = condition->target->marginals;
-    if (!marginals || marginal_is_discrete(&marginals[input]))
+    if (!marginals || !has_continuous_part(&marginals[input]))
         return (Direction){0};
     AxisValues axis =
         distinct_values(candidates->values + input, (size_t)candidates->dimension, candidates->count, arena);

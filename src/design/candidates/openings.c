@@ -19,10 +19,10 @@ struct Openings {
     size_t count, capacity, allowance;
 };
 
-Openings *openings_new(const Condition *condition, const Design *design, Arena *arena) {
+Openings *openings_new(const Setup *setup, const Design *design, Arena *arena) {
+    const Condition *condition = setup->condition;
     const Model *model = condition->model;
-    bool left_to_chance = protocol_clause(condition->protocol, CLAUSE_ALLOWED) || condition->holdout > 0 ||
-                          condition_has_role(condition, INPUT_GIVEN);
+    bool left_to_chance = setup_bars_candidates(setup) || condition_has_role(condition, INPUT_GIVEN);
     if (!design->draws_nothing || left_to_chance || condition_searches(condition) ||
         condition->inference != INFERENCE_GRID || model_process_count(model) == 0)
         return NULL;

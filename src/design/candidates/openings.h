@@ -9,7 +9,7 @@
 typedef struct Openings Openings;
 
 /* NULL if this condition's choices depend on more. The other functions take NULL too, and then remember nothing. */
-Openings *openings_new(const Condition *condition, const Design *design, Arena *arena);
+Openings *openings_new(const Setup *setup, const Design *design, Arena *arena);
 void openings_restart(Openings *openings);
 void openings_follow(Openings *openings, size_t candidate, double y);
 

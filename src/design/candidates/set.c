@@ -32,7 +32,7 @@ static double range_of(const double *values, size_t stride, size_t count) {
 
 static void make_room_for_given(CandidateSet *set, Arena *arena) {
     const Points *candidates = &set->candidates;
-    bool filled_in = false, matched = set->condition->holdout > 0;
+    bool filled_in = false, matched = set->held_out != NULL;
     for (int i = 0; i < candidates->dimension; i++) {
         filled_in = filled_in || input_is_filled_in(set->condition, i);
         matched = matched || (set->condition->roles[i] == INPUT_GIVEN && identifies(set, i));
@@ -52,6 +52,7 @@ CandidateSet candidate_set_make(const Setup *setup, Arena *arena) {
                         .candidates = candidates,
                         .present = candidates,
                         .target_weights = are_target_rows ? condition->target->row_weights : NULL,
+                        .held_out = setup->held_out,
                         .spent = condition->repeats ? NULL : ARENA_NEW(arena, bool, candidates.count)};
     bool reported[MAX_INPUTS], read[MAX_INPUTS], same = true;
     for (int i = 0; i < candidates.dimension; i++) {

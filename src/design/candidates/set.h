@@ -23,7 +23,6 @@ typedef struct {
 } CandidateSet;
 
 CandidateSet candidate_set_make(const Setup *setup, Arena *arena);
-/* Call it after setting `held_out`. */
 void candidate_set_reset(CandidateSet *set);
 /* Reads the given inputs of x. False if the candidates are the rows that match them, and the table has no such row. */
 bool candidate_set_give(CandidateSet *set, const double *x);

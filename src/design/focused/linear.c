@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "posterior/conjugate/exact.h"
+
 /* With F F' the posterior covariance, the parameters are their means + F z, for standard normal z. The
  * posterior's mean_factor gives the slopes of the mean of y in this same z. */
 struct Linear {
@@ -27,8 +29,8 @@ Linear *linear_new(const Setup *setup, Arena *arena) {
 }
 
 void linear_update(Linear *linear, Posterior *posterior) {
-    double means[MAX_PARAMETERS], length = 0;
-    posterior->belief->normal(posterior, means, linear->factor);
+    double length = 0;
+    exact_covariance_factor(posterior, linear->factor);
     for (int j = 0; j < linear->size; j++) {
         linear->direction[j] = 0;
         for (int p = 0; p < linear->size; p++)

@@ -11,6 +11,7 @@
 #include <string.h>
 
 #include "design/quadrature/outcomes.h"
+#include "stats/weighted.h"
 
 enum {
     MOST_OPTIONS = 128, /* beside those that the schedule began with */
@@ -229,15 +230,6 @@ static double information(const MonteCarlo *mc, const Channel *channel, const Ke
     return sharing_in_groups > 0.999 ? 0 : entropy_of(mc, cells, whole) - given_group - by_chance;
 }
 
-static size_t pick(size_t count, const double *chances, double uniform) {
-    size_t picked = 0;
-    for (size_t k = 0; k < count && uniform > 0; k++) {
-        picked = chances[k] > 0 ? k : picked;
-        uniform -= chances[k];
-    }
-    return picked;
-}
-
 /* Each further trial of a cohort adds to the posterior after a simulated answer to the one before. */
 static void find_gains(MonteCarlo *mc, const Channel *channel, size_t trials, Stream stream, double *gains) {
     double *weights = mc->scratch;
@@ -247,9 +239,10 @@ static void find_gains(MonteCarlo *mc, const Channel *channel, size_t trials, St
         if (trials == 1)
             continue;
         memcpy(weights, kept->weights, kept->count * sizeof *weights);
-        size_t truth = kept->draws[pick(kept->count, weights, stream_uniform(&stream))];
+        size_t truth = kept->draws[weighted_pick(kept->count, weights, stream_uniform(&stream))];
         for (size_t trial = 1; trial < trials; trial++) {
-            size_t cell = pick(channel->cells, channel->chances + truth * channel->cells, stream_uniform(&stream));
+            size_t cell =
+                weighted_pick(channel->cells, channel->chances + truth * channel->cells, stream_uniform(&stream));
             double total = DBL_MIN;
             for (size_t k = 0; k < kept->count; k++)
                 total += weights[k] *= channel->chances[kept->draws[k] * channel->cells + cell];

@@ -101,8 +101,8 @@ static void make(Plan *plan, Posterior *posterior, const bool *absent) {
     if (schedule->length > 0) {
         const Graph *graph = &condition->model->process->graph;
         const int *quantities = condition->model->process->quantity_nodes;
-        bool is_linear =
-            posterior->belief->normal && (condition->focus < 0 || graph_is_affine(graph, quantities[condition->focus]));
+        bool is_linear = condition->inference == INFERENCE_EXACT &&
+                         (condition->focus < 0 || graph_is_affine(graph, quantities[condition->focus]));
         Criterion *laplace = laplace_new(problem, is_linear ? 1 : plan->sizes->laplace_draws, &arena);
         exchange_improve(problem, rules, laplace, (Effort){WARM_PASSES, MOST_PASSES * schedule->length}, schedule);
         Criterion *simulated = is_linear ? NULL : monte_carlo_new(problem, schedule, plan->sizes->experiments, &arena);
@@ -126,7 +126,7 @@ static void *create(const Setup *setup, Arena *arena) {
     state->prior_draws = draws_from_posterior(belief.in_force, ONCE.draws, &stream, arena);
     state->options = problem_options(setup, state->prior_draws.values, arena);
     /* With a holdout the candidates differ between experiments, and so do the plans. */
-    bool is_shared = setup->condition->holdout == 0;
+    bool is_shared = !setup->held_out;
     pose(state, &state->first, belief.in_force, key, is_shared ? &ONCE : &EACH_TIME);
     if (is_shared)
         make(&state->first, belief.in_force, NULL);
@@ -175,7 +175,7 @@ static bool is_open(const Planned *state, const Knowledge *knowledge, size_t opt
     const double *x = points_row(&state->options, option);
     size_t candidate = candidate_set_find_exact(knowledge->set, x);
     if (candidate != NO_CANDIDATE)
-        return !knowledge->spent || !knowledge->spent[candidate];
+        return !is_spent(knowledge, candidate);
     if (!knowledge->interpreter)
         return true;
     interpreter_visit(knowledge->interpreter, (Site){x, NO_CANDIDATE});

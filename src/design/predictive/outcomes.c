@@ -32,7 +32,7 @@ static void locate(Response response, bool of_log, double *centre, double *varia
     }
     double information = 0, scale = family->scale(response);
     family->location(response, centre, &information);
-    *variance = scale * scale * (1 + 3 * (family->heaviness ? family->heaviness(response) : 0));
+    *variance = scale * scale * (1 + 3 * response_heaviness(response));
 }
 
 /* The middles of equal cells, which cover as much of `wanted` as is not censored. */

@@ -139,7 +139,7 @@ static void hold_final(Predictive *predictive, const Knowledge *knowledge) {
     size_t count = smaller(FINALISTS, shortlist_unspent(shortlist, knowledge));
     double values[FINALISTS * MAX_INPUTS], scores[FINALISTS];
     for (size_t i = 0; i < shortlist->points.count; i++)
-        if (knowledge->spent && knowledge->spent[shortlist->candidates[i]])
+        if (is_spent(knowledge, shortlist->candidates[i]))
             predictive->scores[i] = -INFINITY;
     gsl_sort_largest_index(places, count, predictive->scores, 1, shortlist->points.count);
     for (size_t f = 0; f < count; f++)

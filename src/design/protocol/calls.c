@@ -8,6 +8,7 @@
 #include "design/protocol/interpreter.h"
 #include "design/protocol/isotonic.h"
 #include "design/protocol/machine.h"
+#include "stats/weighted.h"
 
 static double first_where(Interpreter *interpreter, const Call *call) {
     NodeValues holds = interpreter_values(interpreter, call->second);
@@ -43,31 +44,19 @@ static double average(Interpreter *interpreter, const Call *call) {
     return sum;
 }
 
-static size_t count_below(const double *sorted, size_t count, double value) {
-    size_t low = 0, high = count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (sorted[middle] < value)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 /* Among the candidates that are still to be had, so that the best few never run out. Ties share the first place. */
 static void fill_ranks(Interpreter *interpreter, Frame *frame, const Call *call, double *ranks) {
     const CandidateSet *set = interpreter->set;
-    NodeValues rivals = interpreter_values(interpreter, call->value),
+    NodeValues others = interpreter_values(interpreter, call->value),
                own = interpreter_evaluate(interpreter, frame, call->value);
     double *sorted = NEW(double, set->candidates.count);
     size_t count = 0;
     for (size_t c = 0; c < set->candidates.count; c++)
-        if (candidate_is_available(set, c) && !isnan(node_value(rivals, c)))
-            sorted[count++] = node_value(rivals, c);
+        if (candidate_is_available(set, c) && !isnan(node_value(others, c)))
+            sorted[count++] = node_value(others, c);
     gsl_sort(sorted, 1, count);
     for (size_t s = 0; s < frame->sites.count; s++)
-        ranks[s] = isnan(node_value(own, s)) ? NAN : 1 + (double)count_below(sorted, count, node_value(own, s));
+        ranks[s] = isnan(node_value(own, s)) ? NAN : 1 + (double)count_below(count, sorted, node_value(own, s));
     deallocate(sorted);
 }
 

@@ -80,9 +80,9 @@ Chooser *chooser_new(const Setup *setup, const CandidateSet *set, Interpreter *i
                          .candidates = candidates,
                          .design = design_of(condition)};
     chooser->feasible = feasible_inputs_make(condition, arena);
-    if (condition->holdout == 0)
+    if (!setup->held_out)
         start_design(chooser);
-    chooser->openings = openings_new(condition, chooser->design, arena);
+    chooser->openings = openings_new(setup, chooser->design, arena);
     if (condition_searches(condition) && can_be_searched(condition, chooser->design)) {
         chooser->starts = count_starts(condition);
         chooser->compass = compass_new(setup, chooser->starts + RECENT_STARTS, arena);
@@ -125,7 +125,7 @@ void chooser_reset(Chooser *chooser, StreamKey key, Posterior *posterior) {
     if (chooser->set->alike.any_shared)
         stream_open(&chooser->tie_stream, key, "ties", NULL);
     /* A design may have prepared for the target, which a holdout changes. */
-    if (chooser->setup->condition->holdout > 0) {
+    if (chooser->setup->held_out) {
         end_design(chooser);
         start_design(chooser);
     }
@@ -234,15 +234,6 @@ static void draw_ignored_inputs(Chooser *chooser, const Track *track, size_t coh
     copy_inputs(chooser, INPUT_IGNORED, drawn);
 }
 
-/* A built-in design prepared for candidates with other given values, so its score is asked at the present ones. */
-static size_t choose_for_given(Chooser *chooser, const Knowledge *knowledge) {
-    const Points *present = &chooser->set->present;
-    for (size_t c = 0; c < present->count && !failed(chooser->setup->failure); c++)
-        if (!chooser->barred || !chooser->barred[c])
-            chooser->scores[c] = chooser->design->score(chooser->state, knowledge, points_row(present, c));
-    return first_best(knowledge, chooser->scores);
-}
-
 typedef struct {
     Chooser *chooser;
     const Knowledge *knowledge;
@@ -326,6 +317,7 @@ static Site begin_cohort(Chooser *chooser, const Knowledge *knowledge) {
         return draw_at_random(chooser);
     if (design->choose_input)
         return at_chosen_input(chooser, knowledge);
+    /* A built-in design prepared for candidates with other given values, so its score is asked at the present ones. */
     bool rescored = chooser->scores && design->traits.method == PICKS_BY_MODEL && setup->candidates.count > 1;
     size_t candidate = 0;
     if (design->prepare && (rescored || chooser->starts > 0))
@@ -337,7 +329,7 @@ static Site begin_cohort(Chooser *chooser, const Knowledge *knowledge) {
     if (chooser->starts > 0)
         return search_from(chooser, knowledge, design->prepare || rescored ? NO_CANDIDATE : candidate);
     if (rescored)
-        candidate = choose_for_given(chooser, knowledge);
+        candidate = best_by_score(design->score, chooser->state, knowledge, &chooser->set->present, chooser->scores);
     candidate = draw_among(chooser, &chooser->set->alike, candidate);
     return chooser->compass && !failed(setup->failure) ? search_from(chooser, knowledge, candidate)
                                                        : at_candidate(chooser, candidate);

@@ -208,12 +208,7 @@ static void find_draw(Integrator *integrator, Vector *vector) {
     Stream stream;
     stream_open(&stream, integrator->key, "protocol draw", NULL);
     stream_seek(&stream, integrator->step);
-    double mass = stream_uniform(&stream);
-    size_t item = 0;
-    for (size_t i = 0; i < integrator->count && mass >= 0; i++) {
-        item = integrator->weights[i] > 0 ? i : item;
-        mass -= integrator->weights[i];
-    }
+    size_t item = weighted_pick(integrator->count, integrator->weights, stream_uniform(&stream));
     for (vector->process = 0; item >= integrator->samples[vector->process].count; vector->process++)
         item -= integrator->samples[vector->process].count;
     const ParameterSample *sample = &integrator->samples[vector->process];

@@ -66,7 +66,7 @@ void interpreter_reset(Interpreter *interpreter, StreamKey key, Moment moment) {
     const Protocol *protocol = interpreter->protocol;
     interpreter->key = key;
     input_sums_clear(&interpreter->sums);
-    if (interpreter->setup->condition->holdout > 0) {
+    if (interpreter->setup->held_out) {
         arena_free(&interpreter->target_arena);
         interpreter->target_rule = (Rule){0};
     }

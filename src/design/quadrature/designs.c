@@ -41,12 +41,8 @@ static void prepare(void *state, const Knowledge *knowledge) {
 
 static size_t choose(void *context, const Knowledge *knowledge) {
     Ranking *state = context;
-    const Setup *setup = knowledge->setup;
     prepare(state, knowledge);
-    for (size_t c = 0; c < setup->candidates.count && !failed(setup->failure); c++)
-        if (!(knowledge->spent && knowledge->spent[c]))
-            state->scores[c] = score(state, knowledge, points_row(&setup->candidates, c));
-    return first_best(knowledge, state->scores);
+    return best_by_score(score, state, knowledge, &knowledge->setup->candidates, state->scores);
 }
 
 #define METHODS .free = free_state, .choose = choose, .score = score, .prepare = prepare, .draws_nothing = true

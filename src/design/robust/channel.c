@@ -1,6 +1,5 @@
 #include "design/robust/channel.h"
 
-#include <gsl/gsl_linalg.h>
 #include <math.h>
 #include <string.h>
 
@@ -38,9 +37,7 @@ static bool invert_metric(const Matrix *metric, double *inverse) {
     memcpy(inverse, metric->values, rank * rank * sizeof(double));
     for (size_t i = 0; i < rank; i++)
         inverse[i * rank + i] = inverse[i * rank + i] * (1 + 1e-9) + 1e-100;
-    gsl_matrix_view view = gsl_matrix_view_array(inverse, rank, rank);
-    return gsl_linalg_cholesky_decomp1(&view.matrix) == GSL_SUCCESS &&
-           gsl_linalg_cholesky_invert(&view.matrix) == GSL_SUCCESS;
+    return matrix_invert(&(Matrix){rank, rank, inverse});
 }
 
 /* Sets the bias's metric and rank from its features at the nodes, which lie in the workspace. */

@@ -44,7 +44,7 @@ size_t exploration_choose(Exploration *exploration, const Knowledge *knowledge) 
     size_t nearest = NO_CANDIDATE;
     for (size_t c = 0; c < located->count && least > 0; c++) {
         double distance = distance_to_draw(exploration, points_row(located, c));
-        if (distance < least && !(knowledge->spent && knowledge->spent[c])) {
+        if (distance < least && !is_spent(knowledge, c)) {
             least = distance;
             nearest = c;
         }

@@ -136,7 +136,7 @@ static double read_continuous(const Predictor *predictor, Response response, dou
     *scale = family->scale(response);
     if (family->location_scale && family->positive == predictor->of_log) {
         family->location(response, location, &information);
-        return family->heaviness ? family->heaviness(response) : 0;
+        return response_heaviness(response);
     }
     family->moments(response, location, &variance);
     double typical = family->positive ? *scale * *location : *scale;

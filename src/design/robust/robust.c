@@ -119,8 +119,8 @@ static void *create(const Setup *setup, Arena *arena) {
     robust->scores = ARENA_NEW(arena, double, robust->shortlist.limit);
 
     const Condition *condition = setup->condition;
-    bool barred = protocol_clause(condition->protocol, CLAUSE_ALLOWED) || condition->holdout > 0;
-    robust->on_demand = condition_has_role(condition, INPUT_GIVEN) || (barred && !robust->shortlist.whole);
+    robust->on_demand =
+        condition_has_role(condition, INPUT_GIVEN) || (setup_bars_candidates(setup) && !robust->shortlist.whole);
     if (!condition->repeats)
         robust->used = ARENA_NEW(arena, bool, setup->candidates.count);
     return robust;

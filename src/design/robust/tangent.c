@@ -1,6 +1,5 @@
 #include "design/robust/tangent.h"
 
-#include <gsl/gsl_eigen.h>
 #include <math.h>
 #include <string.h>
 
@@ -90,7 +89,7 @@ Coefficients coefficients_make(Arena *arena) {
     return (Coefficients){matrix_make(arena, MAX_RANK, MAX_RANK), matrix_make(arena, MAX_RANK, MAX_RANK)};
 }
 
-double coefficients_observe(Coefficients *coefficients, const double *features) {
+void coefficients_observe(Coefficients *coefficients, const double *features) {
     const Matrix *covariance = &coefficients->covariance;
     double gains[MAX_RANK], leverage = 0;
     for (size_t i = 0; i < covariance->rows; i++) {
@@ -102,7 +101,6 @@ double coefficients_observe(Coefficients *coefficients, const double *features) 
     for (size_t i = 0; i < covariance->rows; i++)
         for (size_t j = 0; j < covariance->rows; j++)
             matrix_row(covariance, i)[j] -= gains[i] * gains[j] / (1 + leverage);
-    return log(1 + leverage) / 2;
 }
 
 void coefficients_start(Coefficients *coefficients, const Matrix *gram, double least) {
@@ -112,12 +110,7 @@ void coefficients_start(Coefficients *coefficients, const Matrix *gram, double l
         memcpy(precision + i * rank, matrix_row(gram, i), rank * sizeof(double));
     if (!matrix_finite(&(Matrix){rank, rank, precision}))
         memset(precision, 0, sizeof precision);
-    gsl_matrix_view matrix = gsl_matrix_view_array(precision, rank, rank);
-    gsl_matrix_view eigenvectors = gsl_matrix_view_array(vectors, rank, rank);
-    gsl_vector_view eigenvalues = gsl_vector_view_array(values, rank);
-    double diagonal[MAX_RANK], subdiagonal[MAX_RANK], cosines[MAX_RANK], sines[MAX_RANK];
-    gsl_eigen_symmv_workspace workspace = {rank, diagonal, subdiagonal, cosines, sines};
-    gsl_eigen_symmv(&matrix.matrix, &eigenvalues.vector, &eigenvectors.matrix, &workspace);
+    matrix_eigen(&(Matrix){rank, rank, precision}, values, &(Matrix){.values = vectors});
     matrix_zero(&coefficients->covariance, rank, rank);
     for (size_t k = 0; k < rank; k++)
         for (size_t i = 0; i < rank; i++)

@@ -26,8 +26,8 @@ typedef struct {
 
 Coefficients coefficients_make(Arena *arena);
 
-/* Brings in an observation with these features, and returns its information. */
-double coefficients_observe(Coefficients *coefficients, const double *features);
+/* Brings in an observation with these features. */
+void coefficients_observe(Coefficients *coefficients, const double *features);
 
 /* Makes the precision at least the leading block of `gram`, and at least `least`, in every direction. */
 void coefficients_start(Coefficients *coefficients, const Matrix *gram, double least);

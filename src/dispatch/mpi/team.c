@@ -102,6 +102,8 @@ void team_brief(Team *team, const Study *study, const StudyOptions *options) {
         send_text(study->files[i].text, study->files[i].size);
     }
     broadcast_number(options->stress);
+    const char *earlier = options->earlier_record ? options->earlier_record : "";
+    send_text(earlier, strlen(earlier));
     broadcast_number(options->assignment_count);
     for (size_t i = 0; i < options->assignment_count; i++)
         send_text(options->assignments[i], strlen(options->assignments[i]));
@@ -120,13 +122,17 @@ Study *team_receive_study(Team *team) {
         files[i].text = receive_text(&arena, &files[i].size);
     }
     bool stress = broadcast_number(0);
+    const char *earlier = receive_text(&arena, &ignored);
     size_t count = broadcast_number(0);
     const char **assignments = ARENA_NEW(&arena, const char *, count);
     for (size_t i = 0; i < count; i++)
         assignments[i] = receive_text(&arena, &ignored);
 
     Error error = {0};
-    StudyOptions options = {.assignment_count = count, .assignments = assignments, .stress = stress};
+    StudyOptions options = {.assignment_count = count,
+                            .assignments = assignments,
+                            .stress = stress,
+                            .earlier_record = *earlier ? earlier : NULL};
     Study *study = study_from_files(files, file_count, &options, &error);
     arena_free(&arena);
     if (!study) {

@@ -5,6 +5,7 @@
 
 #include "formula/builder.h"
 #include "formula/chance.h"
+#include "formula/rewrite.h"
 
 /* Stands for a derivative that is 0 everywhere, and for an operand that is not there. */
 enum { NOTHING = -1 };
@@ -171,7 +172,7 @@ Derivatives derivatives_make(const Process *process, Arena *arena) {
     };
     Builder builder = {0};
     int *copies = NEW(int, process->graph.count), *slopes = NEW(int, process->graph.count), *root = derivatives.roots;
-    builder_import(&builder, &process->graph, copies);
+    graph_copy(&process->graph, NULL, &builder, copies);
     for (int a = 0; a < process->argument_count; a++)
         *root++ = copies[process->arguments[a]];
     if (process->family->by_log_odds)

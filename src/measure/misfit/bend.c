@@ -1,9 +1,10 @@
 #include "measure/misfit/bend.h"
 
 #include <float.h>
-#include <gsl/gsl_linalg.h>
 #include <math.h>
 #include <string.h>
+
+#include "stats/matrix.h"
 
 /* The step of a finite difference, as a share of the parameter. */
 static const double NUDGE = 1e-5;
@@ -177,10 +178,7 @@ static void solve_normal_equations(Bend *bend, size_t count) {
         gram[p * count + p] = 1 + RIDGE * (double)count;
         coefficients[p] *= scales[p];
     }
-    gsl_matrix_view matrix = gsl_matrix_view_array(gram, count, count);
-    gsl_vector_view vector = gsl_vector_view_array(coefficients, count);
-    bool solved = gsl_linalg_cholesky_decomp1(&matrix.matrix) == GSL_SUCCESS &&
-                  gsl_linalg_cholesky_svx(&matrix.matrix, &vector.vector) == GSL_SUCCESS;
+    bool solved = matrix_solve(&(Matrix){count, count, gram}, coefficients);
     for (size_t p = 0; p < count; p++)
         coefficients[p] = solved && isfinite(coefficients[p]) ? coefficients[p] * scales[p] : 0;
 }

@@ -85,17 +85,10 @@ static void fill_histogram(Guesses *guesses, Rule target, const Response *respon
     guesses->count = merge_neighbours(guesses->count, MAX_OUTCOMES, guesses->values, guesses->weights);
 }
 
-static bool has_trials(const Family *family) {
-    bool found = family->counts_trials;
-    for (int p = 0; p < family->part_count; p++)
-        found = found || has_trials(family->parts[p].family);
-    return found;
-}
-
 void guesses_fill(Guesses *guesses, Rule target, const Response *responses) {
     guesses->greatest = NAN;
     if (isfinite(response_range(responses[0]).greatest)) {
-        guesses->kind = has_trials(responses[0].family) ? GUESS_COINS : GUESS_UNIFORM;
+        guesses->kind = family_counts_trials(responses[0].family) ? GUESS_COINS : GUESS_UNIFORM;
         return;
     }
     guesses->kind = GUESS_OTHER_INPUT;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "family/parts.h"
+#include "stats/log_sum.h"
 
 static const double GUESS_WIDENING = 10;
 
@@ -32,9 +33,7 @@ static double blend(Response response, double y, double log_attentive) {
         log_guess = lapses->attentive->log_density(widened(attentive_of(response), arguments), y);
     else if (log_attentive > -INFINITY)
         log_guess = guesses_log_chance(&lapses->guesses, y) - log(lapses->possible);
-    double kept = log1p(-lapses->share) + log_attentive, guessed = log(lapses->share) + log_guess;
-    double greater = fmax(kept, guessed);
-    return isfinite(greater) ? greater + log1p(exp(-fabs(kept - guessed))) : greater;
+    return log_add(log1p(-lapses->share) + log_attentive, log(lapses->share) + log_guess);
 }
 
 static double log_density(Response response, double y) {
@@ -172,12 +171,8 @@ static Integrals integrate(Response response) {
     return sums;
 }
 
-static double heaviness_of(Response attentive) {
-    return attentive.family->heaviness ? attentive.family->heaviness(attentive) : 0;
-}
-
 static bool is_tabulated(const Lapses *lapses, Response attentive) {
-    return lapses->tabulated && heaviness_of(attentive) == lapses->heaviness;
+    return lapses->tabulated && response_heaviness(attentive) == lapses->heaviness;
 }
 
 static double entropy(Response response) {
@@ -212,7 +207,7 @@ void lapses_set_share(Lapses *lapses, double share, Response typical) {
     if (!lapses->tabulated)
         return;
     Integrals sums = integrate(lapses_apply(lapses, typical));
-    lapses->heaviness = heaviness_of(typical);
+    lapses->heaviness = response_heaviness(typical);
     lapses->divergence = sums.divergence;
     lapses->added_entropy = sums.entropy - typical.family->entropy(typical);
 }

@@ -12,16 +12,12 @@ static const double HIGHEST_FREQUENCY = 6.4;
 LengthScales length_scales(Rule target, double deviations) {
     LengthScales scales = {0};
     for (int input = 0; input < target.points.dimension; input++) {
-        /* Measured from the first value, an input that never varies has a variance of exactly 0. */
-        double origin = points_row(&target.points, 0)[input], offset = 0, variance = 0;
-        for (size_t s = 0; s < target.points.count; s++)
-            offset += target.weights[s] * (points_row(&target.points, s)[input] - origin);
-        for (size_t s = 0; s < target.points.count; s++)
-            variance += target.weights[s] * pow(points_row(&target.points, s)[input] - origin - offset, 2);
+        double mean = 0, variance = 0;
+        rule_moments(&target, input, &mean, &variance);
         if (!isnormal(variance))
             continue;
         scales.inputs[scales.count] = input;
-        scales.means[scales.count] = origin + offset;
+        scales.means[scales.count] = mean;
         scales.lengths[scales.count++] = deviations * sqrt(variance);
     }
     return scales;

@@ -47,7 +47,7 @@ static void reset(Posterior *posterior, StreamKey key) {
     Exact *exact = (Exact *)posterior;
     regression_reset(&exact->now, exact->shared->prior_variances);
     memset(exact->coefficients, 0, sizeof exact->coefficients);
-    exact->errors_ready = false;
+    exact->errors_for = NO_KEY;
     exact->sample.count = 0;
     set_checkpoint(exact);
 }
@@ -56,20 +56,20 @@ static void reset(Posterior *posterior, StreamKey key) {
 typedef struct {
     double prior_mean, noise;
     double shift, leverage; /* the change in the mean since the prior, and its variance, in units of the noise */
-} Prediction;
+} SiteMoments;
 
-static Prediction predict(Exact *exact, Site site, double *decorrelated) {
+static SiteMoments predict(Exact *exact, Site site, double *decorrelated) {
     const Regression *regression = &exact->now;
     const double *row = features_at(exact->shared->features, site);
     if (!row)
-        return (Prediction){NAN, NAN, NAN, NAN};
+        return (SiteMoments){NAN, NAN, NAN, NAN};
     regression_decorrelate(regression, row, decorrelated);
-    return (Prediction){row[regression->size], row[regression->size + 1],
-                        regression->kernels->dot(regression->size, decorrelated, regression->means),
-                        regression_variance(regression, decorrelated)};
+    return (SiteMoments){row[regression->size], row[regression->size + 1],
+                         regression->kernels->dot(regression->size, decorrelated, regression->means),
+                         regression_variance(regression, decorrelated)};
 }
 
-static Assessment assess(Prediction prediction, double error, double rate) {
+static Assessment assess(SiteMoments prediction, double error, double rate) {
     double squared = error * error, leverage = prediction.leverage;
     double log_peak = -log(prediction.noise) - 0.5 * LOG_2PI;
     Assessment assessment = {
@@ -85,7 +85,7 @@ static Assessment assess(Prediction prediction, double error, double rate) {
 static Assessment observe(Posterior *posterior, Site site, double y) {
     Exact *exact = (Exact *)posterior;
     double decorrelated[MAX_PARAMETERS], rate = posterior->rate;
-    Prediction prediction = predict(exact, site, decorrelated);
+    SiteMoments prediction = predict(exact, site, decorrelated);
     if (isnan(prediction.noise))
         return (Assessment){NAN, NAN, NAN};
 
@@ -97,7 +97,7 @@ static Assessment observe(Posterior *posterior, Site site, double y) {
     exact->shrinkage *= 1 + rate * prediction.leverage;
     if (exact->shrinkage > MAX_SHRINKAGE || exact->downdate_count == MAX_DOWNDATES)
         set_checkpoint(exact);
-    exact->errors_ready = false;
+    exact->errors_for = NO_KEY;
     exact->sample.count = 0;
     return assess(prediction, scaled_y - prediction.shift, rate);
 }
@@ -129,18 +129,9 @@ const double *exact_leverages(Exact *exact, Leverages *leverages, FeatureTable *
     return leverages->ratios;
 }
 
-static double information_at(Posterior *posterior, Site site) {
-    double decorrelated[MAX_PARAMETERS];
-    return 0.5 * log1p(predict((Exact *)posterior, site, decorrelated).leverage);
-}
-
 static double information(Posterior *posterior, const double *x) {
-    return information_at(posterior, (Site){x, NO_CANDIDATE});
-}
-
-static double candidate_information(Posterior *posterior, size_t candidate, double to_beat) {
-    (void)to_beat;
-    return information_at(posterior, setup_site(posterior->setup, candidate));
+    double decorrelated[MAX_PARAMETERS];
+    return 0.5 * log1p(predict((Exact *)posterior, (Site){x, NO_CANDIDATE}, decorrelated).leverage);
 }
 
 static bool information_bounds(Posterior *posterior, double *bounds) {
@@ -155,7 +146,7 @@ static bool information_bounds(Posterior *posterior, double *bounds) {
 
 static void forecast(Posterior *posterior, Site site, Mixture *mixture) {
     double decorrelated[MAX_PARAMETERS];
-    Prediction at = predict((Exact *)posterior, site, decorrelated);
+    SiteMoments at = predict((Exact *)posterior, site, decorrelated);
     mixture_add(mixture, (Component){
                              .family = &normal_family,
                              .arguments = {at.prior_mean + at.noise * at.shift, at.noise * sqrt(1 + at.leverage)},
@@ -222,9 +213,9 @@ static int mean_factor(Posterior *posterior, const Points *sites, double *factor
     return regression->size;
 }
 
-static void test_set_means(Posterior *posterior, double *means) {
+static void test_set_means(Posterior *posterior, const TestSet *test_set, double *means) {
     Exact *exact = (Exact *)posterior;
-    table_means(exact, features_of_test_set(exact->shared->features), means);
+    table_means(exact, features_of_test_set(exact->shared->features, test_set), means);
 }
 
 static void moments(Posterior *posterior, double *means, double *deviations) {
@@ -242,15 +233,9 @@ static double quantile(Posterior *posterior, int quantity, double probability) {
     return quantities_quantile(exact->shared->quantities, &exact->now, quantity, probability);
 }
 
-static void parameter_means(const Exact *exact, double *means) {
-    for (int k = 0; k < exact->now.size; k++)
-        means[k] = exact->shared->prior_means[k] + exact->coefficients[k];
-}
-
-static void normal(Posterior *posterior, double *means, double *factor) {
+void exact_covariance_factor(const Posterior *posterior, double *factor) {
     const Exact *exact = (const Exact *)posterior;
     int size = exact->now.size;
-    parameter_means(exact, means);
     memset(factor, 0, (size_t)size * size * sizeof *factor);
     for (int j = 0; j < size; j++) {
         double deviation = sqrt(exact->now.variances[j]);
@@ -268,7 +253,8 @@ static ParameterSample parameter_sample(Posterior *posterior, int process) {
     if (!exact->vectors)
         exact->vectors = vectors_new(posterior->model->process, &exact->arena);
     double means[MAX_PARAMETERS];
-    parameter_means(exact, means);
+    for (int k = 0; k < exact->now.size; k++)
+        means[k] = exact->shared->prior_means[k] + exact->coefficients[k];
     exact->sample = vectors_place(exact->vectors, &exact->now, means);
     return exact->sample;
 }
@@ -296,13 +282,12 @@ static const BeliefMethods belief_methods = {
     .ranks = ranks,
     .quantile = quantile,
     .parameter_sample = parameter_sample,
-    .normal = normal,
 };
 
 static const InformationMethods information_methods = {
     .at = information,
     .bounds = information_bounds,
-    .at_candidate = candidate_information,
+    .at_candidate = posterior_information_at_candidate,
     .forecast = forecast,
     .predictive_means = predictive_means,
     .draw = draw,
@@ -310,7 +295,6 @@ static const InformationMethods information_methods = {
 };
 
 static const ScoringMethods scoring_methods = {
-    .set_test_set = exact_set_test_set,
     .log_predictive = exact_test_set_log_predictive,
     .means = test_set_means,
     .randomized_risk = exact_randomized_risk,

@@ -21,6 +21,7 @@ struct Features {
     FeatureFunction *function;
     void *context;
     FeatureTable candidates, test_set, other;
+    CacheKey test_set_key;
     double *other_sites; /* a copy, to tell when the same ones come again */
     size_t other_capacity;
 
@@ -80,14 +81,11 @@ const double *features_at(Features *features, Site site) {
     return features->row_known ? features->row : NULL;
 }
 
-void features_set_test_set(Features *features, const TestSet *test_set) {
-    if (test_set->sites_last && features->test_set.owner)
-        features->test_set.sites = test_set->sites;
-    else
+FeatureTable *features_of_test_set(Features *features, const TestSet *test_set) {
+    if (features->test_set_key != test_set->key && !(test_set->sites_last && features->test_set.owner))
         aim(&features->test_set, features, test_set->sites);
-}
-
-FeatureTable *features_of_test_set(Features *features) {
+    features->test_set.sites = test_set->sites;
+    features->test_set_key = test_set->key;
     return &features->test_set;
 }
 

@@ -30,8 +30,7 @@ double features_bytes(double sites, double width);
 /* One site's features, which last until the next call; NULL after a failure. */
 const double *features_at(Features *features, Site site);
 
-void features_set_test_set(Features *features, const TestSet *test_set);
-FeatureTable *features_of_test_set(Features *features);
+FeatureTable *features_of_test_set(Features *features, const TestSet *test_set);
 /* For the setup's candidates, or for any other sites until the next such call. */
 FeatureTable *features_of(Features *features, const Points *sites);
 

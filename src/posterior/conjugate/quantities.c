@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "stats/weighted.h"
+
 /* GSL's Sobol sequence leaves out the origin, so this many points are symmetric about the centre. */
 enum { NODES = 4095 };
 
@@ -31,19 +33,11 @@ struct Quantities {
 };
 
 static void find_used_parameters(Formula *formula, const Graph *graph, int root) {
-    bool *reached = NEW(bool, graph->count);
-    reached[root] = true;
-    for (int n = root; n >= 0; n--) {
-        const Node *node = &graph->nodes[n];
-        if (!reached[n])
-            continue;
-        if (node->operation == OP_PARAMETER)
-            formula->used[formula->used_count++] = node->index;
-        for (int k = 0; k < 3; k++)
-            if (node->operands[k] >= 0)
-                reached[node->operands[k]] = true;
-    }
-    deallocate(reached);
+    bool *needed = graph_needed(graph, &root, 1);
+    for (int n = root; n >= 0; n--)
+        if (needed[n] && graph->nodes[n].operation == OP_PARAMETER)
+            formula->used[formula->used_count++] = graph->nodes[n].index;
+    deallocate(needed);
 }
 
 /* The nodes come from a wider normal and are weighted back, since a formula such as 10^t has its mean in the tail. */
@@ -225,16 +219,5 @@ double quantities_quantile(Quantities *quantities, const Regression *regression,
         Normal normal = affine_posterior(quantities, regression, quantity);
         return normal.mean + normal.deviation * gsl_cdf_ugaussian_Pinv(probability);
     }
-    double *values = evaluate(quantities, regression, formula);
-    for (size_t i = 0; i < NODES; i++)
-        if (isnan(values[i]))
-            return NAN;
-    double weights[NODES];
-    memcpy(weights, formula->weights, sizeof weights);
-    gsl_sort2(values, 1, weights, 1, NODES);
-    size_t i = 0;
-    double below = weights[0];
-    while (below < probability && i + 1 < NODES)
-        below += weights[++i];
-    return values[i];
+    return weighted_quantile(NODES, evaluate(quantities, regression, formula), formula->weights, probability);
 }

@@ -21,8 +21,7 @@ typedef struct {
     Features *features;
     Quantities *quantities;
 
-    const TestSet *test_set;
-    bool truth_ready;
+    CacheKey truth_for; /* a test set */
     double *truth;
     size_t truth_capacity;
     double least_risk; /* E[log of the noise] + log √2π: what is left of the risk with no error and no variance */
@@ -56,7 +55,7 @@ typedef struct {
     Downdate downdates[MAX_DOWNDATES];
     Leverages at_candidates, at_test_set;
 
-    bool errors_ready;
+    CacheKey leverages_for, errors_for; /* test sets */
     double *errors; /* E[(y - predictive mean)²] at each site of the test set, in units of the noise */
     size_t error_capacity;
     Arena arena;
@@ -68,7 +67,6 @@ const double *exact_leverages(Exact *exact, Leverages *leverages, FeatureTable *
 void exact_block_means(const Exact *exact, const FeatureBlock *block, const double *coefficients, double *means);
 
 /* The scoring methods, from risk.c. */
-void exact_set_test_set(Posterior *posterior, const TestSet *test_set);
-void exact_test_set_log_predictive(Posterior *posterior, double *log_predictive);
-double exact_risk(Posterior *posterior);
-double exact_randomized_risk(Posterior *posterior);
+void exact_test_set_log_predictive(Posterior *posterior, const TestSet *test_set, double *log_predictive);
+double exact_risk(Posterior *posterior, const TestSet *test_set);
+double exact_randomized_risk(Posterior *posterior, const TestSet *test_set);

@@ -30,9 +30,9 @@ void nested_predictive_means(Posterior *base, const Points *sites, double *means
     table_means(posterior, features_of(posterior->shared->features, sites), means);
 }
 
-void nested_test_set_means(Posterior *base, double *means) {
+void nested_test_set_means(Posterior *base, const TestSet *test_set, double *means) {
     NestedPosterior *posterior = (NestedPosterior *)base;
-    table_means(posterior, features_of_test_set(posterior->shared->features), means);
+    table_means(posterior, features_of_test_set(posterior->shared->features, test_set), means);
 }
 
 /* Draws an order, a noise and coefficients. Returns the number of coefficients. */

@@ -42,10 +42,11 @@ static double noise_information(double shape) {
     return (shape + 0.5) * (gsl_sf_psi(shape + 0.5) - psi) - gsl_sf_lnpoch(shape, 0.5) + 0.5 * (psi - 1);
 }
 
-static double information_at(NestedPosterior *posterior, Site site) {
+double nested_information(Posterior *base, const double *x) {
+    NestedPosterior *posterior = (NestedPosterior *)base;
     NestedShared *shared = posterior->shared;
     const Kernels *kernels = shared->setup->kernels;
-    if (!nested_predict(posterior, site))
+    if (!nested_predict(posterior, (Site){x, NO_CANDIDATE}))
         return NAN;
     kernels->log1p(posterior->count, shared->leverages, shared->work);
     double information = noise_information(posterior->orders.shape) +
@@ -57,15 +58,6 @@ static double information_at(NestedPosterior *posterior, Site site) {
         return information;
     Entropies entropies = mixture_entropies(&shared->mixture, kernels);
     return information + entropies.whole - entropies.given_component;
-}
-
-double nested_information(Posterior *base, const double *x) {
-    return information_at((NestedPosterior *)base, (Site){x, NO_CANDIDATE});
-}
-
-double nested_candidate_information(Posterior *base, size_t candidate, double to_beat) {
-    (void)to_beat;
-    return information_at((NestedPosterior *)base, setup_site(base->setup, candidate));
 }
 
 /* The noise variance is the order's scale times u, and u has one distribution under every order. So y tells at most

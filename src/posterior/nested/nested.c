@@ -182,7 +182,7 @@ static const BeliefMethods belief_methods = {
 static const InformationMethods information_methods = {
     .at = nested_information,
     .bounds = nested_information_bounds,
-    .at_candidate = nested_candidate_information,
+    .at_candidate = posterior_information_at_candidate,
     .forecast = nested_forecast,
     .predictive_means = nested_predictive_means,
     .draw = nested_draw,
@@ -190,9 +190,9 @@ static const InformationMethods information_methods = {
 };
 
 static const ScoringMethods scoring_methods = {
-    .set_test_set = nested_set_test_set,
     .log_predictive = nested_test_set_log_predictive,
     .means = nested_test_set_means,
+    .risk = posterior_summed_risk,
     .randomized_risk = nested_randomized_risk,
 };
 
@@ -209,7 +209,7 @@ static NestedShared *shared_new(const Setup *setup, const Nested *nested, Arena 
         .setup = setup,
         .nested = nested,
         .features = features_new(setup, count, compute_basis, shared),
-        .test_set = nested_test_set_new(count, arena),
+        .ranked = ranked_orders_new(count, arena),
         .predictions.means = ARENA_NEW(arena, double, (size_t)ORDER_STRIDE *count),
         .predictions.leverages = ARENA_NEW(arena, double, (size_t)ORDER_STRIDE *count),
         .node_values = ARENA_NEW(arena, double, nested->graph.count),

@@ -1,8 +1,8 @@
 /* The two quantities that a nested model reports. The noise variance is a mixture of inverse gammas. */
-#include <gsl/gsl_cdf.h>
 #include <math.h>
 
 #include "posterior/nested/state.h"
+#include "stats/quantile.h"
 
 enum { QUANTITY_ORDER, QUANTITY_NOISE_VARIANCE };
 
@@ -32,7 +32,7 @@ static double noise_rank(const NestedPosterior *posterior, double variance) {
     double rank = 0;
     for (int k = 0; k < posterior->count && variance > 0; k++)
         if (orders->weights[k] > 1e-16 && isfinite(orders->scales[k] / variance))
-            rank += orders->weights[k] * gsl_cdf_gamma_Q(orders->scales[k] / variance, orders->shape, 1);
+            rank += orders->weights[k] * gamma_share(orders->shape, orders->scales[k] / variance, true);
     return rank;
 }
 

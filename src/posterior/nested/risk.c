@@ -5,6 +5,7 @@
 
 #include "posterior/nested/state.h"
 #include "stats/gamma.h"
+#include "stats/log_sum.h"
 
 /* An order is left out at an outcome if, even at its peak, it could not change the risk at that site by this much. */
 static const double TOLERANCE = 1e-5;
@@ -12,8 +13,7 @@ static const double TOLERANCE = 1e-5;
 static const double LEAST_LOG_SUM = -650;
 
 /* The orders stand in falling order of their peaks, so that those that count at an outcome are the first few. */
-struct NestedTestSet {
-    const TestSet *test_set;
+struct RankedOrders {
     size_t *ranking;
     int *heights;         /* of the predictions by order that holds the first so many orders */
     double *log_peaks;    /* of weight × greatest density, whatever the leverage */
@@ -24,9 +24,9 @@ struct NestedTestSet {
     double *terms;
 };
 
-NestedTestSet *nested_test_set_new(int order_count, Arena *arena) {
-    NestedTestSet *work = ARENA_NEW(arena, NestedTestSet, 1);
-    *work = (NestedTestSet){
+RankedOrders *ranked_orders_new(int order_count, Arena *arena) {
+    RankedOrders *work = ARENA_NEW(arena, RankedOrders, 1);
+    *work = (RankedOrders){
         .ranking = ARENA_NEW(arena, size_t, order_count),
         .heights = ARENA_NEW(arena, int, order_count),
         .log_peaks = ARENA_NEW(arena, double, order_count),
@@ -39,13 +39,7 @@ NestedTestSet *nested_test_set_new(int order_count, Arena *arena) {
     return work;
 }
 
-void nested_set_test_set(Posterior *base, const TestSet *test_set) {
-    NestedShared *shared = ((NestedPosterior *)base)->shared;
-    features_set_test_set(shared->features, test_set);
-    shared->test_set->test_set = test_set;
-}
-
-static void rank_orders(const NestedPosterior *posterior, NestedTestSet *work) {
+static void rank_orders(const NestedPosterior *posterior, RankedOrders *work) {
     const Orders *orders = &posterior->orders;
     double *depths = posterior->shared->work;
     double constant = log_rising_excess(orders->shape, 0.5) + 0.5 * (log(orders->shape) - LOG_2PI);
@@ -65,7 +59,7 @@ static void rank_orders(const NestedPosterior *posterior, NestedTestSet *work) {
 
 /* Fills the terms' means, precisions and levels at site i of the block, for the first `count` orders. */
 static void gather(NestedPosterior *posterior, OrderPredictions *predictions, size_t i, int count) {
-    NestedTestSet *work = posterior->shared->test_set;
+    RankedOrders *work = posterior->shared->ranked;
     predictions_extend(predictions, &posterior->regression, work->heights[count - 1]);
     for (int r = 0; r < count; r++) {
         size_t k = work->ranking[r];
@@ -79,7 +73,7 @@ static void gather(NestedPosterior *posterior, OrderPredictions *predictions, si
 /* The first order's term is a floor under the predictive, against which the others are judged. Returns the greatest
  * of the counts of orders. */
 static int count_orders(const NestedPosterior *posterior, const Outcomes *outcomes, int *counts) {
-    const NestedTestSet *work = posterior->shared->test_set;
+    const RankedOrders *work = posterior->shared->ranked;
     const Kernels *kernels = posterior->regression.kernels;
     double spreads[MAX_OUTCOMES], shares[MAX_OUTCOMES];
     kernels->parabola(outcomes->count, outcomes->values, work->means[0], work->precisions[0], 0, spreads);
@@ -99,28 +93,27 @@ static int count_orders(const NestedPosterior *posterior, const Outcomes *outcom
     return greatest;
 }
 
-static void fill_spreads(const NestedTestSet *work, int count, double y, double *restrict terms) {
+static void fill_spreads(const RankedOrders *work, int count, double y, double *restrict terms) {
     for (int r = 0; r < count; r++)
         terms[r] = work->precisions[r] * (y - work->means[r]) * (y - work->means[r]);
 }
 
 /* The log predictive summed in logs, for a y so far out that the terms underflow. */
 static double far_tail(const NestedPosterior *posterior, int count, double y) {
-    const NestedTestSet *work = posterior->shared->test_set;
+    const RankedOrders *work = posterior->shared->ranked;
     double sum = -INFINITY;
     for (int r = 0; r < count; r++) {
         double shrinkage = 2 * work->precisions[r] * posterior->orders.scales[work->ranking[r]];
         double spread = log1p(work->precisions[r] * (y - work->means[r]) * (y - work->means[r]));
-        double term = work->log_peaks[r] + 0.5 * log(shrinkage) - work->power * spread;
-        sum = fmax(sum, term) + log1p(exp(-fabs(sum - term)));
+        sum = log_add(sum, work->log_peaks[r] + 0.5 * log(shrinkage) - work->power * spread);
     }
     return sum;
 }
 
-static void site_log_predictive(NestedPosterior *posterior, OrderPredictions *predictions, size_t i, double *out) {
-    const NestedTestSet *work = posterior->shared->test_set;
+static void site_log_predictive(NestedPosterior *posterior, OrderPredictions *predictions, size_t i,
+                                const Outcomes *outcomes, double *out) {
+    const RankedOrders *work = posterior->shared->ranked;
     const Kernels *kernels = posterior->regression.kernels;
-    const Outcomes *outcomes = &work->test_set->outcomes[predictions->block.first + i];
     int counts[MAX_OUTCOMES];
     gather(posterior, predictions, i, 1);
     gather(posterior, predictions, i, count_orders(posterior, outcomes, counts));
@@ -145,20 +138,19 @@ static void site_log_predictive(NestedPosterior *posterior, OrderPredictions *pr
             out[o] > LEAST_LOG_SUM ? out[o] + work->log_peaks[0] : far_tail(posterior, counts[o], outcomes->values[o]);
 }
 
-void nested_test_set_log_predictive(Posterior *base, double *log_predictive) {
+void nested_test_set_log_predictive(Posterior *base, const TestSet *test_set, double *log_predictive) {
     NestedPosterior *posterior = (NestedPosterior *)base;
-    NestedTestSet *work = posterior->shared->test_set;
-    rank_orders(posterior, work);
-    FeatureTable *table = features_of_test_set(posterior->shared->features);
+    rank_orders(posterior, posterior->shared->ranked);
+    FeatureTable *table = features_of_test_set(posterior->shared->features, test_set);
     for (OrderPredictions *predictions = nested_predictions(posterior); predictions_next(predictions, table);)
-        for (size_t i = 0; i < predictions->block.count; i++)
-            site_log_predictive(posterior, predictions, i,
-                                log_predictive + work->test_set->first_outcome[predictions->block.first + i]);
+        for (size_t i = 0, site = predictions->block.first; i < predictions->block.count; i++, site++)
+            site_log_predictive(posterior, predictions, i, &test_set->outcomes[site],
+                                log_predictive + test_set->first_outcome[site]);
 }
 
 /* The block's part of E[e² × shape / scale + leverage], over sites, outcomes and orders. */
-static double block_error(const NestedPosterior *posterior, const OrderPredictions *predictions) {
-    const TestSet *test_set = posterior->shared->test_set->test_set;
+static double block_error(const NestedPosterior *posterior, const OrderPredictions *predictions,
+                          const TestSet *test_set) {
     const Kernels *kernels = posterior->regression.kernels;
     const Orders *orders = &posterior->orders;
     size_t count = predictions->block.count;
@@ -181,15 +173,15 @@ static double block_error(const NestedPosterior *posterior, const OrderPredictio
     return sum;
 }
 
-double nested_randomized_risk(Posterior *base) {
+double nested_randomized_risk(Posterior *base, const TestSet *test_set) {
     NestedPosterior *posterior = (NestedPosterior *)base;
     const Orders *orders = &posterior->orders;
     int height = nested_height(posterior, 1e-12);
     double sum = base->setup->kernels->dot(posterior->count, orders->weights, orders->log_scales);
-    FeatureTable *table = features_of_test_set(posterior->shared->features);
+    FeatureTable *table = features_of_test_set(posterior->shared->features, test_set);
     for (OrderPredictions *predictions = nested_predictions(posterior); predictions_next(predictions, table);) {
         predictions_extend(predictions, &posterior->regression, height);
-        sum += block_error(posterior, predictions);
+        sum += block_error(posterior, predictions, test_set);
     }
     return 0.5 * (LOG_2PI - gsl_sf_psi(orders->shape) + sum);
 }

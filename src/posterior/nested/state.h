@@ -4,7 +4,7 @@
 
 #include "posterior/conjugate/regression.h"
 
-typedef struct NestedTestSet NestedTestSet;
+typedef struct RankedOrders RankedOrders;
 
 /* Every order's predictive mean and leverage at a block of sites, found only as far up as they are needed. */
 typedef struct {
@@ -21,7 +21,7 @@ typedef struct {
     const Setup *setup;
     const Nested *nested;
     Features *features;
-    NestedTestSet *test_set;
+    RankedOrders *ranked;
     Mixture mixture;
     OrderPredictions predictions;
     double *node_values;
@@ -61,18 +61,16 @@ int nested_height(const NestedPosterior *posterior, double least_weight);
 /* The posterior's methods, from information.c, curves.c, risk.c and quantities.c. */
 double nested_information(Posterior *base, const double *x);
 bool nested_information_bounds(Posterior *base, double *bounds);
-double nested_candidate_information(Posterior *base, size_t candidate, double to_beat);
 void nested_forecast(Posterior *base, Site site, Mixture *mixture);
 
 void nested_predictive_means(Posterior *base, const Points *sites, double *means);
-void nested_test_set_means(Posterior *base, double *means);
+void nested_test_set_means(Posterior *base, const TestSet *test_set, double *means);
 void nested_draw(Posterior *base, Stream *stream, const Points *sites, size_t first, size_t count, Ensemble *ensemble);
 int nested_mean_factor(Posterior *base, const Points *sites, double *factor, double *noise_variances);
 
-NestedTestSet *nested_test_set_new(int order_count, Arena *arena);
-void nested_set_test_set(Posterior *base, const TestSet *test_set);
-void nested_test_set_log_predictive(Posterior *base, double *log_predictive);
-double nested_randomized_risk(Posterior *base);
+RankedOrders *ranked_orders_new(int order_count, Arena *arena);
+void nested_test_set_log_predictive(Posterior *base, const TestSet *test_set, double *log_predictive);
+double nested_randomized_risk(Posterior *base, const TestSet *test_set);
 
 void nested_moments(Posterior *base, double *means, double *deviations);
 void nested_ranks(Posterior *base, const double *values, double *ranks);

@@ -4,11 +4,12 @@
 #include "posterior/sample/affine.h"
 #include "posterior/sample/tables/tables.h"
 
-void sample_set_test_set(Posterior *posterior, const TestSet *test_set) {
-    WeightedSample *sample = (WeightedSample *)posterior;
-    sample->test_set = test_set;
-    if (sample->owns_work)
+static TestSite *sites_of(WeightedSample *sample, const TestSet *test_set) {
+    if (sample->work->tables_for != test_set->key)
         tables_set_test_set(sample, test_set);
+    sample->work->tables_for = test_set->key;
+    sample->test_set = test_set;
+    return tables_test_sites(sample);
 }
 
 /* The site's share of the posterior mean of the log likelihood, or 0 if that goes into the fits. `fits` is NULL if they
@@ -21,10 +22,9 @@ static double fit_site(WeightedSample *sample, Table *table, TestSite *site, Fit
 }
 
 /* The fits are found along the way, while each site's responses are at hand. */
-void sample_test_set_log_predictive(Posterior *posterior, double *log_predictive) {
+void sample_test_set_log_predictive(Posterior *posterior, const TestSet *test_set, double *log_predictive) {
     WeightedSample *sample = (WeightedSample *)posterior;
-    const TestSet *test_set = sample->test_set;
-    TestSite *sites = tables_test_sites(sample);
+    TestSite *sites = sites_of(sample, test_set);
     Fits *fits = sample->work->fits_wanted ? fits_for_test_set(sample) : NULL;
     bool fitting = fits && !fits->known;
     for (size_t s = 0; s < test_set->sites.count && !failed(posterior->setup->failure); s++) {
@@ -37,25 +37,25 @@ void sample_test_set_log_predictive(Posterior *posterior, double *log_predictive
         fits_end(sample, fits);
 }
 
-void sample_test_set_means(Posterior *posterior, double *means) {
+void sample_test_set_means(Posterior *posterior, const TestSet *test_set, double *means) {
     WeightedSample *sample = (WeightedSample *)posterior;
-    TestSite *sites = tables_test_sites(sample);
-    if (affine_predictive_means(sample, &sample->test_set->sites, means))
+    TestSite *sites = sites_of(sample, test_set);
+    if (affine_predictive_means(sample, &test_set->sites, means))
         return;
-    for (size_t s = 0; s < sample->test_set->sites.count && !failed(posterior->setup->failure); s++) {
+    for (size_t s = 0; s < test_set->sites.count && !failed(posterior->setup->failure); s++) {
         Table *table = table_of_test_site(sample, &sites[s]);
         means[s] = table->methods->mean(sample, table, &sites[s]);
     }
 }
 
-double sample_randomized_risk(Posterior *posterior) {
+double sample_randomized_risk(Posterior *posterior, const TestSet *test_set) {
     WeightedSample *sample = (WeightedSample *)posterior;
-    TestSite *sites = tables_test_sites(sample);
+    TestSite *sites = sites_of(sample, test_set);
     sample->work->fits_wanted = true;
     Fits *fits = fits_for_test_set(sample);
     bool fitting = !fits->known;
     double sum = 0;
-    for (size_t s = 0; s < sample->test_set->sites.count && !failed(posterior->setup->failure); s++)
+    for (size_t s = 0; s < test_set->sites.count && !failed(posterior->setup->failure); s++)
         if (fitting || sites[s].table)
             sum += fit_site(sample, table_of_test_site(sample, &sites[s]), &sites[s], fitting ? fits : NULL);
     if (fitting)

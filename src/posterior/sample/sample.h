@@ -13,6 +13,7 @@ typedef struct {
     Likelihood likelihood;
     double *densities, *terms; /* scratch, a value for each item */
     Tables *tables;            /* made when first needed */
+    CacheKey tables_for;       /* the test set whose sites they hold */
     bool fits_wanted;          /* the randomized risk has been asked for, and so will be again */
     Affine *affine;
     bool affine_known;
@@ -41,7 +42,7 @@ typedef struct WeightedSample {
     CacheKey bounds_for;
     size_t leader; /* the candidate that last looked best */
 
-    const TestSet *test_set;
+    const TestSet *test_set; /* the last that it was scored on */
     Arena arena;
 } WeightedSample;
 
@@ -79,10 +80,9 @@ bool sample_information_bounds(Posterior *posterior, double *bounds);
 double sample_candidate_information(Posterior *posterior, size_t candidate, double to_beat);
 void sample_forecast(Posterior *posterior, Site site, Mixture *mixture);
 
-void sample_set_test_set(Posterior *posterior, const TestSet *test_set);
-void sample_test_set_log_predictive(Posterior *posterior, double *log_predictive);
-void sample_test_set_means(Posterior *posterior, double *means);
-double sample_randomized_risk(Posterior *posterior);
+void sample_test_set_log_predictive(Posterior *posterior, const TestSet *test_set, double *log_predictive);
+void sample_test_set_means(Posterior *posterior, const TestSet *test_set, double *means);
+double sample_randomized_risk(Posterior *posterior, const TestSet *test_set);
 
 #define SAMPLE_BELIEF_METHODS                                                                                          \
     .moments = sample_moments, .ranks = sample_ranks, .quantile = sample_quantile,                                     \
@@ -91,4 +91,4 @@ double sample_randomized_risk(Posterior *posterior);
     .at = sample_information, .bounds = sample_information_bounds, .at_candidate = sample_candidate_information,       \
     .forecast = sample_forecast, .predictive_means = sample_predictive_means, .draw = sample_draw
 #define SAMPLE_SCORING_METHODS                                                                                         \
-    .set_test_set = sample_set_test_set, .means = sample_test_set_means, .randomized_risk = sample_randomized_risk
+    .means = sample_test_set_means, .risk = posterior_summed_risk, .randomized_risk = sample_randomized_risk

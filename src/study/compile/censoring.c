@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "family/parts.h"
+#include "formula/rewrite.h"
 
 static bool is_censored(const Process *process) {
     return process && process->family->censored;
@@ -17,7 +18,7 @@ static void import_ends(Builder *builder, const Process *process, int *ends) {
     if (!is_censored(process))
         return;
     int *copies = NEW(int, process->graph.count);
-    builder_import(builder, &process->graph, copies);
+    graph_copy(&process->graph, NULL, builder, copies);
     for (int end = 0; end < 2; end++)
         ends[end] = copies[process->arguments[process->argument_count - 2 + end]];
     deallocate(copies);

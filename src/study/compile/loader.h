@@ -48,7 +48,7 @@ typedef struct {
     size_t use_count, use_capacity;
     SpecList truths, models;
     Names names_with_roles;
-    const char *record_meaning;
+    char *record_meaning; /* every condition points to it, and it is written last: the default depends on them all */
 } Loader;
 
 /* Names a piece of work by what it was made from. Lists and texts take part through their interned addresses. */

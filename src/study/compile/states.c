@@ -82,7 +82,7 @@ static Graph with_final_leaves(const Block *block, const Process *process, const
                 ? builder_variable(&builder, OP_PARAMETER, process->parameter_count + updates->places[k])
                 : builder_variable(&builder, OP_INPUT, dimension + updates->places[k]);
     int *copies = NEW(int, (size_t)graph->count);
-    graph_copy(graph, leaves, NULL, &builder, copies);
+    graph_copy(graph, leaves, &builder, copies);
     for (size_t i = 0; i < root_count; i++)
         roots[i] = copies[roots[i]];
     Graph result = builder_extract(&builder, roots, root_count, block->loader->arena);

@@ -43,7 +43,7 @@ static Nodes arguments_at(Arguments *arguments, const Points *points, size_t row
     for (int i = 0; i < points->dimension; i++)
         if (!arguments->kept || !arguments->kept[i])
             arguments->leaves[i] = builder_constant(arguments->builder, points_row(points, row)[i]);
-    graph_copy(&arguments->graph, arguments->leaves, NULL, arguments->builder, arguments->copies);
+    graph_copy(&arguments->graph, arguments->leaves, arguments->builder, arguments->copies);
     return (Nodes){arguments->copies[arguments->roots[0]], arguments->copies[arguments->roots[1]]};
 }
 

@@ -29,7 +29,7 @@ static int with_value(DesignCompiler *compiler, int node, int column, double val
         if (leaf->operation == OP_INPUT)
             leaves[leaf->index] =
                 leaf->index == column ? builder_constant(&block->scope.builder, value) : block_leaf(block, leaf->index);
-    graph_copy(&graph, leaves, NULL, &block->scope.builder, copies);
+    graph_copy(&graph, leaves, &block->scope.builder, copies);
     return copies[node];
 }
 

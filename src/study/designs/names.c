@@ -44,7 +44,7 @@ int design_model_node(DesignCompiler *compiler, int process, int node, Source so
     if (!spend(block->loader, (size_t)model->graph.count, sizeof(Node), source.formula->place))
         return -1;
     compiler->model_nodes[process] = ARENA_NEW(&compiler->arena, int, (size_t)model->graph.count);
-    graph_copy(&model->graph, leaves, NULL, &block->scope.builder, compiler->model_nodes[process]);
+    graph_copy(&model->graph, leaves, &block->scope.builder, compiler->model_nodes[process]);
     return compiler->model_nodes[process][node];
 }
 

@@ -6,6 +6,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "stats/matrix.h"
+
 /* With 2 degrees of freedom the correlations are uniform. */
 static const double DEGREES = 2, WANTED_ACCEPTANCE = 0.35;
 
@@ -115,9 +117,7 @@ static void draw_mean(GibbsChain *chain) {
             chain->factor.data[j * size + k] = (double)chain->count * precision + (j == k ? prior_precision : 0);
         }
     }
-    gsl_vector_view mean = gsl_vector_view_array(chain->mean, size);
-    gsl_linalg_cholesky_decomp1(&chain->factor);
-    gsl_linalg_cholesky_svx(&chain->factor, &mean.vector);
+    matrix_solve(&(Matrix){size, size, chain->factor.data}, chain->mean);
     draw_offset(chain, offset);
     for (size_t k = 0; k < size; k++)
         chain->mean[k] += offset[k];
@@ -154,9 +154,7 @@ static double approximate(GibbsChain *chain, Normal population, const Person *pe
             centre[j] += population.precision[at] * population.mean[k] + person->precision[at] * person->centre[k];
         }
     }
-    gsl_vector_view view = gsl_vector_view_array(centre, size);
-    gsl_linalg_cholesky_decomp1(&chain->factor);
-    gsl_linalg_cholesky_svx(&chain->factor, &view.vector);
+    matrix_solve(&(Matrix){size, size, chain->factor.data}, centre);
     double log_determinant = 0;
     for (size_t k = 0; k < size; k++)
         log_determinant += log(chain->factor.data[k * size + k]);

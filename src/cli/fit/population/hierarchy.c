@@ -1,12 +1,12 @@
 #include "cli/fit/population/hierarchy.h"
 
 #include <gsl/gsl_cdf.h>
-#include <gsl/gsl_linalg.h>
 #include <gsl/gsl_randist.h>
 #include <gsl/gsl_statistics.h>
 #include <math.h>
 
 #include "api/draws.h"
+#include "stats/matrix.h"
 
 enum { OWN_DRAWS = 200, FEWEST_SWEEPS = 1000, MOST_SWEEPS = 20000 };
 
@@ -41,9 +41,7 @@ static const double *precision_of(const Hierarchy *hierarchy, const double *draw
             values[j * size + k] = gsl_stats_covariance(draws + j, width, draws + k, width, OWN_DRAWS);
         values[j * size + j] += 1e-6 * (values[j * size + j] + pow(hierarchy->scales[j].spread, 2));
     }
-    gsl_matrix_view matrix = gsl_matrix_view_array(values, size, size);
-    gsl_linalg_cholesky_decomp1(&matrix.matrix);
-    gsl_linalg_cholesky_invert(&matrix.matrix);
+    matrix_invert(&(Matrix){size, size, values});
     return values;
 }
 

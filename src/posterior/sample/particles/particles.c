@@ -47,9 +47,9 @@ static Assessment observe(Posterior *posterior, Site site, double y) {
     return assessment;
 }
 
-static void log_predictive(Posterior *posterior, double *out) {
+static void log_predictive(Posterior *posterior, const TestSet *test_set, double *out) {
     Particles *particles = (Particles *)posterior;
-    sample_test_set_log_predictive(posterior, out);
+    sample_test_set_log_predictive(posterior, test_set, out);
     if (!failed(posterior->setup->failure))
         rare_events_refine(particles->rare_events, &particles->smc, particles->scoring_stream, out);
 }

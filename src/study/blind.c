@@ -1,4 +1,4 @@
-#include "experiment/blind.h"
+#include "study/blind.h"
 
 static bool is_blinded(InputRole role) {
     return !input_is_seen(role) && role != INPUT_RESPONSE;
@@ -26,7 +26,7 @@ Points blind_points(const Condition *condition, Points points, Arena *arena) {
     return (Points){points.count, points.dimension, values};
 }
 
-static const InputSpace *blind_space(const Condition *condition, const InputSpace *space, Arena *arena) {
+const InputSpace *blind_space(const Condition *condition, const InputSpace *space, Arena *arena) {
     static const double zero = 0;
     if (!space || sees_all(condition))
         return space;
