@@ -237,14 +237,12 @@ const char *alb_learner_warning(const alb_learner *learner, size_t index) {
 
 static bool summarize(Session *session, const Arguments *arguments, Error *error) {
     const Model *model = session->participant.condition->model;
-    for (int q = 0; q < model->quantity_count; q++) {
-        if (equal(model->quantity_names[q], arguments->name)) {
-            *arguments->summary = participant_summary(&session->participant, q);
-            return true;
-        }
-    }
-    return fail_unknown(error, model->place, "parameter", arguments->name, model->quantity_names,
-                        (size_t)model->quantity_count);
+    size_t count = (size_t)model->quantity_count;
+    int quantity = name_position(arguments->name, model->quantity_names, count);
+    if (quantity < 0)
+        return fail_unknown(error, model->place, "parameter", arguments->name, model->quantity_names, count);
+    *arguments->summary = participant_summary(&session->participant, quantity);
+    return true;
 }
 
 alb_status alb_learner_posterior(alb_learner *learner, const char *parameter, alb_summary *summary, alb_error *error) {

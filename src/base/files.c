@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -73,3 +74,8 @@ FILE *file_scratch(void) {
     return tmpfile();
 }
 #endif
+
+bool is_same_file(const char *a, const char *b) {
+    uint64_t first[2], second[2];
+    return file_identity(a, first) && file_identity(b, second) && memcmp(first, second, sizeof first) == 0;
+}

@@ -7,6 +7,7 @@
 
 /* Two numbers that are the same for every path to one file. */
 bool file_identity(const char *path, uint64_t identity[2]);
+bool is_same_file(const char *a, const char *b);
 
 /* For writing bytes. Fails if the file exists. */
 FILE *file_create(const char *path);

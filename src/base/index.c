@@ -4,12 +4,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-
-bool same_but_for_case(const char *a, const char *b) {
-    while (*a && lower_case(*a) == lower_case(*b))
-        a++, b++;
-    return !*a && !*b;
-}
+#include "base/text.h"
 
 static unsigned char folded(const Index *index, char c) {
     return (unsigned char)(index->ignore_case ? lower_case(c) : c);

@@ -29,10 +29,3 @@ size_t index_add(Index *index, const void *key, size_t length);
 bool index_add_new(Index *index, const char *name);
 size_t index_find_name(const Index *index, const char *name);
 void index_free(Index *index);
-
-/* Unlike tolower and strcasecmp, these take no notice of the locale. */
-static inline char lower_case(char c) {
-    return (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
-}
-
-bool same_but_for_case(const char *a, const char *b);

@@ -35,8 +35,17 @@ Excerpt excerpt_of(const char *bytes, size_t length) {
     return result;
 }
 
-static char lower_case(char c) {
-    return (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
+int name_position(const char *name, const char *const *names, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (equal(names[i], name))
+            return (int)i;
+    return -1;
+}
+
+bool same_but_for_case(const char *a, const char *b) {
+    while (*a && lower_case(*a) == lower_case(*b))
+        a++, b++;
+    return !*a && !*b;
 }
 
 bool contains_in_any_case(const char *string, const char *part) {

@@ -37,6 +37,15 @@ static inline bool equal(const char *a, const char *b) {
     return strcmp(a, b) == 0;
 }
 
+/* The first place of a name in a short list, or -1. */
+int name_position(const char *name, const char *const *names, size_t count);
+
+/* Unlike tolower and strcasecmp, these take no notice of the locale. */
+static inline char lower_case(char c) {
+    return (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
+}
+
+bool same_but_for_case(const char *a, const char *b);
 /* `part` is in lower case, and `string` may have it in either. */
 bool contains_in_any_case(const char *string, const char *part);
 

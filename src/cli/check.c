@@ -52,9 +52,7 @@ static Totals print_conditions(const Job *job, const Forecast *forecast, const T
     static const char *const headings[] = {"condition",  "truth",  "model",  "design",        "method",
                                            "candidates", "memory", "to run", "per experiment"};
     const Study *study = job->study;
-    TextTable table = {.columns = LENGTH(headings), .text_columns = 5};
-    for (size_t i = 0; i < LENGTH(headings); i++)
-        text_table_add(&table, headings[i]);
+    TextTable table = text_table_start(headings, LENGTH(headings), 5);
 
     Totals totals = {0};
     Timing typical = typical_timing(study, timings);

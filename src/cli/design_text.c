@@ -32,7 +32,9 @@ static bool refuse_unknown(const char *name, Error *error) {
     return nearest_suggest(&nearest, error);
 }
 
-static bool print_design(const char *name, Error *error) {
+static bool print_design(const Arguments *arguments, Arena *arena, Error *error) {
+    (void)arena;
+    const char *name = argument(arguments, DESIGN);
     const ShippedDesign *design = shipped_design(name);
     if (!design)
         return refuse_unknown(name, error);
@@ -46,11 +48,5 @@ static bool print_design(const char *name, Error *error) {
 }
 
 int design_text_command(int argc, char **argv) {
-    Arena arena = {0};
-    Arguments arguments;
-    Error error = {0};
-    bool done = arguments_parse(&usage, argc, argv, &arena, &arguments, &error) &&
-                (arguments.help ? usage_print(&usage) == 0 : print_design(argument(&arguments, DESIGN), &error));
-    arena_free(&arena);
-    return done ? 0 : error_print(&error);
+    return command_main(&usage, argc, argv, print_design);
 }

@@ -3,6 +3,8 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "base/text.h"
+
 #define KERNEL_MARK ", kernel "
 
 static bool needs_quotes(const char *word) {
@@ -12,28 +14,25 @@ static bool needs_quotes(const char *word) {
     return *word == '\0';
 }
 
-/* Writes at most four characters for each of the word's, and three more. Returns the new end. */
-static char *append_word(char *end, const char *word) {
+static void add_word(Text *line, const char *word) {
     const char *quote = needs_quotes(word) ? "'" : "";
-    end = stpcpy(stpcpy(end, " "), quote);
+    text_add(line, " ");
+    text_add(line, quote);
     for (const char *c = word; *c; c++) {
         if (*c == '\'')
-            end = stpcpy(end, "'\\''");
+            text_add(line, "'\\''");
         else
-            *end++ = iscntrl((unsigned char)*c) ? ' ' : *c;
+            text_add_bytes(line, iscntrl((unsigned char)*c) ? " " : c, 1);
     }
-    return stpcpy(end, quote);
+    text_add(line, quote);
 }
 
 const char *history_line(const char *kernel, int argc, char **argv, Arena *arena) {
-    size_t size = 1;
+    Text words = {0};
     for (int i = 0; i < argc; i++)
-        size += 4 * strlen(argv[i]) + 3;
-    char *words = ARENA_NEW(arena, char, size), *end = words;
-    for (int i = 0; i < argc; i++)
-        end = append_word(end, argv[i]);
+        add_word(&words, argv[i]);
     return arena_format(arena, "version " ALBATROSS_VERSION "%s%s: albatross%s", kernel ? KERNEL_MARK : "",
-                        kernel ? kernel : "", words);
+                        kernel ? kernel : "", text_keep(&words, arena));
 }
 
 const char *history_other_kernel(const NameList *history, const char *kernel, Arena *arena) {

@@ -48,7 +48,7 @@ static bool report_pending(const char *path, Error *error) {
     return true;
 }
 
-static bool merge(const Arguments *arguments, const char *history, Error *error) {
+static bool merge(const Arguments *arguments, Arena *arena, Error *error) {
     const char *output = argument(arguments, OUTPUT);
     if (!output)
         return fail(error, ERROR_INPUT, "albatross merge: name the joined file with -o OUT.h5");
@@ -56,19 +56,12 @@ static bool merge(const Arguments *arguments, const char *history, Error *error)
                      .overwrite = argument(arguments, OVERWRITE) != NULL,
                      .part_count = arguments->operands.count,
                      .parts = arguments->operands.items,
-                     .history = history};
+                     .history = history_line(NULL, arguments->argc, arguments->argv, arena)};
     return merge_files(&merger, error) && summary_print(output, SUMMARY_TABLE, false, error) &&
            report_pending(output, error);
 }
 
 int merge_command(int argc, char **argv) {
     signals_catch();
-    Arena arena = {0};
-    Arguments arguments;
-    Error error = {0};
-    const char *history = history_line(NULL, argc, argv, &arena);
-    bool done = arguments_parse(&usage, argc, argv, &arena, &arguments, &error) &&
-                (arguments.help ? usage_print(&usage) == 0 : merge(&arguments, history, &error));
-    arena_free(&arena);
-    return done ? 0 : error_print(&error);
+    return command_main(&usage, argc, argv, merge);
 }

@@ -96,6 +96,8 @@ static bool check_operands(const Usage *usage, const Words *operands, Error *err
 
 bool arguments_parse(const Usage *usage, int argc, char **argv, Arena *arena, Arguments *arguments, Error *error) {
     *arguments = (Arguments){
+        .argc = argc,
+        .argv = argv,
         .help = asks_for_help(argc, argv),
         .operands.items = ARENA_NEW(arena, const char *, argc),
         .values = ARENA_NEW(arena, Words, usage->option_count),
@@ -127,6 +129,16 @@ const char *read_whole_number(const char *text, uint64_t *number) {
     errno = 0;
     *number = strtoull(text, &end, 10);
     return errno == 0 ? end : NULL;
+}
+
+int command_main(const Usage *usage, int argc, char **argv, bool (*act)(const Arguments *, Arena *, Error *)) {
+    Arena arena = {0};
+    Arguments arguments;
+    Error error = {0};
+    bool done = arguments_parse(usage, argc, argv, &arena, &arguments, &error) &&
+                (arguments.help ? usage_print(usage) == 0 : act(&arguments, &arena, &error));
+    arena_free(&arena);
+    return done ? 0 : error_print(&error);
 }
 
 int usage_print(const Usage *usage) {

@@ -29,6 +29,8 @@ typedef struct {
 
 typedef struct {
     bool help; /* if set, nothing else has been checked */
+    int argc;
+    char **argv; /* the command as it was given */
     Words operands;
     Words *values; /* for each option of the usage, in its order; a flag's value is its name */
 } Arguments;
@@ -44,6 +46,7 @@ static inline const char *argument(const Arguments *arguments, size_t option) {
 /* Reads the digits at the start of `text`, and returns what follows them; NULL if there are none, or too many. */
 const char *read_whole_number(const char *text, uint64_t *number);
 
-/* Both return an exit status. */
+/* All three return an exit status. The first parses the arguments, and prints the help or acts. */
+int command_main(const Usage *usage, int argc, char **argv, bool (*act)(const Arguments *, Arena *, Error *));
 int usage_print(const Usage *usage);
 int error_print(const Error *error);

@@ -18,6 +18,13 @@ void text_table_add(TextTable *table, const char *text) {
     add_cell(table, cell);
 }
 
+TextTable text_table_start(const char *const *headings, size_t columns, size_t text_columns) {
+    TextTable table = {.columns = columns, .text_columns = text_columns};
+    for (size_t c = 0; c < columns; c++)
+        text_table_add(&table, headings[c]);
+    return table;
+}
+
 void text_table_count(TextTable *table, size_t count) {
     add_cell(table, arena_format(&table->arena, "%zu", count));
 }

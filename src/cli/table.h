@@ -14,6 +14,8 @@ typedef struct {
     Arena arena;
 } TextTable;
 
+/* A table that has its headings. */
+TextTable text_table_start(const char *const *headings, size_t columns, size_t text_columns);
 void text_table_add(TextTable *table, const char *text);
 void text_table_count(TextTable *table, size_t count);
 /* To `digits` significant digits; "-" for NaN. */

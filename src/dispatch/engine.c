@@ -85,8 +85,7 @@ static void file_record(Engine *engine, Order rest, Status status, const Error *
 static void carry_out(Engine *engine, Order order) {
     double began = seconds_now();
     if (!engine->simulator || engine->condition != order.condition) {
-        if (engine->simulator)
-            simulator_free(engine->simulator);
+        simulator_free(engine->simulator);
         engine->condition = order.condition;
         engine->starting = true;
         engine->simulator = simulator_new(engine->study, &engine->study->conditions[order.condition], engine->kernels);
@@ -120,8 +119,7 @@ static void *compute(void *context) {
     engine->record = NEW(double, engine->record_length);
     for (Order order; next_order(engine, &order);)
         carry_out(engine, order);
-    if (engine->simulator)
-        simulator_free(engine->simulator);
+    simulator_free(engine->simulator);
     deallocate(engine->record);
     monitor_enter(&engine->monitor);
     engine->ended = true;

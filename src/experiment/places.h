@@ -8,6 +8,7 @@ typedef struct {
     const size_t *at;
 } Places;
 
+/* The axis must have every name. */
 Places places_of(const char *const *names, int count, const char *const *axis, size_t axis_length, Arena *arena);
 
 /* row[places.at[i]] = values[i] */

@@ -11,8 +11,9 @@ Extent count_extent(Response response, double greatest) {
     return (Extent){fmax(0, floor(mean - reach)), fmin(greatest, ceil(mean + reach)), .resolution = sd};
 }
 
-/* Of a binomial, Poisson or negative binomial, the chance of y is that of y - 1 times a + b / y (Panjer, 1981). */
-void count_chances(Response response, double from, size_t count, double *chances) {
+/* The chances of `count` neighbouring counts, which must not pass the greatest. Of a binomial, Poisson or negative
+ * binomial, the chance of y is that of y - 1 times a + b / y (Panjer, 1981). */
+static void count_chances(Response response, double from, size_t count, double *chances) {
     double mean = 0, variance = 0;
     response.family->moments(response, &mean, &variance);
     size_t middle = (size_t)fmin(fmax(round(mean) - from, 0), (double)count - 1);

@@ -123,8 +123,6 @@ double entropy_by_rule(Response response);
 
 /* For a family of counts from 0 to `greatest`, which may be infinite. */
 Extent count_extent(Response response, double greatest);
-/* The chances of `count` neighbouring counts, which must not pass the greatest. */
-void count_chances(Response response, double from, size_t count, double *chances);
 size_t count_rule(Response response, int order, double *values, double *weights);
 double count_entropy(Response response);
 double count_transform(Response response, double uniform);

@@ -5,6 +5,7 @@
 
 #include "base/nearest.h"
 #include "base/number.h"
+#include "base/text.h"
 
 bool is_reserved(const char *name) {
     static const char *const reserved[] = {"y", "pi", "step", "inputs", "draws", "one_of", "nested", "target_weight"};

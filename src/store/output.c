@@ -14,6 +14,7 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
+#include "base/path.h"
 #include "base/text.h"
 #include "process/monitor.h"
 #include "store/catalog.h"
@@ -37,11 +38,8 @@ SizeText size_text(double bytes) {
 static const char *follow_links(const char *path, Arena *arena) {
     char target[PATH_MAX];
     ssize_t length = 0;
-    for (int hop = 0; hop < MOST_LINKS && (length = readlink(path, target, sizeof target)) > 0; hop++) {
-        const char *slash = strrchr(path, '/');
-        int folder_length = slash && target[0] != '/' ? (int)(slash + 1 - path) : 0;
-        path = arena_format(arena, "%.*s%.*s", folder_length, path, (int)length, target);
-    }
+    for (int hop = 0; hop < MOST_LINKS && (length = readlink(path, target, sizeof target)) > 0; hop++)
+        path = path_beside(path, arena_format(arena, "%.*s", (int)length, target), arena);
     return path;
 }
 
@@ -75,7 +73,7 @@ bool output_locate(Output *output, const char *name, Error *error) {
     return true;
 }
 
-static bool refuse_rival_tasks(const Output *output, Error *error) {
+static bool refuse_separate_tasks(const Output *output, Error *error) {
     return fail_at(error, (Place){output->name, 0},
                    "several tasks of one srun are each trying to write this file; add --mpi=pmix to srun, so that they "
                    "work together");
@@ -89,7 +87,7 @@ static bool is_held_by_own_step(const Output *output) {
 bool output_is_uncontested(const Output *output, Error *error) {
     struct stat lock;
     return !output->step || stat(output->lock_path, &lock) != 0 || (size_t)lock.st_size <= strlen(output->step) ||
-           refuse_rival_tasks(output, error);
+           refuse_separate_tasks(output, error);
 }
 
 /* Its last holder may have removed the lock file between our opening and locking it. */
@@ -109,12 +107,12 @@ bool output_lock(Output *output, Error *error) {
         bool taken = flock(output->lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
         if (!taken && lock_is_current(output))
             break;
-        bool rivals = taken && is_held_by_own_step(output);
-        if (rivals)
+        bool held_by_own_step = taken && is_held_by_own_step(output);
+        if (held_by_own_step)
             (void)!pwrite(output->lock, "!", 1, (off_t)strlen(output->step));
         close(output->lock);
-        if (rivals)
-            return refuse_rival_tasks(output, error);
+        if (held_by_own_step)
+            return refuse_separate_tasks(output, error);
         if (seconds_now() > deadline)
             return fail_at(error, (Place){output->name, 0}, "another albatross is writing to this file");
     }

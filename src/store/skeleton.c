@@ -134,13 +134,12 @@ static void add_candidate_counts(Skeleton *skeleton) {
 }
 
 static const char *join(Arena *arena, const char *const *texts, size_t count, const char *separator) {
-    size_t size = 1;
-    for (size_t i = 0; i < count; i++)
-        size += strlen(texts[i]) + strlen(separator);
-    char *joined = ARENA_NEW(arena, char, size), *end = joined;
-    for (size_t i = 0; i < count; i++)
-        end = stpcpy(stpcpy(end, i > 0 ? separator : ""), texts[i]);
-    return joined;
+    Text joined = {0};
+    for (size_t i = 0; i < count; i++) {
+        text_add(&joined, i > 0 ? separator : "");
+        text_add(&joined, texts[i]);
+    }
+    return text_keep(&joined, arena);
 }
 
 static void add_status(Skeleton *skeleton) {

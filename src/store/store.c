@@ -1,8 +1,8 @@
 #include "store/store.h"
 
 #include <stdlib.h>
-#include <sys/stat.h>
 
+#include "base/files.h"
 #include "base/text.h"
 #include "process/monitor.h"
 #include "process/signals.h"
@@ -34,9 +34,7 @@ struct Store {
 };
 
 static bool check_not_the_study(const Request *request, Error *error) {
-    struct stat study, output;
-    if (stat(request->study->files[0].name, &study) == 0 && stat(request->output, &output) == 0 &&
-        study.st_dev == output.st_dev && study.st_ino == output.st_ino)
+    if (is_same_file(request->study->files[0].name, request->output))
         return fail_at(error, (Place){request->output, 0}, "this is the study itself; name another output with -o");
     return true;
 }

@@ -14,10 +14,7 @@ const char *override_name(const char *key) {
 }
 
 static bool is_top_level_only(const char *key) {
-    for (size_t i = 0; i < LENGTH(top_level_keys); i++)
-        if (equal(key, top_level_keys[i]))
-            return true;
-    return false;
+    return name_position(key, top_level_keys, LENGTH(top_level_keys)) >= 0;
 }
 
 /* Keys that other programs have, for which no spelling is near. */

@@ -3,13 +3,6 @@
 #include "base/nearest.h"
 #include "study/settings.h"
 
-static int position_of(const char *name, const char *const *names, int count) {
-    for (int i = 0; i < count; i++)
-        if (equal(names[i], name))
-            return i;
-    return -1;
-}
-
 static const Definition *definition_of(const Process *process, const char *name) {
     for (int i = 0; process && i < process->definition_count; i++)
         if (equal(process->definitions[i].name, name))
@@ -45,7 +38,7 @@ static const Model *sharing(Loader *loader, const Model *model, const char *name
         return known;
     int *own = ARENA_NEW(loader->arena, int, model->member_count);
     for (int m = 0, first = 1; m < model->member_count; first += 1 + model->members[m++]->quantity_count) {
-        int position = position_of(name, model->members[m]->quantity_names, model->members[m]->quantity_count);
+        int position = name_position(name, model->members[m]->quantity_names, model->members[m]->quantity_count);
         if (position < 0)
             return remember(loader, work, model);
         own[m] = first + position;
@@ -61,7 +54,7 @@ static const Process *reporting(Loader *loader, const Process *truth, const char
     const Definition *constant = definition_of(truth, name);
     int count = truth->quantity_count;
     if (!constant || truth->graph.nodes[constant->node].uses != 0 ||
-        position_of(name, truth->quantity_names, count) >= 0)
+        name_position(name, truth->quantity_names, count) >= 0)
         return truth;
     Process *wider = arena_copy(loader->arena, truth, 1, sizeof *truth);
     int *nodes = memcpy(ARENA_NEW(loader->arena, int, count + 1), truth->quantity_nodes, (size_t)count * sizeof *nodes);
@@ -75,19 +68,19 @@ bool focus_read(Loader *loader, const Item *name, Condition *condition) {
     if (!name)
         return true;
     const Model *model = condition->model;
-    if (model->kind == MODEL_ONE_OF && position_of(name->text, model->quantity_names, model->quantity_count) < 0)
+    if (model->kind == MODEL_ONE_OF && name_position(name->text, model->quantity_names, model->quantity_count) < 0)
         model = condition->model = sharing(loader, model, name->text);
     if (model->shared_focus && condition->truth)
         condition->truth = reporting(loader, condition->truth, name->text);
     const Process *truth = condition->truth;
-    condition->focus = position_of(name->text, model->quantity_names, model->quantity_count);
+    condition->focus = name_position(name->text, model->quantity_names, model->quantity_count);
     if (condition->focus < 0)
         return setting_is_off(name) || refuse(loader, name, "model", model->name, model->process,
                                               (Names){(size_t)model->quantity_count, model->quantity_names});
     condition->has_estimate = true;
     /* The other quantities of a one_of are named after its members, and so are not the truth's. */
     if (!truth || (model->kind == MODEL_ONE_OF && !model->shared_focus) ||
-        position_of(name->text, truth->quantity_names, truth->quantity_count) >= 0)
+        name_position(name->text, truth->quantity_names, truth->quantity_count) >= 0)
         return true;
     return refuse(loader, name, "truth", truth->name, truth,
                   (Names){(size_t)truth->quantity_count, truth->quantity_names});

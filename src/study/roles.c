@@ -81,13 +81,6 @@ static double stand_in(const InputSpace *target, int input) {
     return target->marginals ? distribution_transform(&target->marginals[input], 0.5) : target->rows.values[input];
 }
 
-static int position_in(const InputSpace *space, const char *name) {
-    for (int i = 0; i < space->dimension; i++)
-        if (equal(space->names[i], name))
-            return i;
-    return -1;
-}
-
 /* `space` with all the target's inputs: those that are `needed` from itself, and the others at one value. */
 static const InputSpace *widened(Loader *loader, const InputSpace *space, const InputSpace *target, Names needed,
                                  Place place) {
@@ -99,7 +92,9 @@ static const InputSpace *widened(Loader *loader, const InputSpace *space, const 
     double *values = ARENA_NEW(loader->arena, double, rows *dimension);
     Distribution *marginals = space->marginals ? ARENA_NEW(loader->arena, Distribution, dimension) : NULL;
     for (int i = 0; i < target->dimension; i++) {
-        int own = names_have(needed, target->names[i], equal) ? position_in(space, target->names[i]) : -1;
+        int own = names_have(needed, target->names[i], equal)
+                      ? name_position(target->names[i], space->names, space->dimension)
+                      : -1;
         for (size_t row = 0; row < rows; row++)
             values[row * dimension + (size_t)i] =
                 own < 0 || marginals ? stand_in(target, i) : points_row(&space->rows, row)[own];

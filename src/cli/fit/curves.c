@@ -6,14 +6,11 @@
 
 #include "check/forecaster.h"
 #include "check/shapes.h"
+#include "cli/json.h"
 #include "study/blind.h"
 #include "study/reading.h"
 
 enum { CURVE_POINTS = 101, CURVE_DRAWS = 400, TRIAL_DRAWS = 64 };
-
-static json_t *number_or_null(double value) {
-    return isfinite(value) ? json_real(value) : json_null();
-}
 
 static const char *response_name(const Model *model, int response) {
     const Process *own = model_response(model, response);

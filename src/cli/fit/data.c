@@ -11,11 +11,6 @@
 #include "cli/fit/data_checks.h"
 #include "study/source.h"
 
-bool is_same_file(const char *a, const char *b) {
-    uint64_t first[2], second[2];
-    return file_identity(a, first) && file_identity(b, second) && memcmp(first, second, sizeof first) == 0;
-}
-
 static bool is_folder(const char *path) {
     struct stat status;
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);

@@ -28,4 +28,3 @@ bool data_load(Words operands, const Condition *condition, const FitRequest *req
                Error *error);
 
 /* Do both paths lead to one file that exists? */
-bool is_same_file(const char *a, const char *b);

@@ -259,15 +259,5 @@ static bool run_fit(const Arguments *arguments, Arena *arena, Error *error) {
 }
 
 int fit_command(int argc, char **argv) {
-    Arena arena = {0};
-    Arguments arguments;
-    Error error;
-    int status = EXIT_SUCCESS;
-    bool parsed = arguments_parse(&fit_usage, argc, argv, &arena, &arguments, &error);
-    if (parsed && arguments.help)
-        status = usage_print(&fit_usage);
-    else if (!parsed || !run_fit(&arguments, &arena, &error))
-        status = error_print(&error);
-    arena_free(&arena);
-    return status;
+    return command_main(&fit_usage, argc, argv, run_fit);
 }

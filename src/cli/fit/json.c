@@ -1,10 +1,7 @@
 #include <math.h>
 
 #include "cli/fit/report.h"
-
-static json_t *number(double value) {
-    return isfinite(value) ? json_real(value) : json_null();
-}
+#include "cli/json.h"
 
 static json_t *posterior_json(const FitReport *report) {
     const Model *model = report->condition->model;
@@ -12,9 +9,9 @@ static json_t *posterior_json(const FitReport *report) {
     for (int q = 0; q < model->quantity_count; q++) {
         alb_summary summary = report->summaries[q];
         json_object_set_new(posterior, model->quantity_names[q],
-                            json_pack("{so so so so so}", "mean", number(summary.mean), "sd", number(summary.sd),
-                                      "q025", number(summary.q025), "median", number(summary.median), "q975",
-                                      number(summary.q975)));
+                            json_pack("{so so so so so}", "mean", number_or_null(summary.mean), "sd",
+                                      number_or_null(summary.sd), "q025", number_or_null(summary.q025), "median",
+                                      number_or_null(summary.median), "q975", number_or_null(summary.q975)));
     }
     return posterior;
 }
@@ -25,10 +22,11 @@ static json_t *next_json(const FitReport *report) {
     const InputSpace *inputs = report->condition->target;
     json_t *next = json_object();
     for (const Cell *cell = report->cells; cell < report->cells + report->cell_count; cell++)
-        json_object_set_new(next, cell->header, isnan(cell->value) ? json_string(cell->text) : number(cell->value));
+        json_object_set_new(next, cell->header,
+                            isnan(cell->value) ? json_string(cell->text) : number_or_null(cell->value));
     for (int i = 0; i < inputs->dimension; i++)
         if (!isnan(report->next.x[i]))
-            json_object_set_new(next, inputs->names[i], number(report->next.x[i]));
+            json_object_set_new(next, inputs->names[i], number_or_null(report->next.x[i]));
     return next;
 }
 
@@ -44,26 +42,26 @@ json_t *check_json(const alb_check *check) {
     json_t *kinds = json_object();
     for (int k = 0; k < CHECK_KIND_COUNT; k++)
         if (!isnan(check->kinds[k]))
-            json_object_set_new(kinds, check_kind_names[k], number(check->kinds[k]));
-    return json_pack("{so sb so s{so so so}}", "log_evidence", number(check->log_evidence), "wrong", check->wrong,
-                     "kinds", kinds, "misspecification", "median", number(check->median), "q025", number(check->q025),
-                     "q975", number(check->q975));
+            json_object_set_new(kinds, check_kind_names[k], number_or_null(check->kinds[k]));
+    return json_pack("{so sb so s{so so so}}", "log_evidence", number_or_null(check->log_evidence), "wrong",
+                     check->wrong, "kinds", kinds, "misspecification", "median", number_or_null(check->median), "q025",
+                     number_or_null(check->q025), "q975", number_or_null(check->q975));
 }
 
 static json_t *members_json(const FitReport *report) {
     json_t *members = json_array();
     for (int m = 0; m < report->condition->model->member_count; m++)
         json_array_append_new(members, json_pack("{ss so}", "name", report->member_names[m], "probability",
-                                                 number(report->probabilities[m])));
+                                                 number_or_null(report->probabilities[m])));
     return members;
 }
 
 static json_t *rates_json(const Belief *belief) {
     json_t *rates = json_array();
     for (const RateTrial *trial = belief->trials; trial < belief->trials + belief->trial_count; trial++)
-        json_array_append_new(rates, json_pack("{so so so}", "rate", number(trial->posterior->rate), "randomized_loss",
-                                               number(trial->randomized_loss), "predictive_loss",
-                                               number(trial->predictive_loss)));
+        json_array_append_new(rates, json_pack("{so so so}", "rate", number_or_null(trial->posterior->rate),
+                                               "randomized_loss", number_or_null(trial->randomized_loss),
+                                               "predictive_loss", number_or_null(trial->predictive_loss)));
     return rates;
 }
 
@@ -73,18 +71,18 @@ json_t *fit_report_json(const FitReport *report) {
         json_object_set_new(root, "group", json_string(report->group));
     json_object_set_new(root, "condition", json_string(report->condition->name));
     json_object_set_new(root, "observations", json_integer((json_int_t)report->observations));
-    json_object_set_new(root, "log_evidence", number(report->log_evidence));
-    json_object_set_new(root, "learning_rate", number(report->belief->in_force->rate));
+    json_object_set_new(root, "log_evidence", number_or_null(report->log_evidence));
+    json_object_set_new(root, "learning_rate", number_or_null(report->belief->in_force->rate));
     json_object_set_new(root, "posterior", posterior_json(report));
     json_object_set_new(root, "unreliable", json_boolean(belief_unreliable(report->belief)));
     json_object_set_new(root, "check", check_json(&report->check));
-    json_object_set_new(root, "estimate", number(report->estimate));
+    json_object_set_new(root, "estimate", number_or_null(report->estimate));
     if (report->decision_names.count > 0)
         json_object_set_new(root, "decisions", decisions_json(report));
     json_object_set_new(root, "stop", json_boolean(fit_report_stops(report)));
     json_object_set_new(root, "next", next_json(report));
     json_object_set_new(root, "candidate", json_integer(proposal_candidate(&report->next)));
-    json_object_set_new(root, "information_gain", number(report->information_gain));
+    json_object_set_new(root, "information_gain", number_or_null(report->information_gain));
     if (report->condition->model->member_count > 0) {
         json_object_set_new(root, "selected", json_integer(report->selected));
         json_object_set_new(root, "members", members_json(report));

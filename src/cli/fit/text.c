@@ -6,17 +6,10 @@
 
 enum { DIGITS = 6 };
 
-static TextTable start_table(const char *const *headings, size_t columns, size_t text_columns) {
-    TextTable table = {.columns = columns, .text_columns = text_columns};
-    for (size_t c = 0; c < columns; c++)
-        text_table_add(&table, headings[c]);
-    return table;
-}
-
 static void print_posterior(const FitReport *report, FILE *stream) {
     static const char *const headings[] = {"parameter", "mean", "sd", "2.5%", "median", "97.5%"};
     const Model *model = report->condition->model;
-    TextTable table = start_table(headings, LENGTH(headings), 1);
+    TextTable table = text_table_start(headings, LENGTH(headings), 1);
     for (int q = 0; q < model->quantity_count; q++) {
         alb_summary summary = report->summaries[q];
         const double values[] = {summary.mean, summary.sd, summary.q025, summary.median, summary.q975};
@@ -31,7 +24,7 @@ static void print_posterior(const FitReport *report, FILE *stream) {
 static void print_members(const FitReport *report, FILE *stream) {
     const Model *model = report->condition->model;
     const char *const headings[] = {model->kind == MODEL_NESTED ? "order" : "member", "probability", "selected"};
-    TextTable table = start_table(headings, LENGTH(headings), 1);
+    TextTable table = text_table_start(headings, LENGTH(headings), 1);
     for (int m = 0; m < model->member_count; m++) {
         text_table_add(&table, report->member_names[m]);
         text_table_number(&table, report->probabilities[m], DIGITS);
@@ -43,7 +36,7 @@ static void print_members(const FitReport *report, FILE *stream) {
 
 static void print_rates(const Belief *belief, FILE *stream) {
     static const char *const headings[] = {"rate", "randomized loss", "predictive loss", "in force"};
-    TextTable table = start_table(headings, LENGTH(headings), 1);
+    TextTable table = text_table_start(headings, LENGTH(headings), 1);
     for (const RateTrial *trial = belief->trials; trial < belief->trials + belief->trial_count; trial++) {
         text_table_add(&table, arena_format(&table.arena, "%.*g", DIGITS, trial->posterior->rate));
         text_table_number(&table, trial->randomized_loss, DIGITS);

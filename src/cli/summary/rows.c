@@ -1,15 +1,10 @@
 #include "cli/summary/rows.h"
 
-#include <jansson.h>
-#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "cli/json.h"
 #include "cli/summary/tally.h"
-
-static json_t *number_or_null(double number) {
-    return isfinite(number) ? json_real(number) : json_null();
-}
 
 static void add_count(json_t *row, const char *key, uint64_t count) {
     json_object_set_new(row, key, json_integer((json_int_t)count));
@@ -65,8 +60,8 @@ static void print_csv_line(json_t *row, bool headings) {
     putchar('\n');
 }
 
-static void print_row(json_t *row, RowFormat format, bool is_first) {
-    if (format == ROWS_JSON) {
+static void print_row(json_t *row, SummaryFormat format, bool is_first) {
+    if (format == SUMMARY_JSON) {
         fputs(is_first ? "\n" : ",\n", stdout);
         json_dumpf(row, stdout, 0);
         return;
@@ -76,19 +71,19 @@ static void print_row(json_t *row, RowFormat format, bool is_first) {
     print_csv_line(row, false);
 }
 
-bool rows_print(ResultsReader *reader, RowFormat format, Error *error) {
+bool rows_print(ResultsReader *reader, SummaryFormat format, Error *error) {
     const Catalog *catalog = reader_catalog(reader);
     Measures measures = measures_available(catalog);
     Tally *tallies = tally_conditions(reader, &measures, error);
     if (!tallies)
         return false;
-    fputs(format == ROWS_JSON ? "[" : "", stdout);
+    fputs(format == SUMMARY_JSON ? "[" : "", stdout);
     for (size_t i = 0; i < catalog->conditions.count; i++) {
         json_t *row = row_object(catalog, i, &measures, &tallies[i]);
         print_row(row, format, i == 0);
         json_decref(row);
     }
-    fputs(format == ROWS_JSON ? "\n]\n" : "", stdout);
+    fputs(format == SUMMARY_JSON ? "\n]\n" : "", stdout);
     deallocate(tallies);
     return true;
 }

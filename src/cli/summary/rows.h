@@ -1,8 +1,7 @@
 /* The summary for programs: every measure, with a row for each condition. */
 #pragma once
 
+#include "cli/summary/summary.h"
 #include "store/reader.h"
 
-typedef enum { ROWS_CSV, ROWS_JSON } RowFormat;
-
-bool rows_print(ResultsReader *reader, RowFormat format, Error *error);
+bool rows_print(ResultsReader *reader, SummaryFormat format, Error *error);

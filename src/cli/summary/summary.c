@@ -20,9 +20,7 @@ static bool print_finished(const ResultsReader *reader) {
 }
 
 static bool print_means(ResultsReader *reader, SummaryFormat format, Error *error) {
-    if (format == SUMMARY_TABLE)
-        return tables_print(reader, error);
-    return rows_print(reader, format == SUMMARY_JSON ? ROWS_JSON : ROWS_CSV, error);
+    return format == SUMMARY_TABLE ? tables_print(reader, error) : rows_print(reader, format, error);
 }
 
 bool summary_print(const char *path, SummaryFormat format, bool check_for_damage, Error *error) {
@@ -58,7 +56,8 @@ static const Usage usage = {
     options,
 };
 
-static bool summarize(const Arguments *arguments, Error *error) {
+static bool summarize(const Arguments *arguments, Arena *arena, Error *error) {
+    (void)arena;
     static const SummaryFormat formats[] = {[CSV] = SUMMARY_CSV, [JSON] = SUMMARY_JSON, [FINISHED] = SUMMARY_FINISHED};
     SummaryFormat format = SUMMARY_TABLE;
     const char *given = NULL;
@@ -74,11 +73,5 @@ static bool summarize(const Arguments *arguments, Error *error) {
 }
 
 int summary_command(int argc, char **argv) {
-    Arena arena = {0};
-    Arguments arguments;
-    Error error = {0};
-    bool done = arguments_parse(&usage, argc, argv, &arena, &arguments, &error) &&
-                (arguments.help ? usage_print(&usage) == 0 : summarize(&arguments, &error));
-    arena_free(&arena);
-    return done ? 0 : error_print(&error);
+    return command_main(&usage, argc, argv, summarize);
 }

@@ -53,10 +53,7 @@ bool draws_read(Loader *loader, const Spec *truth, const InputNames *inputs, Dra
 }
 
 int draws_column(const Draws *draws, const char *name) {
-    for (size_t i = 0; i < draws->names.count; i++)
-        if (equal(draws->names.names[i], name))
-            return (int)i;
-    return -1;
+    return name_position(name, draws->names.names, draws->names.count);
 }
 
 Distribution draws_distribution(Loader *loader, const Draws *draws, int column) {

@@ -135,9 +135,8 @@ bool value_boolean(Loader *loader, const Item *item, const char *key, bool *flag
 int value_word(Loader *loader, const Item *item, const char *key, const char *const *words, size_t count) {
     if (!value_is_scalar(loader, item, key))
         return -1;
-    for (size_t i = 0; i < count; i++)
-        if (equal(item->text, words[i]))
-            return (int)i;
-    fail_unknown(loader->error, item->place, key, item->text, words, count);
-    return -1;
+    int position = name_position(item->text, words, count);
+    if (position < 0)
+        fail_unknown(loader->error, item->place, key, item->text, words, count);
+    return position;
 }

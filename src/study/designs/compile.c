@@ -78,10 +78,7 @@ static int kind_of_clause(const char *name) {
     static const char *const names[] = {
         [CLAUSE_ALLOWED] = "allowed", [CLAUSE_STOP] = "stop", [CLAUSE_ABANDON] = "abandon",
         [CLAUSE_SCORE] = "score",     [CLAUSE_NEXT] = "next", [CLAUSE_ESTIMATE] = "estimate"};
-    for (int kind = 0; kind < (int)LENGTH(names); kind++)
-        if (equal(name, names[kind]))
-            return kind;
-    return line_is_next(name) ? CLAUSE_NEXT : -1;
+    return line_is_next(name) ? CLAUSE_NEXT : name_position(name, names, LENGTH(names));
 }
 
 /* Of a shipped design, only the lines that a clause needs are compiled. */

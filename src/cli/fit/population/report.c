@@ -81,9 +81,7 @@ static void add_row(TextTable *table, const Spread *spread) {
 
 void population_report_print(const PopulationReport *report, FILE *stream) {
     static const char *const headings[] = {"parameter", "mean", "2.5%", "97.5%", "sd", "2.5%", "97.5%"};
-    TextTable table = {.columns = LENGTH(headings), .text_columns = 1};
-    for (size_t c = 0; c < LENGTH(headings); c++)
-        text_table_add(&table, headings[c]);
+    TextTable table = text_table_start(headings, LENGTH(headings), 1);
     for (size_t j = 0; j < report->dimension; j++)
         add_row(&table, &report->own[j]);
     for (size_t j = 0; j < report->dimension; j++)
