@@ -30,11 +30,11 @@ typedef struct {
     alb_summary *summary;
     alb_check *check;
     const alb_file *file;
-} Arguments;
+} CallArguments;
 
-typedef bool Step(Session *session, const Arguments *arguments, Error *error);
+typedef bool Step(Session *session, const CallArguments *arguments, Error *error);
 
-static alb_status under_guard(alb_learner *learner, Step *step, const Arguments *arguments, alb_error *error) {
+static alb_status under_guard(alb_learner *learner, Step *step, const CallArguments *arguments, alb_error *error) {
     Error cause;
     if (learner->condition && !learner->session.participant.learner)
         return report(ALB_MACHINE_ERROR, "this learner was lost when memory ran out", error);
@@ -50,7 +50,7 @@ static alb_status under_guard(alb_learner *learner, Step *step, const Arguments 
     return done ? ALB_OK : refuse(&cause, error);
 }
 
-static bool start(Session *session, const Arguments *arguments, Error *error) {
+static bool start(Session *session, const CallArguments *arguments, Error *error) {
     return participant_open(&session->participant, arguments->study, arguments->name, arguments->number, error);
 }
 
@@ -59,7 +59,7 @@ alb_status alb_learner_new(const alb_study *study, const char *condition, uint64
     *learner = calloc(1, sizeof **learner);
     if (!*learner)
         return refuse_for_memory(error);
-    Arguments arguments = {.study = study->study, .name = condition, .number = experiment};
+    CallArguments arguments = {.study = study->study, .name = condition, .number = experiment};
     alb_status status = under_guard(*learner, start, &arguments, error);
     (*learner)->condition = (*learner)->session.participant.condition;
     if (status != ALB_OK) {
@@ -104,15 +104,15 @@ const char *alb_learner_parameter(const alb_learner *learner, size_t index) {
     return name_at(model->quantity_names, (size_t)model->quantity_count, index);
 }
 
-static bool give(Session *session, const Arguments *arguments, Error *error) {
+static bool give(Session *session, const CallArguments *arguments, Error *error) {
     return participant_give(&session->participant, arguments->name, arguments->value, error);
 }
 
 alb_status alb_learner_given(alb_learner *learner, const char *input, double value, alb_error *error) {
-    return under_guard(learner, give, &(Arguments){.name = input, .value = value}, error);
+    return under_guard(learner, give, &(CallArguments){.name = input, .value = value}, error);
 }
 
-static bool propose(Session *session, const Arguments *arguments, Error *error) {
+static bool propose(Session *session, const CallArguments *arguments, Error *error) {
     Proposal *proposal = arguments->proposal;
     if (!participant_next(&session->participant, proposal, error))
         return false;
@@ -126,7 +126,7 @@ alb_status alb_learner_next(alb_learner *learner, double *x, int64_t *candidate,
                             alb_error *error) {
     Proposal proposal = {0};
     alb_status status =
-        under_guard(learner, propose, &(Arguments){.proposal = &proposal, .results = information_gain}, error);
+        under_guard(learner, propose, &(CallArguments){.proposal = &proposal, .results = information_gain}, error);
     if (status != ALB_OK)
         return status;
     if (!proposal.exists)
@@ -137,7 +137,7 @@ alb_status alb_learner_next(alb_learner *learner, double *x, int64_t *candidate,
     return ALB_OK;
 }
 
-static bool observe(Session *session, const Arguments *arguments, Error *error) {
+static bool observe(Session *session, const CallArguments *arguments, Error *error) {
     Participant *participant = &session->participant;
     if (!participant_observe(participant, (Site){arguments->inputs, NO_CANDIDATE}, arguments->value, error))
         return false;
@@ -157,7 +157,7 @@ alb_status alb_learner_observe_responses(alb_learner *learner, const double *x, 
     memcpy(row, x, input_count(learner) * sizeof *row);
     memcpy(row + input_count(learner), responses, response_count(learner) * sizeof *row);
     return under_guard(learner, observe,
-                       &(Arguments){.inputs = row, .value = response_count(learner) > 0 ? 0 : *responses}, error);
+                       &(CallArguments){.inputs = row, .value = response_count(learner) > 0 ? 0 : *responses}, error);
 }
 
 size_t alb_learner_trial_count(const alb_learner *learner) {
@@ -177,7 +177,7 @@ alb_status alb_learner_trial(const alb_learner *learner, size_t index, double *x
     return ALB_OK;
 }
 
-static bool undo(Session *session, const Arguments *arguments, Error *error) {
+static bool undo(Session *session, const CallArguments *arguments, Error *error) {
     (void)arguments;
     size_t count = participant_trials(&session->participant);
     if (count == 0)
@@ -191,7 +191,7 @@ alb_status alb_learner_undo(alb_learner *learner, alb_error *error) {
     return under_guard(learner, undo, NULL, error);
 }
 
-static bool update_log(Session *session, const Arguments *arguments, Error *error) {
+static bool update_log(Session *session, const CallArguments *arguments, Error *error) {
     (void)arguments;
     (void)error;
     session_log_update(&session->log, &session->participant);
@@ -205,7 +205,7 @@ alb_status alb_learner_log(alb_learner *learner, const char **text, size_t *size
     return status;
 }
 
-static bool resume(Session *session, const Arguments *arguments, Error *error) {
+static bool resume(Session *session, const CallArguments *arguments, Error *error) {
     if (participant_trials(&session->participant) > 0)
         return fail(error, ERROR_INPUT, "only a learner that has no trials can resume from a log");
     SourceFile file = {.name = arguments->file->name, .text = arguments->file->text, .size = arguments->file->size};
@@ -216,10 +216,10 @@ static bool resume(Session *session, const Arguments *arguments, Error *error) {
 }
 
 alb_status alb_learner_resume(alb_learner *learner, const alb_file *log, alb_error *error) {
-    return under_guard(learner, resume, &(Arguments){.file = log}, error);
+    return under_guard(learner, resume, &(CallArguments){.file = log}, error);
 }
 
-static bool diagnose(Session *session, const Arguments *arguments, Error *error) {
+static bool diagnose(Session *session, const CallArguments *arguments, Error *error) {
     (void)arguments;
     (void)error;
     diagnose_posterior(&session->participant, &session->warnings);
@@ -235,7 +235,7 @@ const char *alb_learner_warning(const alb_learner *learner, size_t index) {
     return index < warnings->count ? warnings->items[index].message : NULL;
 }
 
-static bool summarize(Session *session, const Arguments *arguments, Error *error) {
+static bool summarize(Session *session, const CallArguments *arguments, Error *error) {
     const Model *model = session->participant.condition->model;
     size_t count = (size_t)model->quantity_count;
     int quantity = name_position(arguments->name, model->quantity_names, count);
@@ -246,10 +246,10 @@ static bool summarize(Session *session, const Arguments *arguments, Error *error
 }
 
 alb_status alb_learner_posterior(alb_learner *learner, const char *parameter, alb_summary *summary, alb_error *error) {
-    return under_guard(learner, summarize, &(Arguments){.name = parameter, .summary = summary}, error);
+    return under_guard(learner, summarize, &(CallArguments){.name = parameter, .summary = summary}, error);
 }
 
-static bool check_model(Session *session, const Arguments *arguments, Error *error) {
+static bool check_model(Session *session, const CallArguments *arguments, Error *error) {
     (void)error;
     CheckResult result;
     check_result(session->participant.check, &result);
@@ -258,37 +258,37 @@ static bool check_model(Session *session, const Arguments *arguments, Error *err
 }
 
 alb_status alb_learner_check(alb_learner *learner, alb_check *check, alb_error *error) {
-    return under_guard(learner, check_model, &(Arguments){.check = check}, error);
+    return under_guard(learner, check_model, &(CallArguments){.check = check}, error);
 }
 
 const char *alb_check_kind(size_t index) {
     return name_at(check_kind_names, CHECK_KIND_COUNT, index);
 }
 
-static bool find_estimate(Session *session, const Arguments *arguments, Error *error) {
+static bool find_estimate(Session *session, const CallArguments *arguments, Error *error) {
     return participant_estimate(&session->participant, arguments->results, error);
 }
 
 alb_status alb_learner_estimate(alb_learner *learner, double *estimate, alb_error *error) {
-    return under_guard(learner, find_estimate, &(Arguments){.results = estimate}, error);
+    return under_guard(learner, find_estimate, &(CallArguments){.results = estimate}, error);
 }
 
-static bool decide(Session *session, const Arguments *arguments, Error *error) {
+static bool decide(Session *session, const CallArguments *arguments, Error *error) {
     (void)error;
     participant_decide(&session->participant, arguments->results);
     return true;
 }
 
 alb_status alb_learner_decisions(alb_learner *learner, double *decisions, alb_error *error) {
-    return under_guard(learner, decide, &(Arguments){.results = decisions}, error);
+    return under_guard(learner, decide, &(CallArguments){.results = decisions}, error);
 }
 
-static bool draw(Session *session, const Arguments *arguments, Error *error) {
+static bool draw(Session *session, const CallArguments *arguments, Error *error) {
     return participant_draws(&session->participant, arguments->number, arguments->results, error);
 }
 
 alb_status alb_learner_draws(alb_learner *learner, size_t count, double *values, alb_error *error) {
-    return under_guard(learner, draw, &(Arguments){.number = count, .results = values}, error);
+    return under_guard(learner, draw, &(CallArguments){.number = count, .results = values}, error);
 }
 
 int alb_learner_unreliable(const alb_learner *learner) {

@@ -94,11 +94,11 @@ void session_log_clear(SessionLog *log) {
 typedef struct {
     Participant *participant;
     SessionLog own; /* with no trials */
-    Table table;
+    CsvTable table;
     size_t columns[MOST_COLUMNS], count;
     Arena arena;
     Error *error;
-} Replay;
+} LogReplay;
 
 /* The bytes up to a last line that a crash has cut. Some file systems leave nulls in place of what was lost. */
 static size_t whole_size(const SourceFile *file, const SessionLog *own) {
@@ -116,7 +116,7 @@ static size_t whole_size(const SourceFile *file, const SessionLog *own) {
     return start;
 }
 
-static bool find_columns(Replay *replay, const SourceFile *file) {
+static bool find_columns(LogReplay *replay, const SourceFile *file) {
     const char *room[MOST_COLUMNS];
     Names names = column_names(replay->participant->condition, room);
     replay->count = names.count;
@@ -131,7 +131,7 @@ static bool find_columns(Replay *replay, const SourceFile *file) {
     return true;
 }
 
-static bool check_owner(const Replay *replay, const RowCursor *row, const double *numbers) {
+static bool check_owner(const LogReplay *replay, const RowCursor *row, const double *numbers) {
     Place place = {replay->table.place.file, row->record.line};
     uint64_t own = replay->participant->key.experiment;
     if (!equal(csv_cell(&row->record, replay->columns[replay->count - 1]), replay->own.digest))
@@ -146,7 +146,7 @@ static bool check_owner(const Replay *replay, const RowCursor *row, const double
                    excerpt(cell).text, own);
 }
 
-static bool replay_trial(const Replay *replay, Place place, const double *numbers) {
+static bool replay_trial(const LogReplay *replay, Place place, const double *numbers) {
     const Condition *condition = replay->participant->condition;
     const Points *candidates = &learner_setup(replay->participant->learner)->candidates;
     double x[MAX_INPUTS];
@@ -166,7 +166,7 @@ static bool replay_trial(const Replay *replay, Place place, const double *number
 }
 
 /* A named response, or an input that the learner does not read, may have no value. */
-static bool read_numbers(const Replay *replay, const RowCursor *row, double *numbers) {
+static bool read_numbers(const LogReplay *replay, const RowCursor *row, double *numbers) {
     for (size_t c = 0; c + 1 < replay->count; c++) {
         const char *cell = csv_cell(&row->record, replay->columns[c]);
         if (cell_is_missing(cell))
@@ -178,7 +178,7 @@ static bool read_numbers(const Replay *replay, const RowCursor *row, double *num
     return true;
 }
 
-static bool replay_rows(Replay *replay) {
+static bool replay_rows(LogReplay *replay) {
     size_t count = 0;
     bool sound = table_count(&replay->table, &count, replay->error);
     RowCursor row = {.table = &replay->table};
@@ -197,7 +197,7 @@ static bool replay_rows(Replay *replay) {
 }
 
 bool session_log_replay(const SourceFile *file, Participant *participant, Diagnostics *found, Error *error) {
-    Replay replay = {.participant = participant, .error = error};
+    LogReplay replay = {.participant = participant, .error = error};
     start_log(&replay.own, participant->condition);
     SourceFile whole = *file;
     whole.size = whole_size(file, &replay.own);

@@ -112,17 +112,17 @@ void bets_follow_sketch(Bets *bets) {
         tangent_find(&bets->spread, &bets->sketch, true, &bets->information);
 }
 
-static void bet_on_lapses(Bets *bets, const Occasion *occasion, CheckedTrial *trial) {
-    double log_guess = guessing_log_chance(&bets->guessing, occasion->row, occasion->value), log_chances[GUESS_SHARES];
+static void bet_on_lapses(Bets *bets, const BetData *data, CheckedTrial *trial) {
+    double log_guess = guessing_log_chance(&bets->guessing, data->row, data->value), log_chances[GUESS_SHARES];
     /* A point stands for one answer of a very wide distribution, whose chance is not at hand. */
     bool is_guess = !isnan(log_guess) && trial->residual.low != trial->residual.high;
     if (!is_guess)
-        log_guess = residual_judge(trial->residual, 0, LAPSE_WIDENING).log_chance;
-    trial->guess_odds = exp(log_guess - trial->judgement.log_chance);
+        log_guess = residual_moments(trial->residual, 0, LAPSE_WIDENING).log_chance;
+    trial->guess_odds = exp(log_guess - trial->moments.log_chance);
     if (is_guess && bets->guessing.items.members &&
-        guessing_observe(&bets->guessing, occasion->row, occasion->value, log_guess, log_chances))
+        guessing_observe(&bets->guessing, data->row, data->value, log_guess, log_chances))
         for (int s = 0; s < GUESS_SHARES; s++)
-            bets->log_winnings[s] += log_chances[s] - trial->judgement.log_chance;
+            bets->log_winnings[s] += log_chances[s] - trial->moments.log_chance;
     for (size_t b = 0; b < STRATEGY_COUNT; b++)
         if (strategies[b].ground == ON_GUESS)
             bets->log_winnings[b] += log1p(strategies[b].size * (trial->guess_odds - 1));
@@ -133,10 +133,10 @@ static void project(const Matrix *prior, const double *left, double *regressors)
         regressors[j] = short_dot(prior->columns, matrix_row(prior, j), left);
 }
 
-static void bet_on_regressions(Bets *bets, const Occasion *occasion, const CheckedTrial *trial) {
+static void bet_on_regressions(Bets *bets, const BetData *data, const CheckedTrial *trial) {
     const Matrix *priors = bets->sketch.features->priors;
     double left[MAX_FEATURES], smooth[MAX_FEATURES], rough[MAX_FEATURES], spread[MAX_FEATURES];
-    double resolution = 1 - trial->judgement.variance,
+    double resolution = 1 - trial->moments.variance,
            expected = (bets->total_resolution + 1) / (double)(bets->count + 1);
     tangent_remove(&bets->location, trial->features, expected, resolution, left);
     project(&priors[SHAPE_SMOOTH], left, smooth);
@@ -146,17 +146,17 @@ static void bet_on_regressions(Bets *bets, const Occasion *occasion, const Check
         project(&priors[SHAPE_SMOOTH], left, spread);
     }
     const double *const regressors[REGRESSOR_COUNT] = {
-        [ON_SMOOTH] = smooth, [ON_ROUGH] = rough,       [ON_EARLIER] = occasion->earlier,
+        [ON_SMOOTH] = smooth, [ON_ROUGH] = rough,       [ON_EARLIER] = data->earlier,
         [ON_SPREAD] = spread, [ON_TIME] = &(double){1}, [ON_LAST_TRIAL] = bets->last_trial};
     for (size_t b = 0; b < STRATEGY_COUNT; b++)
         if (bets->regressions[b].count > 0)
             bets->log_winnings[b] +=
                 bet_regression_observe(&bets->regressions[b], regressors[strategies[b].ground], trial->residual) -
-                trial->judgement.log_chance;
+                trial->moments.log_chance;
 }
 
 static void remember(Bets *bets, const CheckedTrial *trial, const double *standard, double y) {
-    double resolution = 1 - trial->judgement.variance, count = (double)++bets->count, offset = y - bets->response_mean;
+    double resolution = 1 - trial->moments.variance, count = (double)++bets->count, offset = y - bets->response_mean;
     for (size_t j = 0; j < bets->information.rows; j++)
         short_add(bets->information.columns, trial->features, resolution * trial->features[j],
                   matrix_row(&bets->information, j));
@@ -164,21 +164,21 @@ static void remember(Bets *bets, const CheckedTrial *trial, const double *standa
     bets->response_mean += offset / count;
     bets->response_squares += offset * (y - bets->response_mean);
     double response = (y - bets->response_mean) / sqrt(bets->response_squares / count);
-    bets->last_trial[0] = trial->judgement.mean;
+    bets->last_trial[0] = trial->moments.mean;
     bets->last_trial[1] = isfinite(response) ? response : 0;
     memcpy(bets->last_trial + 2, standard, bets->sketch.features->input_count * sizeof *standard);
 }
 
-double bets_settle(Bets *bets, const Occasion *occasion) {
+double bets_settle(Bets *bets, const BetData *data) {
     bets->trials = reserve(bets->trials, &bets->capacity, bets->count + 1, sizeof *bets->trials);
     CheckedTrial *trial = &bets->trials[bets->count];
-    memcpy(trial->features, occasion->features, bets->sketch.features->count * sizeof(double));
-    trial->residual = occasion->residual;
-    trial->judgement = residual_judge(trial->residual, 0, 1);
-    bet_on_lapses(bets, occasion, trial);
-    bet_on_regressions(bets, occasion, trial);
-    remember(bets, trial, occasion->standard, occasion->value);
-    return trial->judgement.mean;
+    memcpy(trial->features, data->features, bets->sketch.features->count * sizeof(double));
+    trial->residual = data->residual;
+    trial->moments = residual_moments(trial->residual, 0, 1);
+    bet_on_lapses(bets, data, trial);
+    bet_on_regressions(bets, data, trial);
+    remember(bets, trial, data->standard, data->value);
+    return trial->moments.mean;
 }
 
 void bets_kinds(const Bets *bets, double *kinds) {

@@ -14,7 +14,7 @@ typedef struct {
     const double *earlier;  /* the mean scores of its responses above this one; 0 for a missing one */
     double value;
     Residual residual;
-} Occasion;
+} BetData;
 
 typedef struct {
     int response;
@@ -43,7 +43,7 @@ void bets_reset(Bets *bets, Posterior *prior);
 /* After the ensemble has been drawn anew. */
 void bets_follow_sketch(Bets *bets);
 /* Places the bets, settles them, and learns. Returns the response's mean score. */
-double bets_settle(Bets *bets, const Occasion *occasion);
+double bets_settle(Bets *bets, const BetData *data);
 
 /* The log e-value of each kind; NaN for one that does not apply. */
 void bets_kinds(const Bets *bets, double *kinds);

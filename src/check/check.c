@@ -112,7 +112,7 @@ void check_bet(Check *check, const double *x, double y) {
         double value = response_value(condition->model, k, row, y);
         scores[k] = isnan(value) ? 0
                                  : bets_settle(&check->bets[k],
-                                               &(Occasion){row, standard, features, scores, value, residuals[k]});
+                                               &(BetData){row, standard, features, scores, value, residuals[k]});
     }
     update_evidence(check);
 }

@@ -8,7 +8,7 @@
 enum { MOST_ITEMS = 512 };
 
 Forecaster forecaster_make(const Condition *condition, Belief *belief, Arena *arena) {
-    Posterior *first = belief->trials[0].posterior;
+    Posterior *first = belief->tempered[0].posterior;
     Forecaster forecaster = {condition, first, .owns_posterior = first->rate != 1};
     if (forecaster.owns_posterior)
         forecaster.posterior = posterior_new(first->setup, condition->model, 1, NULL);

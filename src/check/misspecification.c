@@ -52,9 +52,9 @@ static Quadratic expand(CheckedTrials trials, Sketch *sketch, bool of_spread, Ar
     quadratic.of_spread = of_spread;
     quadratic.is_absorbed = tangent->rank > 0;
     for (const CheckedTrial *trial = trials.trials; trial < trials.trials + trials.count; trial++) {
-        double left[MAX_FEATURES], resolution = 1 - trial->judgement.variance;
+        double left[MAX_FEATURES], resolution = 1 - trial->moments.variance;
         tangent_remove(tangent, trial->features, resolution, resolution, left);
-        Gradient gradient = gradient_of(trial->judgement, of_spread);
+        Gradient gradient = gradient_of(trial->moments, of_spread);
         short_add(count, left, gradient.score, quadratic.score);
         for (size_t j = 0; j < count; j++)
             short_add(count, left, gradient.information * left[j], matrix_row(&quadratic.information, j));
@@ -156,10 +156,10 @@ static double widened_divergence(double share, double core) {
 static double lapse_log_likelihood(CheckedTrials trials, double share, double core) {
     double sum = 0;
     for (const CheckedTrial *trial = trials.trials; trial < trials.trials + trials.count; trial++) {
-        double kept = 1, lapsed = trial->guess_odds, own = trial->judgement.log_chance;
+        double kept = 1, lapsed = trial->guess_odds, own = trial->moments.log_chance;
         if (core != 1) {
-            kept = exp(residual_judge(trial->residual, 0, core).log_chance - own);
-            lapsed = exp(residual_judge(trial->residual, 0, core * LAPSE_WIDENING).log_chance - own);
+            kept = exp(residual_moments(trial->residual, 0, core).log_chance - own);
+            lapsed = exp(residual_moments(trial->residual, 0, core * LAPSE_WIDENING).log_chance - own);
         }
         sum += log((1 - share) * kept + share * lapsed);
     }

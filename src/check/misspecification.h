@@ -12,8 +12,8 @@
 typedef struct {
     double features[MAX_FEATURES];
     Residual residual;
-    Judgement judgement; /* under the model */
-    double guess_odds;   /* the chance of the response as a guess, over its predicted chance */
+    ScoreMoments moments; /* under the model */
+    double guess_odds;    /* the chance of the response as a guess, over its predicted chance */
 } CheckedTrial;
 
 typedef struct {

@@ -26,13 +26,13 @@ double bet_regression_observe(BetRegression *regression, const double *features,
            variance = fmax(short_dot(count, leaning, features), 0);
     double sd =
         regression->of_spread ? exp(fmin(fmax(mean, -GREATEST_LOG_SPREAD), GREATEST_LOG_SPREAD)) : sqrt(1 + variance);
-    Judgement judgement = residual_judge(residual, regression->of_spread ? 0 : mean, sd);
-    Gradient gradient = gradient_of(judgement, regression->of_spread);
+    ScoreMoments moments = residual_moments(residual, regression->of_spread ? 0 : mean, sd);
+    Gradient gradient = gradient_of(moments, regression->of_spread);
     double shrinking = 1 / (1 + variance * (regression->of_spread ? gradient.information : 1));
     short_add(count, leaning, gradient.score * (regression->of_spread ? shrinking : 1 / sd), regression->means);
     for (size_t j = 0; j < count; j++) {
         short_add(count, leaning, -leaning[j] * gradient.information * shrinking, regression->covariance + j * count);
         regression->covariance[j * count + j] += regression->wandering;
     }
-    return judgement.log_chance;
+    return moments.log_chance;
 }

@@ -12,10 +12,10 @@ typedef struct {
     double score, information;
 } Gradient;
 
-static inline Gradient gradient_of(Judgement judgement, bool of_spread) {
-    double resolution = 1 - judgement.variance, squares = judgement.mean * judgement.mean + judgement.variance;
+static inline Gradient gradient_of(ScoreMoments moments, bool of_spread) {
+    double resolution = 1 - moments.variance, squares = moments.mean * moments.mean + moments.variance;
     /* The mean of the observed and the expected information makes one step of Newton's method nearly exact. */
-    return of_spread ? (Gradient){squares - 1, resolution * (squares + 1)} : (Gradient){judgement.mean, resolution};
+    return of_spread ? (Gradient){squares - 1, resolution * (squares + 1)} : (Gradient){moments.mean, resolution};
 }
 
 typedef struct {
@@ -29,5 +29,5 @@ typedef struct {
 void bet_regression_init(BetRegression *regression, Arena *arena);
 void bet_regression_reset(BetRegression *regression);
 
-/* Returns the log chance that it gave the residual, as residual_judge does, and then learns from it. */
+/* Returns the log chance that it gave the residual, as residual_moments does, and then learns from it. */
 double bet_regression_observe(BetRegression *regression, const double *features, Residual residual);

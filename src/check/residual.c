@@ -92,10 +92,10 @@ static double hazard(double end, double log_chance) {
     return isinf(end) ? 0 : exp(-end * end / 2 - log_chance) * M_2_SQRTPI / (2 * M_SQRT2);
 }
 
-Judgement residual_judge(Residual residual, double mean, double sd) {
+ScoreMoments residual_moments(Residual residual, double mean, double sd) {
     double low = (residual.low - mean) / sd, high = (residual.high - mean) / sd;
     if (residual.low == residual.high)
-        return (Judgement){-low * low / 2 - log(sd), low, 0};
+        return (ScoreMoments){-low * low / 2 - log(sd), low, 0};
     /* Mirrored into the lower tail, where chances keep their digits. */
     double sign = low + high > 0 ? -1 : 1, from = sign > 0 ? low : -high, to = sign > 0 ? high : -low;
     double log_chance = log_phi(to);
@@ -103,5 +103,5 @@ Judgement residual_judge(Residual residual, double mean, double sd) {
         log_chance += log(-expm1(log_phi(from) - log_chance));
     double at_from = hazard(from, log_chance), at_to = hazard(to, log_chance), centre = at_from - at_to;
     double squares = 1 + (isinf(from) ? 0 : from * at_from) - (isinf(to) ? 0 : to * at_to);
-    return (Judgement){log_chance, sign * centre, fmin(fmax(squares - centre * centre, 0), 1)};
+    return (ScoreMoments){log_chance, sign * centre, fmin(fmax(squares - centre * centre, 0), 1)};
 }

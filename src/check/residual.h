@@ -26,6 +26,6 @@ Residual residual_of(Split sum);
 typedef struct {
     double log_chance;     /* of the interval, or the log density of the point but for a constant */
     double mean, variance; /* of the standardised score, given the residual */
-} Judgement;
+} ScoreMoments;
 
-Judgement residual_judge(Residual residual, double mean, double sd);
+ScoreMoments residual_moments(Residual residual, double mean, double sd);

@@ -37,13 +37,13 @@ static int terminal_columns(void) {
 }
 
 static void describe(const Progress *progress, bool ended, char line[LINE_SIZE]) {
-    Headway headway = schedule_headway(progress->schedule);
-    uint64_t finished = headway.earlier + headway.finished;
+    ExperimentCounts counts = schedule_counts(progress->schedule);
+    uint64_t finished = counts.earlier + counts.finished;
     int used = snprintf(line, LINE_SIZE, "%3.0f%%  %" PRIu64 "/%" PRIu64,
-                        floor(100 * (double)finished / (double)headway.total), finished, headway.total);
-    if (headway.finished == 0)
+                        floor(100 * (double)finished / (double)counts.total), finished, counts.total);
+    if (counts.finished == 0)
         return;
-    double elapsed = seconds_now() - progress->began, rate = (double)headway.finished / elapsed;
+    double elapsed = seconds_now() - progress->began, rate = (double)counts.finished / elapsed;
     double seconds = ended ? elapsed : ceil(elapsed * schedule_work_left(progress->schedule));
     snprintf(line + used, LINE_SIZE - (size_t)used, rate < 100 ? "  %.3g/s  %s %s" : "  %.0f/s  %s %s", rate,
              duration_text(seconds).text, ended ? "in all" : "left");
@@ -57,11 +57,11 @@ static void draw(const Progress *progress, bool ended) {
         return;
     }
     if (progress->columns >= TEXT_ROOM + NARROWEST_BAR) {
-        Headway headway = schedule_headway(progress->schedule);
+        ExperimentCounts counts = schedule_counts(progress->schedule);
         size_t width = smaller(WIDEST_BAR, (size_t)(progress->columns - TEXT_ROOM));
         bar[0] = '[';
         memset(bar + 1, '-', width);
-        memset(bar + 1, '#', width * (headway.earlier + headway.finished) / headway.total);
+        memset(bar + 1, '#', width * (counts.earlier + counts.finished) / counts.total);
         memcpy(bar + 1 + width, "] ", 3);
     }
     /* A line that wrapped could not be drawn over. */

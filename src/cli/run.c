@@ -51,7 +51,7 @@ static void announce_build(const char *name, double bytes, bool copies_results) 
 
 static void announce(const Run *run) {
     Job *job = run->job;
-    Headway headway = schedule_headway(run->schedule);
+    ExperimentCounts experiments = schedule_counts(run->schedule);
     uint64_t pending = run->counts[STATUS_PENDING];
     const char *other = history_other_kernel(&store_catalog(run->store)->history, run->kernel, &job->arena);
     if (other && pending > 0)
@@ -65,14 +65,14 @@ static void announce(const Run *run) {
     job_print_warnings(job);
     if (pending == 0) {
         fprintf(stderr, "%s: nothing to run, since %s\n", job->request.output,
-                headway.total > 0 ? "all that was asked for is finished" : "this shard has no experiments");
+                experiments.total > 0 ? "all that was asked for is finished" : "this shard has no experiments");
         return;
     }
     int engines = job->team.size * job->threads;
     fprintf(stderr, "%s: %" PRIu64 " experiment%s to run on %d %s%s with the %s kernel", job->request.output, pending,
             pending == 1 ? "" : "s", engines, job->threads > 1 ? "core" : "rank", engines == 1 ? "" : "s", run->kernel);
-    if (headway.earlier > 0)
-        fprintf(stderr, ", resuming after %" PRIu64, headway.earlier);
+    if (experiments.earlier > 0)
+        fprintf(stderr, ", resuming after %" PRIu64, experiments.earlier);
     fputc('\n', stderr);
 }
 
@@ -156,7 +156,7 @@ static void close_store(Run *run, Error *error) {
 
 static int conclude(const Run *run, Error *error) {
     const char *output = run->job->request.output;
-    uint64_t total = schedule_headway(run->schedule).total, pending = run->counts[STATUS_PENDING];
+    uint64_t total = schedule_counts(run->schedule).total, pending = run->counts[STATUS_PENDING];
     if (error->kind != ERROR_NONE)
         return error_print(error);
     if (pending > 0) {

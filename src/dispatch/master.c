@@ -167,8 +167,8 @@ Report *master_next(Master *master) {
     schedule_note(master->schedule, rank, report);
     while (deal(master, rank))
         continue;
-    Headway headway = schedule_headway(master->schedule);
-    if (headway.earlier + headway.finished == headway.total)
+    ExperimentCounts counts = schedule_counts(master->schedule);
+    if (counts.earlier + counts.finished == counts.total)
         dismiss(master);
     return report;
 }

@@ -29,19 +29,19 @@ typedef struct {
     int order_count;
     double heard; /* when it last reported, or was last idle */
     bool overdue;
-} Hand;
+} RankState;
 
 struct Schedule {
     Span experiments;
     Queue *queues;
     size_t queue_count, turn;
     uint64_t goal;
-    Hand *hands;
+    RankState *states;
     int ranks;
     uint64_t undealt;
     double order_seconds, seconds;
     double patience; /* doubles with each taking back, so that one long experiment does not spread to every rank */
-    Headway headway;
+    ExperimentCounts counts;
 };
 
 Schedule *schedule_new(Span experiments, const StatusView *status, size_t condition_count, int ranks, Arena *arena) {
@@ -51,7 +51,7 @@ Schedule *schedule_new(Span experiments, const StatusView *status, size_t condit
         .queues = ARENA_NEW(arena, Queue, condition_count),
         .queue_count = condition_count,
         .goal = larger(LEAST_GOAL, experiments.count / FIRST_GOAL_DIVISOR),
-        .hands = ARENA_NEW(arena, Hand, ranks),
+        .states = ARENA_NEW(arena, RankState, ranks),
         .ranks = ranks,
         .order_seconds = fmin(MOST_ORDER_SECONDS, fmax(LEAST_ORDER_SECONDS, ORDER_SECONDS_PER_RANK * ranks)),
         .patience = 1,
@@ -61,9 +61,9 @@ Schedule *schedule_new(Span experiments, const StatusView *status, size_t condit
             continue;
         schedule->queues[i] = queue_new(status[i], experiments.count);
         schedule->undealt += schedule->queues[i].undealt;
-        schedule->headway.total += experiments.count;
+        schedule->counts.total += experiments.count;
     }
-    schedule->headway.earlier = schedule->headway.total - schedule->undealt;
+    schedule->counts.earlier = schedule->counts.total - schedule->undealt;
     return schedule;
 }
 
@@ -71,7 +71,7 @@ Schedule *schedule_new(Span experiments, const StatusView *status, size_t condit
 static double cost(const Schedule *schedule, const Queue *queue) {
     if (queue->measured > 0)
         return queue->seconds / (double)queue->measured;
-    return schedule->headway.finished > 0 ? schedule->seconds / (double)schedule->headway.finished : 1;
+    return schedule->counts.finished > 0 ? schedule->seconds / (double)schedule->counts.finished : 1;
 }
 
 static bool is_short_of(const Schedule *schedule, const Queue *queue, uint64_t goal) {
@@ -79,17 +79,17 @@ static bool is_short_of(const Schedule *schedule, const Queue *queue, uint64_t g
 }
 
 /* The first experiment on a simulator also fills its tables, so the set-up is what that took beyond a later one. */
-static bool has_repaid_setup(const Schedule *schedule, const Hand *hand) {
-    const Queue *queue = hand->queue;
+static bool has_repaid_setup(const Schedule *schedule, const RankState *state) {
+    const Queue *queue = state->queue;
     double each = cost(schedule, queue);
-    return queue->measured > 1 && (double)hand->dealt * each >= WORK_PER_SETUP * (queue->start_seconds - each);
+    return queue->measured > 1 && (double)state->dealt * each >= WORK_PER_SETUP * (queue->start_seconds - each);
 }
 
-static bool stays(const Schedule *schedule, const Hand *hand) {
-    if (!hand->queue)
+static bool stays(const Schedule *schedule, const RankState *state) {
+    if (!state->queue)
         return false;
-    uint64_t lead = has_repaid_setup(schedule, hand) ? 0 : schedule->experiments.count / LEAD_DIVISOR;
-    return is_short_of(schedule, hand->queue, schedule->goal + lead);
+    uint64_t lead = has_repaid_setup(schedule, state) ? 0 : schedule->experiments.count / LEAD_DIVISOR;
+    return is_short_of(schedule, state->queue, schedule->goal + lead);
 }
 
 /* NULL at the end of a round. */
@@ -103,12 +103,12 @@ static Queue *next_short_queue(Schedule *schedule) {
 }
 
 /* Something must be left to deal. */
-static void choose_queue(Schedule *schedule, Hand *hand) {
-    while (!stays(schedule, hand)) {
+static void choose_queue(Schedule *schedule, RankState *state) {
+    while (!stays(schedule, state)) {
         Queue *queue = next_short_queue(schedule);
         if (queue) {
-            hand->queue = queue;
-            hand->dealt = 0;
+            state->queue = queue;
+            state->dealt = 0;
         } else {
             schedule->goal += smaller(schedule->goal, larger(LEAST_GOAL, schedule->experiments.count / ROUND_DIVISOR));
         }
@@ -123,25 +123,26 @@ static uint64_t order_size(const Schedule *schedule, const Queue *queue) {
 }
 
 /* Near the end, a long experiment must not wait behind another while some rank is idle. */
-static bool may_queue_ahead(const Schedule *schedule, const Hand *hand) {
+static bool may_queue_ahead(const Schedule *schedule, const RankState *state) {
     if (schedule->undealt >= (uint64_t)MAX_ORDERS * (uint64_t)schedule->ranks)
         return true;
-    return hand->queue->undealt > 0 && hand->queue->measured > 0 && cost(schedule, hand->queue) < LEAST_ORDER_SECONDS;
+    return state->queue->undealt > 0 && state->queue->measured > 0 &&
+           cost(schedule, state->queue) < LEAST_ORDER_SECONDS;
 }
 
 bool schedule_deal(Schedule *schedule, int rank, Order *order) {
-    Hand *hand = &schedule->hands[rank];
-    if (schedule->undealt == 0 || hand->order_count == MAX_ORDERS ||
-        (hand->order_count > 0 && !may_queue_ahead(schedule, hand)))
+    RankState *state = &schedule->states[rank];
+    if (schedule->undealt == 0 || state->order_count == MAX_ORDERS ||
+        (state->order_count > 0 && !may_queue_ahead(schedule, state)))
         return false;
-    choose_queue(schedule, hand);
-    Span positions = queue_deal(hand->queue, order_size(schedule, hand->queue));
-    *order = (Order){(uint64_t)(hand->queue - schedule->queues), span_select(schedule->experiments, positions)};
+    choose_queue(schedule, state);
+    Span positions = queue_deal(state->queue, order_size(schedule, state->queue));
+    *order = (Order){(uint64_t)(state->queue - schedule->queues), span_select(schedule->experiments, positions)};
     schedule->undealt -= positions.count;
-    hand->dealt += positions.count;
-    if (hand->order_count == 0)
-        hand->heard = seconds_now();
-    hand->orders[hand->order_count++] = *order;
+    state->dealt += positions.count;
+    if (state->order_count == 0)
+        state->heard = seconds_now();
+    state->orders[state->order_count++] = *order;
     return true;
 }
 
@@ -150,11 +151,11 @@ static uint64_t last_of(Span span) {
 }
 
 /* Reports can overtake each other, so it need not be the oldest. */
-static void close_order(Hand *hand, Order finished) {
-    for (int i = 0; i < hand->order_count; i++) {
-        Order *order = &hand->orders[i];
+static void close_order(RankState *state, Order finished) {
+    for (int i = 0; i < state->order_count; i++) {
+        Order *order = &state->orders[i];
         if (order->condition == finished.condition && last_of(order->experiments) == last_of(finished.experiments)) {
-            memmove(order, order + 1, (size_t)(--hand->order_count - i) * sizeof *order);
+            memmove(order, order + 1, (size_t)(--state->order_count - i) * sizeof *order);
             return;
         }
     }
@@ -175,7 +176,7 @@ void schedule_note(Schedule *schedule, int rank, Report *report) {
     uint64_t undealt = queue->undealt;
     for (uint64_t i = 0; i < positions.count; i++) {
         if (queue_finish(queue, span_at(positions, i)))
-            schedule->headway.finished++;
+            schedule->counts.finished++;
         else
             report_status(report)[i] = STATUS_PENDING;
     }
@@ -183,36 +184,36 @@ void schedule_note(Schedule *schedule, int rank, Report *report) {
     schedule->seconds += report->seconds;
     note_cost(queue, report);
 
-    Hand *hand = &schedule->hands[rank];
-    hand->heard = seconds_now();
-    hand->overdue = false;
+    RankState *state = &schedule->states[rank];
+    state->heard = seconds_now();
+    state->overdue = false;
     if (report->closes_order)
-        close_order(hand, report->finished);
+        close_order(state, report->finished);
 }
 
 static bool has_idle_rank(const Schedule *schedule, int first_rank) {
     for (int rank = first_rank; rank < schedule->ranks; rank++)
-        if (schedule->hands[rank].order_count == 0)
+        if (schedule->states[rank].order_count == 0)
             return true;
     return false;
 }
 
-static bool has_become_overdue(const Schedule *schedule, const Hand *hand) {
-    if (hand->order_count == 0 || hand->overdue)
+static bool has_become_overdue(const Schedule *schedule, const RankState *state) {
+    if (state->order_count == 0 || state->overdue)
         return false;
-    const Queue *queue = &schedule->queues[hand->orders[0].condition];
+    const Queue *queue = &schedule->queues[state->orders[0].condition];
     double expected = fmax(queue->slowest_seconds, cost(schedule, queue));
-    return seconds_now() - hand->heard > schedule->patience * fmax(LEAST_OVERDUE_SECONDS, OVERDUE_RATIO * expected);
+    return seconds_now() - state->heard > schedule->patience * fmax(LEAST_OVERDUE_SECONDS, OVERDUE_RATIO * expected);
 }
 
 bool schedule_take_back_overdue(Schedule *schedule, int first_rank) {
     if (schedule->undealt > 0 || !has_idle_rank(schedule, first_rank))
         return false;
-    for (Hand *hand = schedule->hands; hand < schedule->hands + schedule->ranks; hand++) {
-        if (!has_become_overdue(schedule, hand))
+    for (RankState *state = schedule->states; state < schedule->states + schedule->ranks; state++) {
+        if (!has_become_overdue(schedule, state))
             continue;
-        hand->overdue = true;
-        for (const Order *order = hand->orders; order < hand->orders + hand->order_count; order++)
+        state->overdue = true;
+        for (const Order *order = state->orders; order < state->orders + state->order_count; order++)
             schedule->undealt += queue_take_back(&schedule->queues[order->condition],
                                                  span_positions(schedule->experiments, order->experiments));
     }
@@ -222,11 +223,11 @@ bool schedule_take_back_overdue(Schedule *schedule, int first_rank) {
 }
 
 bool schedule_is_overdue(const Schedule *schedule, int rank) {
-    return schedule->hands[rank].overdue;
+    return schedule->states[rank].overdue;
 }
 
-Headway schedule_headway(const Schedule *schedule) {
-    return schedule->headway;
+ExperimentCounts schedule_counts(const Schedule *schedule) {
+    return schedule->counts;
 }
 
 double schedule_work_left(const Schedule *schedule) {

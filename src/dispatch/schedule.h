@@ -23,8 +23,8 @@ bool schedule_is_overdue(const Schedule *schedule, int rank);
 
 typedef struct {
     uint64_t total, earlier, finished; /* experiments: asked for, finished before this run, and finished by it */
-} Headway;
+} ExperimentCounts;
 
-Headway schedule_headway(const Schedule *schedule);
+ExperimentCounts schedule_counts(const Schedule *schedule);
 /* The computing still to do, as a multiple of that done so far. NaN until something has been. */
 double schedule_work_left(const Schedule *schedule);

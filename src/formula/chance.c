@@ -352,7 +352,7 @@ static Side side_of(const Expansion *expansion, const Linear *linear, int writte
 typedef struct {
     Side sides[2];
     bool nears[2], in_doubt; /* whether a tail is at stake */
-} Tails;
+} BothSides;
 
 static bool has_phi(const Expansion *expansion) {
     for (int s = 0; s < expansion->count; s++)
@@ -361,12 +361,12 @@ static bool has_phi(const Expansion *expansion) {
     return false;
 }
 
-static Tails tails_of(Expansion *expansion, int p) {
+static BothSides tails_of(Expansion *expansion, int p) {
     Builder *builder = expansion->builder;
     Linear success = expand(expansion, p), failure = complement_of(builder, success);
     int q = one_minus(builder, p), zero = builder_constant(builder, 0);
-    Tails tails = {.sides = {{q, q, zero}, {p, p, zero}},
-                   .nears = {side_nears_zero(expansion, &failure), side_nears_zero(expansion, &success)}};
+    BothSides tails = {.sides = {{q, q, zero}, {p, p, zero}},
+                       .nears = {side_nears_zero(expansion, &failure), side_nears_zero(expansion, &success)}};
     if (!success.sigmoids)
         return tails;
     failure = without_rounding(builder, failure);
@@ -383,7 +383,7 @@ static Tails tails_of(Expansion *expansion, int p) {
 static bool sides_of(const Expansion *outer, int node, Sigmoid *chance) {
     Expansion inner = *outer;
     inner.count = 0;
-    Tails tails = tails_of(&inner, node);
+    BothSides tails = tails_of(&inner, node);
     *chance = sigmoid_of(tails.sides[FAILURE].value, tails.sides[SUCCESS].value);
     chance->nears[FAILURE] = tails.nears[FAILURE];
     chance->nears[SUCCESS] = tails.nears[SUCCESS];
@@ -414,7 +414,7 @@ static int log_of(Builder *builder, Side side) {
 
 int chance_log_odds(Builder *builder, int p, const Range *ranges, int parameter_count) {
     Expansion expansion = {builder, ranges, parameter_count, .visits = &(int){0}};
-    Tails tails = tails_of(&expansion, p);
+    BothSides tails = tails_of(&expansion, p);
     if (!tails.in_doubt)
         return NONE;
     Node success = builder->nodes[tails.sides[SUCCESS].value];

@@ -13,17 +13,17 @@ typedef struct {
     double x[MAX_INPUTS], truth[MAX_PARAMETERS];
     double *model; /* parameters, or the coefficients of a nested basis */
     Evaluator evaluator;
-} Pair;
+} PilotPair;
 
 struct Pilot {
     const Condition *condition;
     Evaluator truth;
     RuleCache caches[MAX_FLAT_PARTS];
     double *basis, *basis_scratch;
-    Pair pairs[PILOT_PAIRS];
+    PilotPair pairs[PILOT_PAIRS];
 };
 
-static void draw_model(const Condition *condition, StreamKey key, Stream *stream, Pair *pair, Arena *arena) {
+static void draw_model(const Condition *condition, StreamKey key, Stream *stream, PilotPair *pair, Arena *arena) {
     const Model *model = condition->model;
     pair->model = ARENA_NEW(arena, double, larger(MAX_PARAMETERS, (size_t)model->member_count));
     int formulas = model_process_count(model);
@@ -58,7 +58,7 @@ Pilot *pilot_new(const Condition *condition, const Target *target, Arena *arena)
 
 /* A nested model learns its noise, so the misfit of the truth and a random curve are each taken at a size of about 1.
  */
-static double nested_loss(Pilot *pilot, const Pair *pair, const Outcomes *outcomes) {
+static double nested_loss(Pilot *pilot, const PilotPair *pair, const Outcomes *outcomes) {
     const Model *model = pilot->condition->model;
     Failure ignored;
     ignored.status = STATUS_PENDING;
@@ -70,19 +70,19 @@ static double nested_loss(Pilot *pilot, const Pair *pair, const Outcomes *outcom
     return pow(outcomes->mean / sqrt(variance) - curve, 2) / 2 + log(variance) / 2;
 }
 
-static double loss_against(Pilot *pilot, Pair *pair, const Outcomes *outcomes) {
+static double loss_against(Pilot *pilot, PilotPair *pair, const Outcomes *outcomes) {
     if (pilot->basis)
         return nested_loss(pilot, pair, outcomes);
     Response model = evaluator_response(&pair->evaluator, pair->x, pair->model);
     return -response_log_likelihood(model.family->censored ? part_of(model, 0) : model, outcomes);
 }
 
-static bool are_counts(Response truth, const Pair *pair) {
+static bool are_counts(Response truth, const PilotPair *pair) {
     return truth.family->discrete && truth.family->mixing && pair->evaluator.process->family->mixing;
 }
 
 /* The loss of a count is nearly linear in it, so one at the truth's mean stands for the many that it may show. */
-static double loss_at_mean(Response truth, Pair *pair) {
+static double loss_at_mean(Response truth, PilotPair *pair) {
     double mean = 0, variance = 0;
     truth.family->moments(truth, &mean, &variance);
     Response model = evaluator_response(&pair->evaluator, pair->x, pair->model);
@@ -92,7 +92,7 @@ static double loss_at_mean(Response truth, Pair *pair) {
 
 /* Only the shape of the loss matters, so a mixed or censored truth is taken part by part, each by its own quick rule,
  * and by the share of it that is seen. */
-static double loss_of(Pilot *pilot, Pair *pair) {
+static double loss_of(Pilot *pilot, PilotPair *pair) {
     Response truth = evaluator_response(&pilot->truth, pair->x, pair->truth);
     if (truth.family->objection(truth, true))
         return 0;
@@ -115,7 +115,7 @@ static double loss_of(Pilot *pilot, Pair *pair) {
 
 void pilot_add(Pilot *pilot, int input, double value, double weight, double *sums) {
     for (int p = 0; p < PILOT_PAIRS; p++) {
-        Pair *pair = &pilot->pairs[p];
+        PilotPair *pair = &pilot->pairs[p];
         double drawn = pair->x[input];
         pair->x[input] = value;
         sums[p] += weight * loss_of(pilot, pair);

@@ -22,7 +22,7 @@ typedef struct {
     double tolerance;
     size_t least_panels, most_panels; /* for one input */
     size_t largest_product, sobol_points;
-} Effort;
+} RuleLimits;
 
 typedef struct {
     const Distribution *part;
@@ -78,7 +78,7 @@ static Panel judged(const Fitter *fitter, Panel panel) {
 }
 
 /* Returns whether the tolerance was met. It is absolute, until losses pass 100 nats. */
-static bool split_panels(const Fitter *fitter, Effort effort, Panel *panels, size_t *count) {
+static bool split_panels(const Fitter *fitter, RuleLimits effort, Panel *panels, size_t *count) {
     for (;;) {
         double error = 0, size = 0;
         Panel *worst = panels;
@@ -110,7 +110,7 @@ static Rule join(const Fitter *fitter, Rule atoms, const Panel *panels, size_t p
     return (Rule){{count, 1, values}, weights};
 }
 
-static bool fit_input(const Fitter *fitter, const Distribution *marginal, Effort effort, Rule *rule, Arena *arena) {
+static bool fit_input(const Fitter *fitter, const Distribution *marginal, RuleLimits effort, Rule *rule, Arena *arena) {
     size_t part_count = distribution_part_count(marginal), count = 0, least = effort.least_panels;
     Panel *panels = ARENA_NEW(arena, Panel, part_count * least + effort.most_panels);
     for (size_t p = 0; p < part_count; p++) {
@@ -156,7 +156,7 @@ static size_t panels_for_misfit(MisfitKind misfit, const Distribution *marginal,
     return (size_t)ceil(span / misfit_length(misfit) / 5 * INPUT_NODES / (double)order);
 }
 
-static Rule fit_rule(const Condition *condition, const Target *target, Effort effort, Arena *arena) {
+static Rule fit_rule(const Condition *condition, const Target *target, RuleLimits effort, Arena *arena) {
     const InputSpace *space = target->space;
     int continuous = continuous_inputs(space);
     if (continuous == 0)
@@ -185,7 +185,7 @@ static Rule fit_rule(const Condition *condition, const Target *target, Effort ef
     double product = 1;
     for (; fitter.input < space->dimension; fitter.input++) {
         const Distribution *marginal = &space->marginals[fitter.input];
-        Effort own = effort;
+        RuleLimits own = effort;
         own.least_panels = larger(own.least_panels, panels_for_misfit(condition->misfit, marginal, fitter.order));
         bool met = fit_input(&fitter, marginal, own, &factors[fitter.input], arena);
         product *= (double)factors[fitter.input].points.count;
@@ -205,7 +205,7 @@ static bool has_gaussian_predictive(const Model *model) {
     return true;
 }
 
-static const Effort sample_effort = {1e-4, 2, 24, 2500, 1024};
+static const RuleLimits sample_effort = {1e-4, 2, 24, 2500, 1024};
 
 double quadrature_most_sample_sites(const InputSpace *space) {
     if (continuous_inputs(space) > 0)
@@ -220,11 +220,11 @@ double quadrature_most_sample_sites(const InputSpace *space) {
 Quadrature quadrature_for_risks(const Condition *condition, const Target *target, Arena *arena) {
     /* A Gaussian predictive has a log that is quadratic in y and smooth in x, so few nodes do. */
     bool gaussian = has_gaussian_predictive(condition->model);
-    Effort effort = sample_effort;
+    RuleLimits effort = sample_effort;
     if (gaussian)
         effort.least_panels = 1;
     if (condition->inference == INFERENCE_EXACT)
-        effort = (Effort){1e-5, 4, 48, LARGEST_SUM, 8192};
+        effort = (RuleLimits){1e-5, 4, 48, LARGEST_SUM, 8192};
     Rule rule = tidied(fit_rule(condition, target, effort, arena), arena);
     int order = rule.points.count > 256 ? 6 : 12;
     return (Quadrature){rule, gaussian ? 4 : order};
@@ -235,6 +235,6 @@ Quadrature quadrature_for_best_fit(const Condition *condition, const Target *tar
     bool all_normal = true;
     for (int m = 0; m < model_process_count(condition->model); m++)
         all_normal &= model_process(condition->model, m)->family->gaussian;
-    Rule rule = fit_rule(condition, target, (Effort){1e-6, 4, 80, LARGEST_SUM, 8192}, arena);
+    Rule rule = fit_rule(condition, target, (RuleLimits){1e-6, 4, 80, LARGEST_SUM, 8192}, arena);
     return (Quadrature){tidied(rule, arena), all_normal ? 2 : 32};
 }

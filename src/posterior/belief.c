@@ -7,28 +7,28 @@
 
 Belief belief_make(const Setup *setup) {
     const Condition *condition = setup->condition;
-    Belief belief = {.trial_count = condition->safebayes ? (int)condition->rate_halvings + 1 : 1};
-    belief.trials = NEW(RateTrial, (size_t)belief.trial_count);
-    for (int t = 0; t < belief.trial_count; t++)
-        belief.trials[t].posterior =
-            posterior_new(setup, condition->model, ldexp(condition->learning_rate, -t), belief.trials[0].posterior);
-    belief.in_force = belief.trials[0].posterior;
+    Belief belief = {.rate_count = condition->safebayes ? (int)condition->rate_halvings + 1 : 1};
+    belief.tempered = NEW(Tempered, (size_t)belief.rate_count);
+    for (int t = 0; t < belief.rate_count; t++)
+        belief.tempered[t].posterior =
+            posterior_new(setup, condition->model, ldexp(condition->learning_rate, -t), belief.tempered[0].posterior);
+    belief.in_force = belief.tempered[0].posterior;
     return belief;
 }
 
 /* Last to first, since the others lean on the first. */
 void belief_free(Belief *belief) {
-    for (int t = belief->trial_count - 1; t >= 0; t--)
-        belief->trials[t].posterior->belief->free(belief->trials[t].posterior);
-    deallocate(belief->trials);
+    for (int t = belief->rate_count - 1; t >= 0; t--)
+        belief->tempered[t].posterior->belief->free(belief->tempered[t].posterior);
+    deallocate(belief->tempered);
 }
 
 void belief_reset(Belief *belief, StreamKey key) {
-    for (RateTrial *trial = belief->trials; trial < belief->trials + belief->trial_count; trial++) {
-        trial->posterior->belief->reset(trial->posterior, key);
-        trial->randomized_loss = trial->predictive_loss = 0;
+    for (Tempered *at_rate = belief->tempered; at_rate < belief->tempered + belief->rate_count; at_rate++) {
+        at_rate->posterior->belief->reset(at_rate->posterior, key);
+        at_rate->randomized_loss = at_rate->predictive_loss = 0;
     }
-    belief->in_force = belief->trials[0].posterior;
+    belief->in_force = belief->tempered[0].posterior;
     belief->observations = 0;
 }
 
@@ -59,21 +59,21 @@ static void report_impossible(const Posterior *posterior, const double *x, doubl
 
 double belief_observe(Belief *belief, Site site, double y) {
     double log_loss = NAN;
-    RateTrial *best = belief->trials;
-    for (RateTrial *trial = belief->trials; trial < belief->trials + belief->trial_count; trial++) {
-        Assessment assessment = trial->posterior->belief->observe(trial->posterior, site, y);
+    Tempered *best = belief->tempered;
+    for (Tempered *at_rate = belief->tempered; at_rate < belief->tempered + belief->rate_count; at_rate++) {
+        Assessment assessment = at_rate->posterior->belief->observe(at_rate->posterior, site, y);
         if (!isfinite(assessment.log_predictive) || !isfinite(assessment.log_evidence))
-            report_impossible(trial->posterior, site.x, y);
-        if (failed(trial->posterior->setup->failure))
+            report_impossible(at_rate->posterior, site.x, y);
+        if (failed(at_rate->posterior->setup->failure))
             return NAN;
-        if (trial->posterior == belief->in_force)
+        if (at_rate->posterior == belief->in_force)
             log_loss = -assessment.log_predictive;
-        trial->predictive_loss -= assessment.log_predictive;
-        if (belief->observations > 0 && trial->posterior->setup->condition->safebayes)
-            trial->randomized_loss -= assessment.expected_log_likelihood;
+        at_rate->predictive_loss -= assessment.log_predictive;
+        if (belief->observations > 0 && at_rate->posterior->setup->condition->safebayes)
+            at_rate->randomized_loss -= assessment.expected_log_likelihood;
         /* Rates that differ by rounding alone are tied, and the larger wins. */
-        if (trial->randomized_loss + 1e-13 * fabs(trial->randomized_loss) < best->randomized_loss)
-            best = trial;
+        if (at_rate->randomized_loss + 1e-13 * fabs(at_rate->randomized_loss) < best->randomized_loss)
+            best = at_rate;
     }
     belief->in_force = best->posterior;
     belief->observations++;
@@ -81,8 +81,8 @@ double belief_observe(Belief *belief, Site site, double y) {
 }
 
 bool belief_unreliable(const Belief *belief) {
-    for (int t = 0; t < belief->trial_count; t++)
-        if (belief->trials[t].posterior->unreliable)
+    for (int t = 0; t < belief->rate_count; t++)
+        if (belief->tempered[t].posterior->unreliable)
             return true;
     return false;
 }

@@ -4,15 +4,16 @@
 
 #include "posterior/posterior.h"
 
+/* The posterior at one learning rate, and how it has done. */
 typedef struct {
     Posterior *posterior;
     double randomized_loss; /* cumulative, from the second observation */
     double predictive_loss; /* cumulative, from the first */
-} RateTrial;
+} Tempered;
 
 typedef struct {
-    int trial_count;
-    RateTrial *trials; /* from the largest rate down */
+    int rate_count;
+    Tempered *tempered; /* from the largest rate down */
     Posterior *in_force;
     size_t observations;
 } Belief;

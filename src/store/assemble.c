@@ -21,15 +21,15 @@ typedef struct {
 
 typedef struct {
     ResultsReader *reader;
-    Columns columns;
+    ColumnMap columns;
     uint64_t *checksums; /* room for a batch */
     double *probes;
-} Part;
+} PartFile;
 
 /* Into the draft's condition `to`. */
-static bool copy_stretch(Draft *draft, Part *part, Stretch stretch, size_t to, Error *error) {
+static bool copy_stretch(Draft *draft, PartFile *part, Stretch stretch, size_t to, Error *error) {
     Span all = catalog_span(draft->writer.catalog), positions = {stretch.first, 1, stretch.count};
-    Rows rows = {to, span_select(catalog_span(reader_catalog(part->reader)), positions)};
+    FileRows rows = {to, span_select(catalog_span(reader_catalog(part->reader)), positions)};
     const uint8_t *status = reader_status(part->reader, stretch.condition) + stretch.first;
     Records records;
     if (!keep_going(error) || !reader_records(part->reader, stretch, &records, error) ||
@@ -51,7 +51,7 @@ static bool take(uint8_t offered, uint8_t *held) {
     return offered != STATUS_DAMAGED;
 }
 
-static bool copy_condition(Draft *draft, Part *part, size_t from, size_t to, Error *error) {
+static bool copy_condition(Draft *draft, PartFile *part, size_t from, size_t to, Error *error) {
     Span places = span_positions(catalog_span(draft->writer.catalog), catalog_span(reader_catalog(part->reader)));
     const uint8_t *offered = reader_status(part->reader, from);
     uint8_t *held = reader_status(draft->reader, to);
@@ -70,7 +70,7 @@ static bool copy_condition(Draft *draft, Part *part, size_t from, size_t to, Err
 }
 
 /* Probes from under a broken seal stand only until better ones come. */
-static bool copy_probes(Draft *draft, Part *part, size_t from, size_t to, Error *error) {
+static bool copy_probes(Draft *draft, PartFile *part, size_t from, size_t to, Error *error) {
     if (!catalog_has_probes(reader_catalog(part->reader)) || draft->has_probes[to])
         return true;
     draft->has_probes[to] = reader_seal(part->reader) != SEAL_BROKEN;
@@ -81,10 +81,10 @@ static bool copy_probes(Draft *draft, Part *part, size_t from, size_t to, Error 
 static bool copy_results(Draft *draft, ResultsReader *reader, Error *error) {
     const Catalog *whole = draft->writer.catalog, *catalog = reader_catalog(reader);
     Arena arena = {0};
-    Part part = {.reader = reader,
-                 .columns = columns_match(whole, catalog, &arena),
-                 .checksums = ARENA_NEW(&arena, uint64_t, reader_batch(draft->reader)),
-                 .probes = ARENA_NEW(&arena, double, PROBE_COUNT * catalog->inputs.count)};
+    PartFile part = {.reader = reader,
+                     .columns = columns_match(whole, catalog, &arena),
+                     .checksums = ARENA_NEW(&arena, uint64_t, reader_batch(draft->reader)),
+                     .probes = ARENA_NEW(&arena, double, PROBE_COUNT * catalog->inputs.count)};
     bool copied = true;
     for (size_t from = 0; copied && from < catalog->conditions.count; from++) {
         size_t to = names_find(&whole->conditions, catalog->conditions.items[from], from);
@@ -116,7 +116,7 @@ static bool add_new_probes(Draft *draft, const Study *study, Error *error) {
     if (!study || !catalog_has_probes(whole))
         return true;
     Catalog source = {.inputs = {.count = study->input_count, .items = (const char **)study->input_names}};
-    Columns columns = columns_match(whole, &source, &draft->arena);
+    ColumnMap columns = columns_match(whole, &source, &draft->arena);
     double *inputs = ARENA_NEW(&draft->arena, double, PROBE_COUNT * study->input_count);
     for (size_t i = 0; i < study->condition_count; i++) {
         size_t to = names_find(&whole->conditions, study->conditions[i].name, i);

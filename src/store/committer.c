@@ -12,11 +12,11 @@ static const double PATIENCE_SECONDS = 2;
 
 typedef struct {
     size_t first, count;
-} Run;
+} RowRun;
 
 /* Statuses and checksums, end to end, for runs of adjacent rows. */
 typedef struct {
-    Run *runs;
+    RowRun *runs;
     uint8_t *status;
     uint64_t *checksums;
     size_t run_count, run_capacity, count, status_capacity, checksum_capacity;
@@ -37,13 +37,13 @@ static void add_mark(Marks *marks, size_t row, uint8_t status, uint64_t checksum
     marks->checksums = reserve(marks->checksums, &marks->checksum_capacity, marks->count + 1, sizeof checksum);
     marks->checksums[marks->count] = checksum;
     marks->status[marks->count++] = status;
-    Run *last = marks->run_count > 0 ? &marks->runs[marks->run_count - 1] : NULL;
+    RowRun *last = marks->run_count > 0 ? &marks->runs[marks->run_count - 1] : NULL;
     if (last && last->first + last->count == row) {
         last->count++;
         return;
     }
-    marks->runs = reserve(marks->runs, &marks->run_capacity, marks->run_count + 1, sizeof(Run));
-    marks->runs[marks->run_count++] = (Run){row, 1};
+    marks->runs = reserve(marks->runs, &marks->run_capacity, marks->run_count + 1, sizeof(RowRun));
+    marks->runs[marks->run_count++] = (RowRun){row, 1};
 }
 
 static void free_marks(Marks *marks) {
@@ -58,7 +58,7 @@ static bool write_marks(const Writer *writer, Watch *watch, const Marks *marks, 
     if (!writer_sync(writer, error) || !watch_check_contents(watch, error) || !watch_check_last_mark(watch, error))
         return false;
     size_t done = 0;
-    for (const Run *run = marks->runs; run < marks->runs + marks->run_count; done += run->count, run++) {
+    for (const RowRun *run = marks->runs; run < marks->runs + marks->run_count; done += run->count, run++) {
         if (!writer_put_checksums(writer, run->first, run->count, marks->checksums + done, error) ||
             !writer_put_status(writer, run->first, run->count, marks->status + done, error))
             return false;
@@ -112,7 +112,8 @@ Committer *committer_start(const Writer *writer, Watch *watch, Error *error) {
     return NULL;
 }
 
-bool committer_add(Committer *committer, Rows rows, const uint8_t *status, const uint64_t *checksums, Error *error) {
+bool committer_add(Committer *committer, FileRows rows, const uint8_t *status, const uint64_t *checksums,
+                   Error *error) {
     Span all = catalog_span(committer->writer->catalog), positions = span_positions(all, rows.experiments);
     monitor_enter(&committer->monitor);
     if (committer->waiting.count == 0)

@@ -11,7 +11,7 @@ typedef struct Committer Committer;
 Committer *committer_start(const Writer *writer, Watch *watch, Error *error);
 
 /* Call after all the numbers of these experiments have been put. Reports a failure of any earlier commit. */
-bool committer_add(Committer *committer, Rows rows, const uint8_t *status, const uint64_t *checksums, Error *error);
+bool committer_add(Committer *committer, FileRows rows, const uint8_t *status, const uint64_t *checksums, Error *error);
 
 /* From now on, commits without delay: the process may not have long to live. */
 void committer_hurry(Committer *committer);

@@ -88,7 +88,7 @@ void hdf_close(Hdf *hdf) {
 }
 
 /* Opened again, since closing a new file still adds to it. */
-void hdf_close_with_tail(Hdf *hdf, const char *path, size_t bytes) {
+void hdf_close_with_padding(Hdf *hdf, const char *path, size_t bytes) {
     hdf_close(hdf);
     if (hdf->failed)
         return;
@@ -228,7 +228,7 @@ void hdf_write_slab(Hdf *hdf, hid_t dataset, hid_t type, const hsize_t *start, c
     hdf_release(slab.file);
 }
 
-int hdf_variable_shape(const Catalog *catalog, Variable variable, hsize_t shape[MAX_RANK]) {
+int hdf_variable_shape(const Catalog *catalog, Variable variable, hsize_t shape[MAX_DIMENSIONS]) {
     int rank = 0;
     shape[rank++] = catalog->conditions.count;
     shape[rank++] = catalog_span(catalog).count;

@@ -5,7 +5,7 @@
 
 #include "store/catalog.h"
 
-enum { MAX_RANK = 4, REASON_SIZE = 256 };
+enum { MAX_DIMENSIONS = 4, REASON_SIZE = 256 };
 
 /* An open file. The first failure sticks and later calls do no harm, so one check at the end serves for many. */
 typedef struct {
@@ -19,7 +19,7 @@ Hdf hdf_open(const char *path);
 Hdf hdf_create(const char *path);
 void hdf_close(Hdf *hdf);
 /* Closes the file, and adds bytes at its end that HDF5 counts as the file's but never uses. */
-void hdf_close_with_tail(Hdf *hdf, const char *path, size_t bytes);
+void hdf_close_with_padding(Hdf *hdf, const char *path, size_t bytes);
 
 /* Notes the failure if `result`, which an HDF5 call has just returned, is negative. Returns it. */
 hid_t hdf_check(Hdf *hdf, hid_t result);
@@ -50,5 +50,5 @@ void hdf_write_slab(Hdf *hdf, hid_t dataset, hid_t type, const hsize_t *start, c
                     const void *values);
 
 /* The shape of a result variable in a file with this catalog. Returns its rank. */
-int hdf_variable_shape(const Catalog *catalog, Variable variable, hsize_t shape[MAX_RANK]);
+int hdf_variable_shape(const Catalog *catalog, Variable variable, hsize_t shape[MAX_DIMENSIONS]);
 hid_t hdf_variable_type(Variable variable);

@@ -136,7 +136,7 @@ static void open_datasets(ResultsReader *reader) {
             hdf_open_dataset(hdf, "checksum", 1, (hsize_t[]){catalog->conditions.count * catalog_span(catalog).count});
     for (int variable = 0; variable < VARIABLE_COUNT; variable++) {
         const char *name = variables[variable].name;
-        hsize_t shape[MAX_RANK];
+        hsize_t shape[MAX_DIMENSIONS];
         bool required = variables[variable].always && !variables[variable].applies;
         catalog->recorded[variable] = required || hdf_has_dataset(hdf, name);
         if (catalog->recorded[variable])
@@ -314,7 +314,7 @@ bool reader_records(ResultsReader *reader, Stretch stretch, Records *records, Er
         size_t length = catalog_row_length(catalog, variable);
         if (!catalog->recorded[variable] || length == 0)
             continue;
-        hsize_t shape[MAX_RANK], start[MAX_RANK] = {stretch.condition, stretch.first};
+        hsize_t shape[MAX_DIMENSIONS], start[MAX_DIMENSIONS] = {stretch.condition, stretch.first};
         hdf_variable_shape(catalog, variable, shape);
         shape[0] = 1;
         shape[1] = stretch.count;
@@ -329,7 +329,7 @@ bool reader_records(ResultsReader *reader, Stretch stretch, Records *records, Er
 
 bool reader_finals(ResultsReader *reader, Variable variable, size_t column, Stretch stretch, double *values,
                    Error *error) {
-    hsize_t start[MAX_RANK] = {stretch.condition, stretch.first, column, column};
+    hsize_t start[MAX_DIMENSIONS] = {stretch.condition, stretch.first, column, column};
     if (variables[variable].per_step)
         start[2] = reader->catalog.steps;
     return read_slab(reader, reader->datasets[variable], H5T_NATIVE_DOUBLE, start, (hsize_t[]){1, stretch.count, 1, 1},

@@ -13,7 +13,7 @@ static const char MARK[] = "ALBSEAL1";
 enum { MOST_EXTENTS = 256, CHUNK_BYTES = 1 << 16 };
 
 size_t seal_size(size_t extent_count) {
-    return extent_count * sizeof(Extent) + sizeof(uint64_t) + sizeof(SealEnd);
+    return extent_count * sizeof(FileExtent) + sizeof(uint64_t) + sizeof(SealEnd);
 }
 
 static uint64_t file_size(int descriptor) {
@@ -41,7 +41,7 @@ static bool digest_between(int descriptor, uint64_t from, uint64_t to, crypto_ge
 }
 
 /* Covers the list of extents too, as it stands in the file. */
-static bool digest_around(int descriptor, const Extent *extents, size_t count, SealEnd *end) {
+static bool digest_around(int descriptor, const FileExtent *extents, size_t count, SealEnd *end) {
     crypto_generichash_state state;
     (void)!sodium_init();
     crypto_generichash_init(&state, NULL, 0, sizeof end->digest);
@@ -56,11 +56,11 @@ static bool digest_around(int descriptor, const Extent *extents, size_t count, S
 }
 
 static int by_offset(const void *left, const void *right) {
-    uint64_t a = ((const Extent *)left)->offset, b = ((const Extent *)right)->offset;
+    uint64_t a = ((const FileExtent *)left)->offset, b = ((const FileExtent *)right)->offset;
     return (a > b) - (a < b);
 }
 
-bool seal_write(int descriptor, Extent *extents, size_t count) {
+bool seal_write(int descriptor, FileExtent *extents, size_t count) {
     qsort(extents, count, sizeof *extents, by_offset);
     uint64_t list[2 * MOST_EXTENTS + 1], size = file_size(descriptor);
     for (size_t i = 0; i < count; i++) {
@@ -84,14 +84,14 @@ SealState seal_check(int descriptor) {
     if (!seal_read_end(descriptor, &stored))
         return SEAL_ABSENT;
     uint64_t size = file_size(descriptor), count = 0;
-    Extent extents[MOST_EXTENTS];
+    FileExtent extents[MOST_EXTENTS];
     if (!read_at(descriptor, size - seal_size(0), &count, sizeof count))
         return SEAL_BROKEN;
     count = le64toh(count);
     if (count > MOST_EXTENTS || !read_at(descriptor, size - seal_size(count), extents, count * sizeof *extents))
         return SEAL_BROKEN;
     for (size_t i = 0; i < count; i++)
-        extents[i] = (Extent){le64toh(extents[i].offset), le64toh(extents[i].size)};
+        extents[i] = (FileExtent){le64toh(extents[i].offset), le64toh(extents[i].size)};
     bool same = digest_around(descriptor, extents, count, &found) &&
                 memcmp(found.digest, stored.digest, sizeof found.digest) == 0;
     return same ? SEAL_INTACT : SEAL_BROKEN;

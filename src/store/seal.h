@@ -11,7 +11,7 @@
 /* A stretch of the file that the seal leaves out: a variable that has checksums of its own. */
 typedef struct {
     uint64_t offset, size;
-} Extent;
+} FileExtent;
 
 /* The very end of a seal, which tells one file from another. */
 typedef struct {
@@ -28,7 +28,7 @@ typedef enum {
 /* How many bytes must be set aside at the end of the file. */
 size_t seal_size(size_t extent_count);
 /* Sorts the extents. Sets errno if it fails. */
-bool seal_write(int descriptor, Extent *extents, size_t count);
+bool seal_write(int descriptor, FileExtent *extents, size_t count);
 
 /* False if the file does not end in a seal. */
 bool seal_read_end(int descriptor, SealEnd *end);

@@ -80,7 +80,7 @@ static void add_scales(Skeleton *skeleton) {
 
 static hid_t add_variable(Skeleton *skeleton, const char *name, hid_t type, int rank, const Dimension *dimensions,
                           const void *values) {
-    hsize_t shape[MAX_RANK];
+    hsize_t shape[MAX_DIMENSIONS];
     for (int i = 0; i < rank; i++)
         shape[i] = skeleton->lengths[dimensions[i]];
     hid_t dataset = hdf_add_dataset(&skeleton->hdf, name, type, rank, shape, values);
@@ -190,7 +190,7 @@ static void add_result(Skeleton *skeleton, Variable variable) {
                                         [AXIS_DECISION] = BY_DECISION,
                                         [AXIS_RESPONSE] = BY_RESPONSE};
     const VariableInfo *info = &variables[variable];
-    Dimension dimensions[MAX_RANK] = {BY_CONDITION, BY_EXPERIMENT};
+    Dimension dimensions[MAX_DIMENSIONS] = {BY_CONDITION, BY_EXPERIMENT};
     int rank = 2;
     if (info->per_step)
         dimensions[rank++] = BY_STEP;
@@ -259,7 +259,7 @@ bool skeleton_create(const char *path, const char *name, const Catalog *catalog,
     for (int dimension = 0; dimension < BY_COUNT; dimension++)
         if (skeleton.scales[dimension] > 0)
             hdf_check(&skeleton.hdf, H5Dclose(skeleton.scales[dimension]));
-    hdf_close_with_tail(&skeleton.hdf, path, seal_size(MAX_EXTENTS));
+    hdf_close_with_padding(&skeleton.hdf, path, seal_size(MAX_EXTENTS));
     arena_free(&skeleton.arena);
     return !skeleton.hdf.failed || fail(error, ERROR_MACHINE, "%s: cannot write: %s", name, skeleton.hdf.reason);
 }

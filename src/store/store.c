@@ -22,7 +22,7 @@ struct Store {
     ResultsReader *reader; /* NULL while there is no file to go on from */
     size_t *positions;     /* in the file, of each of the study's conditions; SIZE_MAX if it is not there */
     RecordLayout layout;
-    Columns columns;
+    ColumnMap columns;
     Writer writer;
     Committer *committer; /* NULL if there is nothing to do */
     Watch watch;
@@ -302,7 +302,7 @@ bool store_put(Store *store, size_t condition, Span experiments, const uint8_t *
         source.values[variable] = layout->length[variable] > 0 ? records + layout->offset[variable] : NULL;
         source.pitch[variable] = layout->total;
     }
-    Rows rows = {store->positions[condition], experiments};
+    FileRows rows = {store->positions[condition], experiments};
     store->checksums = reserve(store->checksums, &store->checksum_capacity, experiments.count, sizeof(uint64_t));
     return watch_check_contents(&store->watch, error) &&
            writer_put(&store->writer, rows, status, &source, &store->columns, store->checksums, error) &&

@@ -21,8 +21,8 @@ static const size_t *match_names(const NameList *file, const NameList *source, A
     return same ? NULL : position;
 }
 
-Columns columns_match(const Catalog *file, const Catalog *source, Arena *arena) {
-    Columns columns = {0};
+ColumnMap columns_match(const Catalog *file, const Catalog *source, Arena *arena) {
+    ColumnMap columns = {0};
     for (Axis axis = AXIS_NONE; axis < AXIS_COUNT; axis++) {
         columns.width[axis] = catalog_axis_length(source, axis);
         if (catalog_axis_names(file, axis))
@@ -77,17 +77,17 @@ static size_t row_count(const Writer *writer) {
     return writer->catalog->conditions.count * catalog_span(writer->catalog).count;
 }
 
-static Extent variable_extent(const Writer *writer, Variable variable) {
+static FileExtent variable_extent(const Writer *writer, Variable variable) {
     size_t row_size = catalog_row_length(writer->catalog, variable) * value_size(variable);
-    return (Extent){(uint64_t)writer->offsets.variables[variable], row_count(writer) * row_size};
+    return (FileExtent){(uint64_t)writer->offsets.variables[variable], row_count(writer) * row_size};
 }
 
-static Extent checksum_extent(const Writer *writer) {
-    return (Extent){(uint64_t)writer->offsets.checksums, row_count(writer) * sizeof(uint64_t)};
+static FileExtent checksum_extent(const Writer *writer) {
+    return (FileExtent){(uint64_t)writer->offsets.checksums, row_count(writer) * sizeof(uint64_t)};
 }
 
 /* A blank whole number has all its bits set, whether it is an index or a checksum. */
-static bool clear_extent(Writer *writer, Extent extent, bool whole_numbers, Error *error) {
+static bool clear_extent(Writer *writer, FileExtent extent, bool whole_numbers, Error *error) {
     size_t size = smaller(CLEARING_BYTES, extent.size);
     void *blanks = buffer(writer, size);
     if (whole_numbers)
@@ -110,7 +110,7 @@ bool writer_clear(Writer *writer, Error *error) {
 }
 
 /* Copies `lines` runs along an axis into the file's order, with NaN under the names that the source lacks. */
-static void line_up(const Writer *writer, const Columns *columns, Axis axis, size_t lines, const double *from,
+static void line_up(const Writer *writer, const ColumnMap *columns, Axis axis, size_t lines, const double *from,
                     double *to) {
     size_t width = catalog_axis_length(writer->catalog, axis);
     if (!columns->position[axis]) {
@@ -124,7 +124,7 @@ static void line_up(const Writer *writer, const Columns *columns, Axis axis, siz
 }
 
 /* A source without `trials` never stopped early, but its experiments have a count all the same. */
-static double count_trials(const Writer *writer, const Records *records, size_t experiment, const Columns *columns) {
+static double count_trials(const Writer *writer, const Records *records, size_t experiment, const ColumnMap *columns) {
     const double *y = records->values[VARIABLE_Y] + experiment * records->pitch[VARIABLE_Y];
     size_t width = records->values[VARIABLE_RESPONSES] ? columns->width[AXIS_RESPONSE] : 0;
     double trials = 0;
@@ -140,7 +140,7 @@ static double count_trials(const Writer *writer, const Records *records, size_t 
 
 /* One experiment's values as the file will give them back. */
 static void arrange_row(const Writer *writer, Variable variable, const Records *records, size_t experiment,
-                        const Columns *columns, double *row) {
+                        const ColumnMap *columns, double *row) {
     const VariableInfo *info = &variables[variable];
     size_t length = writer->weights.length[variable];
     if (records->values[variable])
@@ -164,7 +164,7 @@ static void narrow_to_indices(double *values, size_t count) {
     }
 }
 
-static bool write_rows(const Writer *writer, Variable variable, Rows rows, const char *bytes, Error *error) {
+static bool write_rows(const Writer *writer, Variable variable, FileRows rows, const char *bytes, Error *error) {
     Span all = catalog_span(writer->catalog), positions = span_positions(all, rows.experiments);
     size_t row_size = writer->weights.length[variable] * value_size(variable);
     size_t run = positions.stride == 1 ? positions.count : 1;
@@ -177,7 +177,7 @@ static bool write_rows(const Writer *writer, Variable variable, Rows rows, const
     return true;
 }
 
-bool writer_put(Writer *writer, Rows rows, const uint8_t *status, const Records *records, const Columns *columns,
+bool writer_put(Writer *writer, FileRows rows, const uint8_t *status, const Records *records, const ColumnMap *columns,
                 uint64_t *checksums, Error *error) {
     size_t count = rows.experiments.count;
     checksums_start(writer->catalog->conditions.items[rows.condition], rows.experiments, status, checksums);
@@ -199,7 +199,7 @@ bool writer_put(Writer *writer, Rows rows, const uint8_t *status, const Records 
     return true;
 }
 
-bool writer_put_probes(Writer *writer, size_t condition, const double *inputs, const Columns *columns, Error *error) {
+bool writer_put_probes(Writer *writer, size_t condition, const double *inputs, const ColumnMap *columns, Error *error) {
     size_t size = PROBE_COUNT * writer->catalog->inputs.count * sizeof(double);
     double *encoded = buffer(writer, size);
     line_up(writer, columns, AXIS_INPUT, PROBE_COUNT, inputs, encoded);
@@ -207,7 +207,7 @@ bool writer_put_probes(Writer *writer, size_t condition, const double *inputs, c
 }
 
 bool writer_seal(const Writer *writer, Error *error) {
-    Extent extents[MAX_EXTENTS] = {{(uint64_t)writer->offsets.status, row_count(writer)}, checksum_extent(writer)};
+    FileExtent extents[MAX_EXTENTS] = {{(uint64_t)writer->offsets.status, row_count(writer)}, checksum_extent(writer)};
     size_t count = row_count(writer) > 0 ? 2 : 0;
     for (int variable = 0; variable < VARIABLE_COUNT; variable++)
         if (writer->catalog->recorded[variable] && variable_extent(writer, variable).size > 0)

@@ -9,16 +9,16 @@
 typedef struct {
     size_t width[AXIS_COUNT];
     const size_t *position[AXIS_COUNT]; /* in the file, for each of `width`; NULL where the two are the same */
-} Columns;
+} ColumnMap;
 
 /* The file must have all of the source's names. */
-Columns columns_match(const Catalog *file, const Catalog *source, Arena *arena);
+ColumnMap columns_match(const Catalog *file, const Catalog *source, Arena *arena);
 
 /* Where an experiment's numbers go. */
 typedef struct {
     size_t condition;
     Span experiments;
-} Rows;
+} FileRows;
 
 typedef struct {
     const char *name; /* for messages */
@@ -40,9 +40,9 @@ bool writer_close(Writer *writer, Error *error);
  * disk halfway. */
 bool writer_clear(Writer *writer, Error *error);
 /* Writes all that the file has a place for, blank where the records lack it, and gives each experiment's checksum. */
-bool writer_put(Writer *writer, Rows rows, const uint8_t *status, const Records *records, const Columns *columns,
+bool writer_put(Writer *writer, FileRows rows, const uint8_t *status, const Records *records, const ColumnMap *columns,
                 uint64_t *checksums, Error *error);
-bool writer_put_probes(Writer *writer, size_t condition, const double *inputs, const Columns *columns, Error *error);
+bool writer_put_probes(Writer *writer, size_t condition, const double *inputs, const ColumnMap *columns, Error *error);
 /* Once the probes are written, nothing that the seal covers changes again. */
 bool writer_seal(const Writer *writer, Error *error);
 

@@ -13,7 +13,7 @@ bool is_utf8(const char *text) {
 }
 
 /* Of every row, left out or not. With no column named, all are checked. */
-static bool check_encoding(Table table, size_t column, Error *error) {
+static bool check_encoding(CsvTable table, size_t column, Error *error) {
     DataRules rules = {0};
     table.rules = &rules;
     RowCursor row = {.table = &table};
@@ -32,7 +32,7 @@ static bool check_encoding(Table table, size_t column, Error *error) {
 
 /* Is the column read for something, or left out on purpose? */
 static bool is_accounted_for(const FitRequest *request, const Observations *data, size_t column) {
-    const Table *table = &data->table;
+    const CsvTable *table = &data->table;
     const DataRequest *asked = &request->data;
     bool found = column_has_use(table, column, COLUMN_OF_RESPONSE) ||
                  (asked->group_header && column == table_column(table, asked->group_header)) ||
@@ -50,7 +50,7 @@ static bool is_accounted_for(const FitRequest *request, const Observations *data
  * parameter. */
 static bool check_namesake(const FitRequest *request, const Observations *data, const char *name, Place line,
                            double constant, Error *error) {
-    const Table *table = &data->table;
+    const CsvTable *table = &data->table;
     size_t column = table_column(table, name);
     if (column == NOT_FOUND || is_accounted_for(request, data, column))
         return true;
@@ -91,7 +91,7 @@ static bool check_namesakes(const Process *process, const FitRequest *request, c
 }
 
 bool data_check(const Condition *condition, const FitRequest *request, const Observations *data, Error *error) {
-    const Table *table = &data->table;
+    const CsvTable *table = &data->table;
     const DataRequest *asked = &request->data;
     bool sound = (!asked->group_header || check_encoding(*table, table_column(table, asked->group_header), error)) &&
                  (!data->named_table || check_encoding(*data->named_table, NOT_FOUND, error));
@@ -125,7 +125,7 @@ static void count_left_out(const Observations *data) {
         fprintf(stderr, "warning: %s: no row is left, so nothing has been learnt\n", path);
 }
 
-static bool column_varies(const Table *table, size_t column) {
+static bool column_varies(const CsvTable *table, size_t column) {
     Index seen = {0};
     RowCursor row = {.table = table};
     while (seen.count < 2 && table_next(&row))
@@ -138,7 +138,7 @@ static bool column_varies(const Table *table, size_t column) {
 }
 
 /* As PsychoPy, E-Prime, OpenSesame, jsPsych and hBayesDM name it. */
-static void check_one_participant(const Condition *condition, const Table *table) {
+static void check_one_participant(const Condition *condition, const CsvTable *table) {
     static const char *const headers[] = {"participant", "participant_id", "subject",
                                           "subject_id",  "subject_nr",     "subjID"};
     for (size_t i = 0; i < LENGTH(headers); i++) {

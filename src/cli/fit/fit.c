@@ -88,7 +88,7 @@ static bool give_inputs(Fit *fit) {
 
 static void add_named_row(const Fit *fit, FitReport *report) {
     const DataRequest *request = &fit->request.data;
-    const Table *table = NULL;
+    const CsvTable *table = NULL;
     for (size_t f = 0; !table && f < fit->data.paths.count; f++)
         table = fit->data.files[f].named_table;
     if (!table || !report->next.exists)

@@ -21,7 +21,7 @@ static json_t *next_json(const FitReport *report) {
         return json_null();
     const InputSpace *inputs = report->condition->target;
     json_t *next = json_object();
-    for (const Cell *cell = report->cells; cell < report->cells + report->cell_count; cell++)
+    for (const NextCell *cell = report->cells; cell < report->cells + report->cell_count; cell++)
         json_object_set_new(next, cell->header,
                             isnan(cell->value) ? json_string(cell->text) : number_or_null(cell->value));
     for (int i = 0; i < inputs->dimension; i++)
@@ -58,10 +58,10 @@ static json_t *members_json(const FitReport *report) {
 
 static json_t *rates_json(const Belief *belief) {
     json_t *rates = json_array();
-    for (const RateTrial *trial = belief->trials; trial < belief->trials + belief->trial_count; trial++)
-        json_array_append_new(rates, json_pack("{so so so}", "rate", number_or_null(trial->posterior->rate),
-                                               "randomized_loss", number_or_null(trial->randomized_loss),
-                                               "predictive_loss", number_or_null(trial->predictive_loss)));
+    for (const Tempered *at_rate = belief->tempered; at_rate < belief->tempered + belief->rate_count; at_rate++)
+        json_array_append_new(rates, json_pack("{so so so}", "rate", number_or_null(at_rate->posterior->rate),
+                                               "randomized_loss", number_or_null(at_rate->randomized_loss),
+                                               "predictive_loss", number_or_null(at_rate->predictive_loss)));
     return rates;
 }
 

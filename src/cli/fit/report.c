@@ -46,18 +46,18 @@ static double plain_number(const char *text, char delimiter) {
     return plain ? value : NAN;
 }
 
-void fit_report_add_row(FitReport *report, const Table *table, size_t row, Arena *arena) {
+void fit_report_add_row(FitReport *report, const CsvTable *table, size_t row, Arena *arena) {
     const InputSpace *target = report->condition->target;
     Names inputs = {(size_t)target->dimension, target->names};
     RowCursor cursor = {.table = table};
     while (cursor.number <= row && table_next(&cursor))
         continue;
-    report->cells = ARENA_NEW(arena, Cell, table->header.count);
+    report->cells = ARENA_NEW(arena, NextCell, table->header.count);
     for (size_t column = 0; column < table->header.count; column++) {
         const char *header = table->header.names[column], *text = csv_cell(&cursor.record, column);
         if (*header && !names_have(inputs, header, same_but_for_case))
             report->cells[report->cell_count++] =
-                (Cell){header, arena_format(arena, "%s", text), plain_number(text, table->body.delimiter)};
+                (NextCell){header, arena_format(arena, "%s", text), plain_number(text, table->body.delimiter)};
     }
     csv_record_free(&cursor.record);
 }

@@ -11,7 +11,7 @@
 typedef struct {
     const char *header, *text;
     double value; /* NaN unless the text is plainly a number */
-} Cell;
+} NextCell;
 
 typedef struct {
     const char *group; /* or NULL */
@@ -27,7 +27,7 @@ typedef struct {
     const char *stop_reason; /* if there is no next */
     double information_gain;
     size_t cell_count;
-    Cell *cells; /* the columns that are not inputs */
+    NextCell *cells; /* the columns that are not inputs */
     int selected;
     double *probabilities;
     const char **member_names;
@@ -36,7 +36,7 @@ typedef struct {
 /* The report lasts until the participant is next used. Its check is also added to `all`. */
 bool fit_report_make(Participant *participant, CheckResult *all, Arena *arena, FitReport *report, Error *error);
 /* Makes `next` show the whole of this row. */
-void fit_report_add_row(FitReport *report, const Table *table, size_t row, Arena *arena);
+void fit_report_add_row(FitReport *report, const CsvTable *table, size_t row, Arena *arena);
 
 static inline bool fit_report_stops(const FitReport *report) {
     return !report->next.exists && !report->next.lacking;

@@ -37,11 +37,11 @@ static void print_members(const FitReport *report, FILE *stream) {
 static void print_rates(const Belief *belief, FILE *stream) {
     static const char *const headings[] = {"rate", "randomized loss", "predictive loss", "in force"};
     TextTable table = text_table_start(headings, LENGTH(headings), 1);
-    for (const RateTrial *trial = belief->trials; trial < belief->trials + belief->trial_count; trial++) {
-        text_table_add(&table, arena_format(&table.arena, "%.*g", DIGITS, trial->posterior->rate));
-        text_table_number(&table, trial->randomized_loss, DIGITS);
-        text_table_number(&table, trial->predictive_loss, DIGITS);
-        text_table_add(&table, trial->posterior == belief->in_force ? "*" : "");
+    for (const Tempered *at_rate = belief->tempered; at_rate < belief->tempered + belief->rate_count; at_rate++) {
+        text_table_add(&table, arena_format(&table.arena, "%.*g", DIGITS, at_rate->posterior->rate));
+        text_table_number(&table, at_rate->randomized_loss, DIGITS);
+        text_table_number(&table, at_rate->predictive_loss, DIGITS);
+        text_table_add(&table, at_rate->posterior == belief->in_force ? "*" : "");
     }
     fputc('\n', stream);
     text_table_print(&table, stream);

@@ -20,7 +20,7 @@ static double decimals_for(double number, int digits) {
     return digits - 1 - floor(log10(number));
 }
 
-int shared_decimals(const Tally *tallies, size_t count, size_t measure) {
+int shared_decimals(const ConditionTally *tallies, size_t count, size_t measure) {
     double decimals = 0, largest_error = 0;
     for (size_t i = 0; i < count; i++) {
         const Mean *mean = &tallies[i].means[measure];

@@ -4,7 +4,7 @@
 #include "cli/summary/tally.h"
 
 /* For one measure over all conditions: enough to show two digits of the largest standard error and one of the least. */
-int shared_decimals(const Tally *tallies, size_t count, size_t measure);
+int shared_decimals(const ConditionTally *tallies, size_t count, size_t measure);
 
 /* "-" for NaN. A pair that is too large or too small for its column has exponents. */
 typedef struct {

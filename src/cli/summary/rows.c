@@ -11,7 +11,8 @@ static void add_count(json_t *row, const char *key, uint64_t count) {
 }
 
 /* The CSV is made from these too, so that its columns are the JSON's keys. */
-static json_t *row_object(const Catalog *catalog, size_t condition, const Measures *measures, const Tally *tally) {
+static json_t *row_object(const Catalog *catalog, size_t condition, const Measures *measures,
+                          const ConditionTally *tally) {
     json_t *row = json_object();
     json_object_set_new(row, "condition", json_string(catalog->conditions.items[condition]));
     for (int label = 0; label < LABEL_DEFINITION; label++)
@@ -74,7 +75,7 @@ static void print_row(json_t *row, SummaryFormat format, bool is_first) {
 bool rows_print(ResultsReader *reader, SummaryFormat format, Error *error) {
     const Catalog *catalog = reader_catalog(reader);
     Measures measures = measures_available(catalog);
-    Tally *tallies = tally_conditions(reader, &measures, error);
+    ConditionTally *tallies = tally_conditions(reader, &measures, error);
     if (!tallies)
         return false;
     fputs(format == SUMMARY_JSON ? "[" : "", stdout);

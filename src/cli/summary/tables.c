@@ -16,8 +16,8 @@ typedef struct {
     const Catalog *catalog;
     Measures measures;
     size_t belief_end, estimate_end;
-    Tally *tallies;
-} Tables;
+    ConditionTally *tallies;
+} SummaryTables;
 
 static bool choose(Measures *chosen, const Measures *available, const char *name) {
     for (size_t i = 0; i < chosen->count; i++)
@@ -33,7 +33,7 @@ static bool choose(Measures *chosen, const Measures *available, const char *name
 }
 
 /* A terminal has room for a few: the most telling three, and what members and SafeBayes add. */
-static void choose_measures(Tables *tables) {
+static void choose_measures(SummaryTables *tables) {
     static const char *const most_telling[] = {"risk", "excess_risk", "alb", "squared_risk", "regret"};
     Measures available = measures_available(tables->catalog), *chosen = &tables->measures;
     for (size_t i = 0; i < LENGTH(most_telling) && chosen->count < ORDINARY_MEASURES; i++)
@@ -55,7 +55,7 @@ static void choose_measures(Tables *tables) {
     choose(chosen, &available, "unreliable");
 }
 
-static bool has_damage(const Tables *tables) {
+static bool has_damage(const SummaryTables *tables) {
     for (size_t i = 0; i < tables->catalog->conditions.count; i++)
         if (tables->tallies[i].counts[STATUS_DAMAGED] > 0)
             return true;
@@ -63,7 +63,7 @@ static bool has_damage(const Tables *tables) {
 }
 
 /* An estimate of a continuous focus is never exactly correct, and a column of zeros would read as a failure. */
-static size_t shown_estimate_end(const Tables *tables) {
+static size_t shown_estimate_end(const SummaryTables *tables) {
     size_t end = tables->estimate_end;
     if (end == 0 || tables->measures.items[end - 1].kind != MEASURE_CORRECT)
         return end;
@@ -74,7 +74,7 @@ static size_t shown_estimate_end(const Tables *tables) {
 }
 
 /* With the first `count_columns` of the counts, and the measures from `first` to before `end`. */
-static void print_table(const Tables *tables, size_t count_columns, size_t first, size_t end) {
+static void print_table(const SummaryTables *tables, size_t count_columns, size_t first, size_t end) {
     static const char *const count_headings[] = {"done", "failed", "pending", "damaged"};
     size_t conditions = tables->catalog->conditions.count;
     TextTable table = {.columns = 1 + count_columns + COLUMNS_PER_MEASURE * (end - first), .text_columns = 1};
@@ -89,7 +89,7 @@ static void print_table(const Tables *tables, size_t count_columns, size_t first
         text_table_add(&table, "n");
     }
     for (size_t i = 0; i < conditions; i++) {
-        const Tally *tally = &tables->tallies[i];
+        const ConditionTally *tally = &tables->tallies[i];
         const uint64_t counts[] = {tally->counts[STATUS_DONE], tally->failed, tally->counts[STATUS_PENDING],
                                    tally->counts[STATUS_DAMAGED]};
         text_table_add(&table, tables->catalog->conditions.items[i]);
@@ -105,7 +105,7 @@ static void print_table(const Tables *tables, size_t count_columns, size_t first
     text_table_print(&table, stdout);
 }
 
-static void print_causes(const Tables *tables) {
+static void print_causes(const SummaryTables *tables) {
     for (size_t i = 0; i < tables->catalog->conditions.count; i++)
         for (int status = STATUS_DONE + 1; status < STATUS_COUNT; status++)
             if (tables->tallies[i].counts[status] > 0)
@@ -113,7 +113,7 @@ static void print_causes(const Tables *tables) {
                        tables->catalog->conditions.items[i], cause_text(status).text);
 }
 
-static void print_unreliable(const Tables *tables, size_t measure) {
+static void print_unreliable(const SummaryTables *tables, size_t measure) {
     for (size_t i = 0; i < tables->catalog->conditions.count; i++) {
         const Mean *share = &tables->tallies[i].means[measure];
         if (share->mean > 0)
@@ -123,7 +123,7 @@ static void print_unreliable(const Tables *tables, size_t measure) {
 }
 
 bool tables_print(ResultsReader *reader, Error *error) {
-    Tables tables = {.catalog = reader_catalog(reader)};
+    SummaryTables tables = {.catalog = reader_catalog(reader)};
     choose_measures(&tables);
     tables.tallies = tally_conditions(reader, &tables.measures, error);
     if (!tables.tallies)

@@ -109,7 +109,7 @@ static Mean root_of(Mean square) {
     return (Mean){square.count, root, root > 0 ? square.standard_error / (2 * root) : square.standard_error};
 }
 
-static bool tally_condition(ResultsReader *reader, size_t condition, const Measures *measures, Tally *tally,
+static bool tally_condition(ResultsReader *reader, size_t condition, const Measures *measures, ConditionTally *tally,
                             Error *error) {
     const Catalog *catalog = reader_catalog(reader);
     const uint8_t *status = reader_status(reader, condition);
@@ -132,9 +132,9 @@ static bool tally_condition(ResultsReader *reader, size_t condition, const Measu
     return true;
 }
 
-Tally *tally_conditions(ResultsReader *reader, const Measures *measures, Error *error) {
+ConditionTally *tally_conditions(ResultsReader *reader, const Measures *measures, Error *error) {
     size_t count = reader_catalog(reader)->conditions.count;
-    Tally *tallies = NEW(Tally, count);
+    ConditionTally *tallies = NEW(ConditionTally, count);
     for (size_t i = 0; i < count; i++) {
         if (!tally_condition(reader, i, measures, &tallies[i], error)) {
             deallocate(tallies);

@@ -38,7 +38,7 @@ typedef struct {
 typedef struct {
     uint64_t counts[FILE_STATUS_COUNT], failed;
     Mean means[MAX_MEASURES];
-} Tally;
+} ConditionTally;
 
 /* One for each condition. Release with deallocate. */
-Tally *tally_conditions(ResultsReader *reader, const Measures *measures, Error *error);
+ConditionTally *tally_conditions(ResultsReader *reader, const Measures *measures, Error *error);

@@ -23,10 +23,10 @@ static size_t full_length(const Problem *problem) {
 }
 
 /* Tries the options in rising or in falling order, and keeps any schedule that is longer than `longest`. */
-static void search_depth_first(const Problem *problem, Rules *rules, bool rising, Schedule *longest) {
+static void search_depth_first(const Problem *problem, Rules *rules, bool rising, CohortSchedule *longest) {
     size_t count = problem->options.count, length = full_length(problem);
     Arena arena = {0};
-    Schedule path = {0, ARENA_NEW(&arena, Cohort, length)};
+    CohortSchedule path = {0, ARENA_NEW(&arena, Cohort, length)};
     size_t *stock = arena_copy(&arena, problem->stock, count, sizeof *stock),
            *tried = ARENA_NEW(&arena, size_t, length);
     bool *open = ARENA_NEW(&arena, bool, count);
@@ -53,8 +53,8 @@ static void search_depth_first(const Problem *problem, Rules *rules, bool rising
     arena_free(&arena);
 }
 
-Schedule exchange_start(Problem *problem, Rules *rules, Arena *arena) {
-    Schedule schedule = {0, ARENA_NEW(arena, Cohort, full_length(problem))};
+CohortSchedule exchange_start(Problem *problem, Rules *rules, Arena *arena) {
+    CohortSchedule schedule = {0, ARENA_NEW(arena, Cohort, full_length(problem))};
     search_depth_first(problem, rules, true, &schedule);
     if (schedule.length < full_length(problem))
         search_depth_first(problem, rules, false, &schedule);
@@ -67,7 +67,7 @@ typedef struct {
     Problem *problem;
     Rules *rules;
     Criterion *criterion;
-    Schedule *schedule, rest, trial;
+    CohortSchedule *schedule, rest, trial;
     bool *open_at; /* for each place among the rest, and each option */
     bool *open;    /* at any of them */
     double *values;
@@ -82,7 +82,7 @@ static bool may_go(const Exchange *exchange, size_t option, size_t from, size_t 
 }
 
 static void find_openings(Exchange *exchange, size_t place) {
-    const Schedule *schedule = exchange->schedule;
+    const CohortSchedule *schedule = exchange->schedule;
     size_t count = exchange->problem->options.count, own = schedule->cohorts[place].option;
     for (size_t option = 0; option < count; option++)
         exchange->open[option] = !exchange->rules;
@@ -162,14 +162,14 @@ static bool visit(Exchange *exchange, size_t place, double temperature) {
     return false;
 }
 
-static size_t place_of(const Schedule *schedule, size_t number) {
+static size_t place_of(const CohortSchedule *schedule, size_t number) {
     size_t place = number;
     while (schedule->cohorts[place].number != number)
         place = (place + 1) % schedule->length;
     return place;
 }
 
-void exchange_improve(Problem *problem, Rules *rules, Criterion *criterion, Effort effort, Schedule *schedule) {
+void exchange_improve(Problem *problem, Rules *rules, Criterion *criterion, Effort effort, CohortSchedule *schedule) {
     size_t count = problem->options.count, length = schedule->length;
     Arena arena = {0};
     Exchange exchange = {problem,

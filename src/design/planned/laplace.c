@@ -103,7 +103,8 @@ static double gain_of(Laplace *laplace, const double *rows, double scale) {
     return TIE_WEIGHT * whole + (before > 0 ? log(before / fmax(*variance, DBL_EPSILON * before)) / 2 : 0);
 }
 
-static void values(Criterion *criterion, const Schedule *schedule, size_t place, const bool *open, double *gains) {
+static void values(Criterion *criterion, const CohortSchedule *schedule, size_t place, const bool *open,
+                   double *gains) {
     Laplace *laplace = (Laplace *)criterion;
     size_t options = laplace->problem->options.count, size = laplace->parameters;
     double scale = sqrt((double)schedule->cohorts[place].trials);
@@ -179,7 +180,7 @@ Criterion *laplace_new(const Problem *problem, size_t most_draws, Arena *arena) 
     return &laplace->criterion;
 }
 
-void laplace_order(Criterion *criterion, Rules *rules, Schedule *schedule) {
+void laplace_order(Criterion *criterion, Rules *rules, CohortSchedule *schedule) {
     size_t options = ((Laplace *)criterion)->problem->options.count, length = schedule->length;
     Arena arena = {0};
     Cohort *cohorts = arena_copy(&arena, schedule->cohorts, length, sizeof *cohorts);
@@ -189,7 +190,7 @@ void laplace_order(Criterion *criterion, Rules *rules, Schedule *schedule) {
         memset(open, 0, options * sizeof *open);
         for (size_t k = place; k < length; k++)
             open[cohorts[k].option] = true;
-        values(criterion, &(Schedule){place + 1, cohorts}, place, open, gains);
+        values(criterion, &(CohortSchedule){place + 1, cohorts}, place, open, gains);
         size_t best = place;
         for (size_t k = place + 1; k < length; k++)
             if (cohorts[k].trials == cohorts[place].trials && gains[cohorts[k].option] > gains[cohorts[best].option])
@@ -198,7 +199,7 @@ void laplace_order(Criterion *criterion, Rules *rules, Schedule *schedule) {
         cohorts[best] = cohorts[place];
         cohorts[place] = first;
     }
-    if (rules_allow(rules, &(Schedule){length, cohorts}))
+    if (rules_allow(rules, &(CohortSchedule){length, cohorts}))
         memcpy(schedule->cohorts, cohorts, length * sizeof *cohorts);
     arena_free(&arena);
 }

@@ -7,4 +7,4 @@
 Criterion *laplace_new(const Problem *problem, size_t most_draws, Arena *arena);
 
 /* Puts first whichever cohort adds most to those before it, unless the rules forbid that order. */
-void laplace_order(Criterion *criterion, Rules *rules, Schedule *schedule);
+void laplace_order(Criterion *criterion, Rules *rules, CohortSchedule *schedule);

@@ -14,11 +14,11 @@
 #include "stats/weighted.h"
 
 enum {
-    MOST_OPTIONS = 128, /* beside those that the schedule began with */
-    POOLED_DRAWS = 64,  /* that lay out the rule for y */
-    KEPT_DRAWS = 64,    /* from an experiment's posterior, and half as many for each group with a focus */
-    FOCUS_GROUPS = 8,   /* which stand for the values of the focus */
-    LEAST_DRAWS = 4,    /* effective ones, in each group of a posterior */
+    MOST_OPTIONS = 128,   /* beside those that the schedule began with */
+    POOLED_DRAWS = 64,    /* that lay out the rule for y */
+    RESAMPLED_DRAWS = 64, /* from an experiment's posterior, and half as many for each group with a focus */
+    FOCUS_GROUPS = 8,     /* which stand for the values of the focus */
+    LEAST_DRAWS = 4,      /* effective ones, in each group of a posterior */
 };
 /* A gain must pass so many standard errors, and so many nats. */
 static const double ERRORS = 3, MARGIN = 1e-3;
@@ -33,14 +33,14 @@ static const double CUTS[] = {0.002, 0.01, 0.035, 0.08, 0.15,  0.25, 0.37,  0.5,
 typedef struct {
     size_t cells;
     double *chances, *entropies;
-} Channel;
+} OptionChannel;
 
 /* The posterior of a simulated experiment, resampled, in rising order of the focus. */
 typedef struct {
     size_t count, *draws;
     double *weights;
     double sharing; /* the chance that two of its draws are the same one */
-} Kept;
+} Resampled;
 
 typedef struct {
     Criterion criterion;
@@ -56,8 +56,8 @@ typedef struct {
     double *log_likelihoods; /* for each experiment and draw */
     Cohort *counted;         /* by number: the cohorts that they hold. One of no trials is left out */
     bool *considered;
-    Channel *channels;
-    Kept *kept;
+    OptionChannel *channels;
+    Resampled *resampled;
     double *scratch, *own_gains, *gains;
     Arena *arena;
 } MonteCarlo;
@@ -113,7 +113,7 @@ static void add_cohort(MonteCarlo *mc, Cohort cohort, double sign) {
     }
 }
 
-static void count_all_but(MonteCarlo *mc, const Schedule *schedule, size_t place) {
+static void count_all_but(MonteCarlo *mc, const CohortSchedule *schedule, size_t place) {
     for (size_t k = 0; k < schedule->length; k++) {
         Cohort wanted = schedule->cohorts[k], *counted = &mc->counted[wanted.number];
         wanted.trials *= k != place;
@@ -139,16 +139,16 @@ static void keep_posterior(MonteCarlo *mc, size_t experiment, double offset) {
     mc->kernels->scale_shift(mc->draws, logs, 1, -mc->kernels->range(mc->draws, logs).greatest, weights);
     mc->kernels->exp(mc->draws, weights, weights);
     double total = sum_of(mc->draws, weights);
-    Kept *kept = &mc->kept[experiment];
-    size_t wanted = larger(KEPT_DRAWS, KEPT_DRAWS * mc->groups / 2), taken = 0;
-    kept->count = 0;
-    kept->sharing = mc->kernels->dot(mc->draws, weights, weights) / (total * total);
+    Resampled *resampled = &mc->resampled[experiment];
+    size_t wanted = larger(RESAMPLED_DRAWS, RESAMPLED_DRAWS * mc->groups / 2), taken = 0;
+    resampled->count = 0;
+    resampled->sharing = mc->kernels->dot(mc->draws, weights, weights) / (total * total);
     for (size_t draw = 0; draw < mc->draws; draw++) {
         passed += weights[draw];
         size_t reached = smaller((size_t)(passed / total * (double)wanted + offset), wanted);
         if (reached > taken) {
-            kept->draws[kept->count] = draw;
-            kept->weights[kept->count++] = (double)(reached - taken) / (double)wanted;
+            resampled->draws[resampled->count] = draw;
+            resampled->weights[resampled->count++] = (double)(reached - taken) / (double)wanted;
         }
         taken = reached;
     }
@@ -166,7 +166,7 @@ static double entropy_of(const MonteCarlo *mc, size_t cells, const double *masse
 }
 
 /* The rule is one for the predictive, so a node's weight is shared among the draws in proportion to their densities. */
-static void fill_channel(MonteCarlo *mc, const OutcomeRule *rule, Channel *channel) {
+static void fill_channel(MonteCarlo *mc, const OutcomeRule *rule, OptionChannel *channel) {
     size_t cells = channel->cells = rule->count;
     channel->chances = ARENA_NEW(mc->arena, double, mc->draws *cells);
     channel->entropies = ARENA_NEW(mc->arena, double, mc->draws);
@@ -185,8 +185,8 @@ static void fill_channel(MonteCarlo *mc, const OutcomeRule *rule, Channel *chann
 }
 
 /* NULL if the model is invalid there. */
-static const Channel *channel_of(MonteCarlo *mc, size_t option) {
-    Channel *channel = &mc->channels[option];
+static const OptionChannel *channel_of(MonteCarlo *mc, size_t option) {
+    OptionChannel *channel = &mc->channels[option];
     if (channel->chances)
         return channel;
     find_arguments(mc, option);
@@ -204,18 +204,20 @@ static const Channel *channel_of(MonteCarlo *mc, size_t option) {
 
 /* The weights sum to 1. With a focus it is the information about the group. Groups of few draws differ by chance too,
  * and as in an analysis of variance, the differences within them say by how much. */
-static double information(const MonteCarlo *mc, const Channel *channel, const Kept *kept, const double *weights) {
+static double information(const MonteCarlo *mc, const OptionChannel *channel, const Resampled *resampled,
+                          const double *weights) {
     size_t cells = channel->cells;
     double whole[MOST_NODES] = {0}, group[MOST_NODES] = {0};
     double given_draw = 0, given_group = 0, mass = 0, squares = 0, sharing_in_all = 0, sharing_in_groups = 0;
-    for (size_t k = 0; k < kept->count; k++) {
-        size_t draw = kept->draws[k];
+    for (size_t k = 0; k < resampled->count; k++) {
+        size_t draw = resampled->draws[k];
         mc->kernels->accumulate(cells, channel->chances + draw * cells, weights[k], mc->groups > 1 ? group : whole);
         given_draw += weights[k] * channel->entropies[draw];
         mass += weights[k];
         squares += weights[k] * weights[k];
         bool full = mass * (double)mc->groups > 0.999;
-        if (mc->groups == 1 || (k + 1 < kept->count && (!full || mc->foci[kept->draws[k + 1]] == mc->foci[draw])))
+        if (mc->groups == 1 ||
+            (k + 1 < resampled->count && (!full || mc->foci[resampled->draws[k + 1]] == mc->foci[draw])))
             continue;
         given_group += entropy_of(mc, cells, group);
         mc->kernels->add(cells, whole, group, whole);
@@ -231,40 +233,41 @@ static double information(const MonteCarlo *mc, const Channel *channel, const Ke
 }
 
 /* Each further trial of a cohort adds to the posterior after a simulated answer to the one before. */
-static void find_gains(MonteCarlo *mc, const Channel *channel, size_t trials, Stream stream, double *gains) {
+static void find_gains(MonteCarlo *mc, const OptionChannel *channel, size_t trials, Stream stream, double *gains) {
     double *weights = mc->scratch;
     for (size_t e = 0; e < mc->experiments; e++) {
-        const Kept *kept = &mc->kept[e];
-        gains[e] = information(mc, channel, kept, kept->weights);
+        const Resampled *resampled = &mc->resampled[e];
+        gains[e] = information(mc, channel, resampled, resampled->weights);
         if (trials == 1)
             continue;
-        memcpy(weights, kept->weights, kept->count * sizeof *weights);
-        size_t truth = kept->draws[weighted_pick(kept->count, weights, stream_uniform(&stream))];
+        memcpy(weights, resampled->weights, resampled->count * sizeof *weights);
+        size_t truth = resampled->draws[weighted_pick(resampled->count, weights, stream_uniform(&stream))];
         for (size_t trial = 1; trial < trials; trial++) {
             size_t cell =
                 weighted_pick(channel->cells, channel->chances + truth * channel->cells, stream_uniform(&stream));
             double total = DBL_MIN;
-            for (size_t k = 0; k < kept->count; k++)
-                total += weights[k] *= channel->chances[kept->draws[k] * channel->cells + cell];
-            mc->kernels->scale_shift(kept->count, weights, 1 / total, 0, weights);
-            gains[e] += information(mc, channel, kept, weights);
+            for (size_t k = 0; k < resampled->count; k++)
+                total += weights[k] *= channel->chances[resampled->draws[k] * channel->cells + cell];
+            mc->kernels->scale_shift(resampled->count, weights, 1 / total, 0, weights);
+            gains[e] += information(mc, channel, resampled, weights);
         }
     }
 }
 
-static void values(Criterion *criterion, const Schedule *schedule, size_t place, const bool *open, double *values) {
+static void values(Criterion *criterion, const CohortSchedule *schedule, size_t place, const bool *open,
+                   double *values) {
     MonteCarlo *mc = (MonteCarlo *)criterion;
     Cohort cohort = schedule->cohorts[place];
     Stream stream = problem_stream(mc->problem, "resampling");
     count_all_but(mc, schedule, place);
     for (size_t e = 0; e < mc->experiments; e++)
         keep_posterior(mc, e, stream_uniform(&stream));
-    const Channel *own = channel_of(mc, cohort.option);
+    const OptionChannel *own = channel_of(mc, cohort.option);
     if (own)
         find_gains(mc, own, cohort.trials, stream, mc->own_gains);
     for (size_t option = 0; option < mc->problem->options.count; option++) {
         bool rival = open[option] && mc->considered[option] && option != cohort.option;
-        const Channel *channel = rival ? channel_of(mc, option) : NULL;
+        const OptionChannel *channel = rival ? channel_of(mc, option) : NULL;
         values[option] = 0;
         if (!channel)
             continue;
@@ -296,7 +299,7 @@ static void order_draws(MonteCarlo *mc) {
 }
 
 /* Multiples of the golden ratio spread over the options, whatever their rows and columns. */
-static void choose_options(MonteCarlo *mc, const Schedule *schedule) {
+static void choose_options(MonteCarlo *mc, const CohortSchedule *schedule) {
     size_t count = mc->problem->options.count;
     for (size_t k = 0; k < smaller(count, MOST_OPTIONS); k++)
         mc->considered[count <= MOST_OPTIONS ? k : (size_t)(fmod((double)k * 0.6180339887, 1) * (double)count)] = true;
@@ -304,7 +307,7 @@ static void choose_options(MonteCarlo *mc, const Schedule *schedule) {
         mc->considered[schedule->cohorts[place].option] = true;
 }
 
-Criterion *monte_carlo_new(const Problem *problem, const Schedule *schedule, size_t experiments, Arena *arena) {
+Criterion *monte_carlo_new(const Problem *problem, const CohortSchedule *schedule, size_t experiments, Arena *arena) {
     const Condition *condition = problem->setup->condition;
     const Process *process = condition->model->process;
     size_t draws = problem->draws.count, options = problem->options.count;
@@ -323,8 +326,8 @@ Criterion *monte_carlo_new(const Problem *problem, const Schedule *schedule, siz
                        .log_likelihoods = ARENA_NEW(arena, double, experiments *draws),
                        .counted = ARENA_NEW(arena, Cohort, schedule->length),
                        .considered = ARENA_NEW(arena, bool, options),
-                       .channels = ARENA_NEW(arena, Channel, options),
-                       .kept = ARENA_NEW(arena, Kept, experiments),
+                       .channels = ARENA_NEW(arena, OptionChannel, options),
+                       .resampled = ARENA_NEW(arena, Resampled, experiments),
                        .scratch = ARENA_NEW(arena, double, draws),
                        .own_gains = ARENA_NEW(arena, double, experiments),
                        .gains = ARENA_NEW(arena, double, experiments),
@@ -334,10 +337,10 @@ Criterion *monte_carlo_new(const Problem *problem, const Schedule *schedule, siz
     count_all_but(mc, schedule, schedule->length);
     double sharing = 0;
     for (size_t e = 0; e < experiments; e++) {
-        mc->kept[e].draws = ARENA_NEW(arena, size_t, KEPT_DRAWS * mc->groups);
-        mc->kept[e].weights = ARENA_NEW(arena, double, KEPT_DRAWS * mc->groups);
+        mc->resampled[e].draws = ARENA_NEW(arena, size_t, RESAMPLED_DRAWS * mc->groups);
+        mc->resampled[e].weights = ARENA_NEW(arena, double, RESAMPLED_DRAWS * mc->groups);
         keep_posterior(mc, e, 0.5);
-        sharing += mc->kept[e].sharing / (double)experiments;
+        sharing += mc->resampled[e].sharing / (double)experiments;
     }
     return sharing * (double)(LEAST_DRAWS * mc->groups) <= 1 ? &mc->criterion : NULL;
 }

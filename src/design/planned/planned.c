@@ -26,15 +26,15 @@ typedef struct {
     Failure failure;
     const Sizes *sizes;
     bool made;
-    Schedule schedule;
+    CohortSchedule schedule;
     Arena arena;
-} Plan;
+} CachedPlan;
 
 typedef struct {
     Points options, prior_draws;
-    Plan first, later;
-    Plan stopgap; /* for a trial at which the plan in force cannot be followed */
-    Plan *in_force;
+    CachedPlan first, later;
+    CachedPlan stopgap; /* for a trial at which the plan in force cannot be followed */
+    CachedPlan *in_force;
 } Planned;
 
 static bool check(const Condition *condition, Place place, Error *error) {
@@ -71,11 +71,11 @@ static bool check(const Condition *condition, Place place, Error *error) {
 
 /* Keeps what the plan needs of the posterior, so that it can be made later, or never. A live session that goes on past
  * the steps is planned for as many again. */
-static void pose(const Planned *state, Plan *plan, Posterior *posterior, StreamKey key, const Sizes *sizes) {
+static void pose(const Planned *state, CachedPlan *plan, Posterior *posterior, StreamKey key, const Sizes *sizes) {
     const Setup *setup = posterior->setup;
     size_t past = setup->log->count, steps = setup->condition->steps;
     arena_free(&plan->arena);
-    *plan = (Plan){.setup = *setup, .sizes = sizes};
+    *plan = (CachedPlan){.setup = *setup, .sizes = sizes};
     plan->setup.failure = &plan->failure;
     plan->problem = (Problem){&plan->setup,
                               state->options,
@@ -89,9 +89,9 @@ static void pose(const Planned *state, Plan *plan, Posterior *posterior, StreamK
     plan->problem.draws = draws_from_posterior(posterior, sizes->draws, &stream, &plan->arena);
 }
 
-static void make(Plan *plan, Posterior *posterior, const bool *absent) {
+static void make(CachedPlan *plan, Posterior *posterior, const bool *absent) {
     Problem *problem = &plan->problem;
-    Schedule *schedule = &plan->schedule;
+    CohortSchedule *schedule = &plan->schedule;
     const Condition *condition = plan->setup.condition;
     plan->made = true;
     problem_take_stock(problem, absent);
@@ -159,7 +159,7 @@ static void update(void *context, const Knowledge *knowledge) {
 }
 
 /* The option that the plan has for the coming trial, or NO_CANDIDATE. */
-static size_t option_now(Plan *plan, const Knowledge *knowledge) {
+static size_t option_now(CachedPlan *plan, const Knowledge *knowledge) {
     if (!plan->made)
         make(plan, knowledge->posterior, knowledge->set->absent);
     if (failed(&plan->failure) && !failed(knowledge->setup->failure))
@@ -194,7 +194,7 @@ static const double *choose_input(void *context, const Knowledge *knowledge) {
 
 static Points first_plan(const void *context, Arena *arena) {
     const Planned *state = context;
-    const Schedule *schedule = &state->first.schedule;
+    const CohortSchedule *schedule = &state->first.schedule;
     size_t dimension = (size_t)state->options.dimension, count = 0;
     double *values = ARENA_NEW(arena, double, state->first.problem.trials *dimension);
     for (size_t k = 0; k < schedule->length && !failed(&state->first.failure); k++)

@@ -13,10 +13,10 @@ enum { SCATTERED_OPTIONS = 512, MOST_GRID_OPTIONS = 1000 };
 typedef struct {
     const double *x;
     int dimension;
-} Option;
+} OptionRow;
 
 static int by_value(const void *first, const void *second) {
-    const Option *a = first, *b = second;
+    const OptionRow *a = first, *b = second;
     for (int i = 0; i < a->dimension; i++)
         if (a->x[i] != b->x[i])
             return a->x[i] < b->x[i] ? -1 : 1;
@@ -24,12 +24,12 @@ static int by_value(const void *first, const void *second) {
 }
 
 /* An input that nothing reads takes the same value in them all. */
-static Option option_at(const Setup *setup, const double *x, Arena *arena) {
+static OptionRow option_at(const Setup *setup, const double *x, Arena *arena) {
     int dimension = setup->candidates.dimension;
     double *chosen = ARENA_NEW(arena, double, (size_t)dimension);
     for (int i = 0; i < dimension; i++)
         chosen[i] = setup->condition->roles[i] == INPUT_CHOSEN ? x[i] : setup->candidates.values[i];
-    return (Option){chosen, dimension};
+    return (OptionRow){chosen, dimension};
 }
 
 Points problem_options(const Setup *setup, const double *parameters, Arena *arena) {
@@ -40,7 +40,7 @@ Points problem_options(const Setup *setup, const double *parameters, Arena *aren
         listed.count = SCATTERED_OPTIONS;
         grid = candidates_grid(condition, MOST_GRID_OPTIONS, &scratch);
     }
-    Option *options = ARENA_NEW(&scratch, Option, listed.count + grid.count);
+    OptionRow *options = ARENA_NEW(&scratch, OptionRow, listed.count + grid.count);
     size_t count = 0, distinct = 0, dimension = (size_t)listed.dimension;
     for (size_t c = 0; c < listed.count; c++)
         options[count++] = option_at(setup, points_row(&listed, c), &scratch);

@@ -26,13 +26,13 @@ typedef struct {
 typedef struct {
     size_t length;
     Cohort *cohorts;
-} Schedule;
+} CohortSchedule;
 
 /* A measure of the information in a whole schedule. */
 typedef struct Criterion {
     /* Fills, for each open option, the measure if the cohort at `place` were given that option, less a constant. The
      * cohort's own option is always open. */
-    void (*values)(struct Criterion *criterion, const Schedule *schedule, size_t place, const bool *open,
+    void (*values)(struct Criterion *criterion, const CohortSchedule *schedule, size_t place, const bool *open,
                    double *values);
 } Criterion;
 

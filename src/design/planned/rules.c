@@ -105,7 +105,7 @@ static void replay_past(Rules *rules) {
         make_trials(rules, problem_past_trial(problem, trial).x, NAN, 1);
 }
 
-bool rules_allow(Rules *rules, const Schedule *schedule) {
+bool rules_allow(Rules *rules, const CohortSchedule *schedule) {
     if (!rules)
         return true;
     replay_past(rules);
@@ -129,7 +129,7 @@ static void find_open(Rules *rules, size_t count, bool *open) {
         open[o] = !open[o];
 }
 
-void rules_openings(Rules *rules, const Schedule *schedule, size_t least, size_t option_count, bool *open) {
+void rules_openings(Rules *rules, const CohortSchedule *schedule, size_t least, size_t option_count, bool *open) {
     if (rules)
         replay_past(rules);
     for (size_t place = 0; place <= schedule->length; place++) {

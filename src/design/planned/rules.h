@@ -14,7 +14,7 @@ Rules *rules_new(const Problem *problem, Posterior *posterior);
 void rules_free(Rules *rules);
 
 /* May these cohorts follow the problem's past, in this order? */
-bool rules_allow(Rules *rules, const Schedule *schedule);
+bool rules_allow(Rules *rules, const CohortSchedule *schedule);
 
 /* Fills which options are allowed after each number of the cohorts, from `least` to all, in a row for each number. */
-void rules_openings(Rules *rules, const Schedule *schedule, size_t least, size_t option_count, bool *open);
+void rules_openings(Rules *rules, const CohortSchedule *schedule, size_t least, size_t option_count, bool *open);

@@ -208,9 +208,9 @@ static void find_naturals(const Kernels *kernels, size_t count, const double *me
     kernels->log(count, naturals, naturals);
 }
 
-typedef enum { FROM_LOGITS, FROM_CHANCES, FROM_MOMENTS } Source;
+typedef enum { FROM_LOGITS, FROM_CHANCES, FROM_MOMENTS } PredictionSource;
 
-static Source discrete_source(const Predictor *predictor) {
+static PredictionSource discrete_source(const Predictor *predictor) {
     const Ensemble *ensemble = &predictor->sampler.ensemble;
     const Family *family = ensemble->families[0];
     if (predictor->categorical)
@@ -220,7 +220,7 @@ static Source discrete_source(const Predictor *predictor) {
     return family->log_odds ? FROM_LOGITS : FROM_CHANCES;
 }
 
-static Expectation predict_discrete(Predictor *predictor, size_t site, int channel, Source source) {
+static Expectation predict_discrete(Predictor *predictor, size_t site, int channel, PredictionSource source) {
     size_t count = predictor->column_limit;
     double *means = matrix_row(&predictor->prediction.means, site), variances[MAX_DRAWS], naturals[MAX_DRAWS];
     if (source == FROM_LOGITS) {
@@ -247,7 +247,7 @@ const Prediction *predictor_channel(Predictor *predictor, int channel) {
     if (predictor->conjugate || predictor->channel_held == channel)
         return prediction;
     predictor->channel_held = channel;
-    Source source = discrete_source(predictor);
+    PredictionSource source = discrete_source(predictor);
     for (size_t s = 0; s < prediction->means.rows; s++)
         prediction->expectations[s] = predictor->discrete
                                           ? predict_discrete(predictor, s, channel, source)

@@ -21,18 +21,18 @@ typedef struct {
     Terms terms;
     int used_count, used[MAX_PARAMETERS];
     double *nodes, *weights; /* a rule for used_count standard normals, one coordinate after another */
-} Formula;
+} QuantityFormula;
 
 struct Quantities {
     const Process *process;
     const Kernels *kernels;
-    Formula *formulas; /* by quantity; a parameter has only a centre */
+    QuantityFormula *formulas; /* by quantity; a parameter has only a centre */
     double *values, *parameter_block;
     double (*rows)[MAX_PARAMETERS];
     Arena arena;
 };
 
-static void find_used_parameters(Formula *formula, const Graph *graph, int root) {
+static void find_used_parameters(QuantityFormula *formula, const Graph *graph, int root) {
     bool *needed = graph_needed(graph, &root, 1);
     for (int n = root; n >= 0; n--)
         if (needed[n] && graph->nodes[n].operation == OP_PARAMETER)
@@ -41,7 +41,7 @@ static void find_used_parameters(Formula *formula, const Graph *graph, int root)
 }
 
 /* The nodes come from a wider normal and are weighted back, since a formula such as 10^t has its mean in the tail. */
-static void build_rule(Formula *formula, Arena *arena) {
+static void build_rule(QuantityFormula *formula, Arena *arena) {
     unsigned dimension = (unsigned)formula->used_count;
     double widening = 1 + 1.5 / dimension, total = 0, point[MAX_PARAMETERS];
     formula->nodes = ARENA_NEW(arena, double, (size_t)NODES *dimension);
@@ -67,7 +67,7 @@ static void build_rule(Formula *formula, Arena *arena) {
 static void prepare_formula(Quantities *quantities, int quantity) {
     const Process *process = quantities->process;
     Arena *arena = &quantities->arena;
-    Formula *formula = &quantities->formulas[quantity];
+    QuantityFormula *formula = &quantities->formulas[quantity];
     int root = process->quantity_nodes[quantity], count = process->parameter_count;
     if (graph_is_affine(&process->graph, root)) {
         formula->slopes = ARENA_NEW(arena, double, count);
@@ -95,7 +95,7 @@ Quantities *quantities_new(const Process *process, const Kernels *kernels) {
     Quantities *quantities = NEW(Quantities, 1);
     quantities->process = process;
     quantities->kernels = kernels;
-    quantities->formulas = ARENA_NEW(&quantities->arena, Formula, process->quantity_count);
+    quantities->formulas = ARENA_NEW(&quantities->arena, QuantityFormula, process->quantity_count);
     for (int k = 0; k < process->parameter_count; k++)
         quantities->formulas[k].centre = process->parameters[k].prior.arguments[0];
     for (int q = process->parameter_count; q < process->quantity_count; q++)
@@ -116,7 +116,7 @@ typedef struct {
 } Normal;
 
 static Normal affine_posterior(const Quantities *quantities, const Regression *regression, int quantity) {
-    const Formula *formula = &quantities->formulas[quantity];
+    const QuantityFormula *formula = &quantities->formulas[quantity];
     if (formula->slopes) {
         double decorrelated[MAX_PARAMETERS];
         regression_decorrelate(regression, formula->slopes, decorrelated);
@@ -151,7 +151,7 @@ static void factor_row(Quantities *quantities, const Regression *regression, int
 }
 
 /* The formula at each node of its rule. */
-static double *evaluate(Quantities *quantities, const Regression *regression, Formula *formula) {
+static double *evaluate(Quantities *quantities, const Regression *regression, QuantityFormula *formula) {
     const Kernels *kernels = quantities->kernels;
     double factor[MAX_PARAMETERS][MAX_PARAMETERS], means[MAX_PARAMETERS];
     int used_count = formula->used_count;
@@ -175,7 +175,7 @@ static double *evaluate(Quantities *quantities, const Regression *regression, Fo
     return quantities->values;
 }
 
-static Normal integrated_moments(Quantities *quantities, const Regression *regression, Formula *formula) {
+static Normal integrated_moments(Quantities *quantities, const Regression *regression, QuantityFormula *formula) {
     const Kernels *kernels = quantities->kernels;
     double *values = evaluate(quantities, regression, formula);
     double mean = kernels->dot(NODES, values, formula->weights);
@@ -186,7 +186,7 @@ static Normal integrated_moments(Quantities *quantities, const Regression *regre
 
 void quantities_moments(Quantities *quantities, const Regression *regression, double *means, double *deviations) {
     for (int q = 0; q < quantities->process->quantity_count; q++) {
-        Formula *formula = &quantities->formulas[q];
+        QuantityFormula *formula = &quantities->formulas[q];
         Normal moments = formula->program ? integrated_moments(quantities, regression, formula)
                                           : affine_posterior(quantities, regression, q);
         means[q] = moments.mean;
@@ -196,7 +196,7 @@ void quantities_moments(Quantities *quantities, const Regression *regression, do
 }
 
 static double rank_of(Quantities *quantities, const Regression *regression, int quantity, double value) {
-    Formula *formula = &quantities->formulas[quantity];
+    QuantityFormula *formula = &quantities->formulas[quantity];
     if (!formula->program) {
         Normal normal = affine_posterior(quantities, regression, quantity);
         return value == normal.mean ? 0.5 : 0.5 * erfc((normal.mean - value) * M_SQRT1_2 / normal.deviation);
@@ -214,7 +214,7 @@ void quantities_ranks(Quantities *quantities, const Regression *regression, cons
 }
 
 double quantities_quantile(Quantities *quantities, const Regression *regression, int quantity, double probability) {
-    Formula *formula = &quantities->formulas[quantity];
+    QuantityFormula *formula = &quantities->formulas[quantity];
     if (!formula->program) {
         Normal normal = affine_posterior(quantities, regression, quantity);
         return normal.mean + normal.deviation * gsl_cdf_ugaussian_Pinv(probability);

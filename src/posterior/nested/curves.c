@@ -7,18 +7,18 @@
 /* Orders below this weight do not reach the last bit of an average. */
 static const double LEAST_WEIGHT = 1e-18;
 
-/* tails[j] is the probability that feature j is in the model. */
-static void tail_weights(const NestedPosterior *posterior, int height, double *tails) {
-    double tail = 0;
+/* A feature is in the model at its own order, and at every higher one. */
+static void inclusion_probabilities(const NestedPosterior *posterior, int height, double *probabilities) {
+    double sum = 0;
     for (int k = height - 1; k >= 0; k--)
-        tails[k] = tail += posterior->orders.weights[k];
+        probabilities[k] = sum += posterior->orders.weights[k];
 }
 
 static void table_means(NestedPosterior *posterior, FeatureTable *table, double *means) {
     const Regression *regression = &posterior->regression;
     double *weights = posterior->shared->work, *coefficients = posterior->shared->coefficients;
     int height = nested_height(posterior, LEAST_WEIGHT);
-    tail_weights(posterior, height, weights);
+    inclusion_probabilities(posterior, height, weights);
     regression->kernels->multiply(height, weights, regression->means, weights);
     regression_combine(regression, weights, height, coefficients);
     for (FeatureBlock block = {0}; feature_table_next(table, &block);)
@@ -94,7 +94,7 @@ static CoefficientFactor factor_coefficients(NestedPosterior *posterior, int hei
         factor.noise += orders->weights[k] * orders->scales[k] / divisor;
         factor.diagonal[k] = factor.noise * regression->variances[k];
     }
-    tail_weights(posterior, height, factor.rows);
+    inclusion_probabilities(posterior, height, factor.rows);
     double head = 0, column_squares = 0;
     for (int j = 0; j < height; j++) {
         factor.rows[j] *= regression->means[j];

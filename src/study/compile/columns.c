@@ -30,11 +30,11 @@ const Columns *columns_find(Loader *loader, const Item *file, Names wanted, bool
 }
 
 void columns_hint(const Columns *columns, Scope *scope) {
-    const Table *table = &columns->table;
+    const CsvTable *table = &columns->table;
     scope->hints[scope->hint_count++] = (Hint){table->place.file, table->header.names, table->header.count};
 }
 
-static bool find_weight_column(Loader *loader, const Table *table, size_t *column) {
+static bool find_weight_column(Loader *loader, const CsvTable *table, size_t *column) {
     *column = NOT_FOUND;
     for (size_t i = 0; i < table->header.count; i++) {
         const char *name = table->header.names[i];
@@ -50,7 +50,7 @@ static bool find_weight_column(Loader *loader, const Table *table, size_t *colum
     return true;
 }
 
-static const double *read_weights(Loader *loader, const Table *table, size_t count) {
+static const double *read_weights(Loader *loader, const CsvTable *table, size_t count) {
     size_t column = 0;
     Rows written = {0};
     if (!find_weight_column(loader, table, &column) ||
@@ -76,7 +76,7 @@ static const double *read_weights(Loader *loader, const Table *table, size_t cou
 }
 
 const Values *columns_read(Loader *loader, const Columns *columns, bool weighted) {
-    const Table *table = &columns->table;
+    const CsvTable *table = &columns->table;
     Work work = {"values", table->body.at, names_identity(loader, columns->names), weighted};
     const Values *known = recall(loader, work);
     if (known)

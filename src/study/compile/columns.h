@@ -6,7 +6,7 @@
 
 /* Those of some wanted names that a table has. */
 typedef struct {
-    Table table;
+    CsvTable table;
     Names names; /* in the wanted order */
     const size_t *numbers;
 } Columns;

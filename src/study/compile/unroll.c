@@ -33,36 +33,36 @@ typedef struct {
     int leaves[LEAF_COUNT];
     int *copies;
     const bool *kept;
-} Arguments;
+} CallOperands;
 
 typedef struct {
     int value, second;
-} Nodes;
+} NodePair;
 
-static Nodes arguments_at(Arguments *arguments, const Points *points, size_t row) {
+static NodePair arguments_at(CallOperands *arguments, const Points *points, size_t row) {
     for (int i = 0; i < points->dimension; i++)
         if (!arguments->kept || !arguments->kept[i])
             arguments->leaves[i] = builder_constant(arguments->builder, points_row(points, row)[i]);
     graph_copy(&arguments->graph, arguments->leaves, arguments->builder, arguments->copies);
-    return (Nodes){arguments->copies[arguments->roots[0]], arguments->copies[arguments->roots[1]]};
+    return (NodePair){arguments->copies[arguments->roots[0]], arguments->copies[arguments->roots[1]]};
 }
 
-static int unroll_at(Arguments *arguments, const Points *candidates) {
+static int unroll_at(CallOperands *arguments, const Points *candidates) {
     int result = builder_constant(arguments->builder, NAN);
     for (size_t c = candidates->count; c-- > 0;) {
-        Nodes here = arguments_at(arguments, candidates, c);
+        NodePair here = arguments_at(arguments, candidates, c);
         result = builder_apply(arguments->builder, OP_IF, here.second, here.value, result);
     }
     return result;
 }
 
 /* A score must win by more than rounding, so that a tie goes to the first. */
-static int unroll_best(Arguments *arguments, const Points *candidates) {
+static int unroll_best(CallOperands *arguments, const Points *candidates) {
     Builder *builder = arguments->builder;
     int more = builder_constant(builder, 1 + 1e-11), less = builder_constant(builder, 1 - 1e-11);
-    Nodes best = arguments_at(arguments, candidates, 0);
+    NodePair best = arguments_at(arguments, candidates, 0);
     for (size_t c = 1; c < candidates->count; c++) {
-        Nodes here = arguments_at(arguments, candidates, c);
+        NodePair here = arguments_at(arguments, candidates, c);
         int raised = builder_binary(builder, OP_MULTIPLY, best.second, more);
         int to_beat = builder_binary(builder, OP_MAX, raised, builder_binary(builder, OP_MULTIPLY, best.second, less));
         int wins = builder_binary(builder, OP_LESS, to_beat, here.second);
@@ -72,7 +72,7 @@ static int unroll_best(Arguments *arguments, const Points *candidates) {
     return best.value;
 }
 
-static int unroll_average(Arguments *arguments, const Rule *target) {
+static int unroll_average(CallOperands *arguments, const Rule *target) {
     Builder *builder = arguments->builder;
     int sum = builder_constant(builder, 0);
     for (size_t row = 0; row < target->points.count; row++) {
@@ -93,7 +93,7 @@ static bool reads_call_at_input(const Block *block, const Graph *graph) {
     return false;
 }
 
-static int unroll_arguments(Block *block, Source call, Arguments *arguments, const Domain *domain) {
+static int unroll_arguments(Block *block, Source call, CallOperands *arguments, const Domain *domain) {
     const Callee *callee = formula_callee(call.formula, call.term);
     size_t points = callee->query == QUERY_AVERAGE ? domain->target.points.count : domain->candidates.count;
     size_t operations = points * (size_t)arguments->graph.count;
@@ -118,7 +118,7 @@ static int unroll_arguments(Block *block, Source call, Arguments *arguments, con
 
 int unroll(Block *block, Source call, int value, int second, const Domain *domain, const bool *kept) {
     Arena arena = {0};
-    Arguments arguments = {&block->scope.builder, .roots = {value, second < 0 ? value : second}, .kept = kept};
+    CallOperands arguments = {&block->scope.builder, .roots = {value, second < 0 ? value : second}, .kept = kept};
     arguments.graph = builder_extract(arguments.builder, arguments.roots, 2, &arena);
     arguments.copies = ARENA_NEW(&arena, int, (size_t)arguments.graph.count);
     for (const Node *node = arguments.graph.nodes; node < arguments.graph.nodes + arguments.graph.count; node++)

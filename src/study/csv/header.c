@@ -22,7 +22,7 @@ static const char *column_name(const CsvRecord *record, size_t column) {
 }
 
 /* The column, from 1, that a name such as "3" stands for; or 0. */
-static size_t position_of(const Table *table, const char *name) {
+static size_t position_of(const CsvTable *table, const char *name) {
     return table->rules && name[strspn(name, "0123456789")] == '\0' ? strtoul(name, NULL, 10) : 0;
 }
 
@@ -67,7 +67,7 @@ static const char *skip_lines(const char *at, int count) {
 
 /* Where columns are asked for by position, the first line is data if it holds a value, unless it is a header that has
  * those very numbers, as pandas writes ",0,1". */
-static bool is_first_row(const Table *table, const CsvRecord *record, Names wanted) {
+static bool is_first_row(const CsvTable *table, const CsvRecord *record, Names wanted) {
     size_t positions = 0, named = 0, values = count_numbers(record);
     for (size_t i = 0; i < wanted.count; i++) {
         positions += position_of(table, wanted.names[i]) > 0;
@@ -79,7 +79,8 @@ static bool is_first_row(const Table *table, const CsvRecord *record, Names want
     return positions > 0 && values > 0 && (named < wanted.count || cell_is_number(csv_cell(record, 0)));
 }
 
-static bool read_header(Names wanted, const Index *index, CsvRecord *record, Arena *arena, Table *table, Error *error) {
+static bool read_header(Names wanted, const Index *index, CsvRecord *record, Arena *arena, CsvTable *table,
+                        Error *error) {
     int first = table->rules ? table->rules->first_line : 0, last = table->rules ? table->rules->last_line : 0;
     CsvCursor top = {.at = skip_lines(table->text, first - 1), .line = first > 0 ? first : 1};
     if (last > 0)
@@ -109,7 +110,7 @@ static bool read_header(Names wanted, const Index *index, CsvRecord *record, Are
     return true;
 }
 
-static bool match_columns(const Table *table, Names wanted, const Index *index, size_t *columns, Arena *arena,
+static bool match_columns(const CsvTable *table, Names wanted, const Index *index, size_t *columns, Arena *arena,
                           Error *error) {
     size_t *by_number = ARENA_NEW(arena, size_t, index->count); /* column + 1 */
     for (size_t column = 0; column < table->header.count; column++) {
@@ -128,7 +129,7 @@ static bool match_columns(const Table *table, Names wanted, const Index *index, 
 }
 
 /* Sorting a sheet can put its header below its rows, which would be lost. A line such as "Participant,7" is a title. */
-static bool check_title(const Table *table, const size_t *columns, size_t count, CsvRecord *record, Error *error) {
+static bool check_title(const CsvTable *table, const size_t *columns, size_t count, CsvRecord *record, Error *error) {
     CsvCursor cursor = {table->text, 1, table->body.delimiter};
     bool has_range = table->rules && table->rules->first_line > 0;
     while (!has_range && csv_next(&cursor, record) == CSV_RECORD && record->line < table->place.line) {
@@ -147,12 +148,12 @@ static bool check_title(const Table *table, const size_t *columns, size_t count,
 }
 
 bool table_open_data(const char *text, const char *path, const DataRules *rules, Names wanted, Arena *arena,
-                     Table *table, size_t *columns, Error *error) {
+                     CsvTable *table, size_t *columns, Error *error) {
     Index index = {.ignore_case = true};
     for (size_t i = 0; i < wanted.count; i++)
         index_add_new(&index, wanted.names[i]);
     CsvRecord record = {0};
-    *table = (Table){.text = text, .place = {path, 1}, .rules = rules};
+    *table = (CsvTable){.text = text, .place = {path, 1}, .rules = rules};
     bool opened = read_header(wanted, &index, &record, arena, table, error) &&
                   table_find_row_names(table, &index, arena, error) &&
                   match_columns(table, wanted, &index, columns, arena, error) &&
@@ -162,7 +163,7 @@ bool table_open_data(const char *text, const char *path, const DataRules *rules,
     return opened;
 }
 
-size_t table_column(const Table *table, const char *name) {
+size_t table_column(const CsvTable *table, const char *name) {
     for (size_t column = 0; column < table->header.count; column++)
         if (same_but_for_case(table->header.names[column], name))
             return column;
@@ -170,7 +171,7 @@ size_t table_column(const Table *table, const char *name) {
     return position > 0 && position <= table->header.count ? position - 1 : NOT_FOUND;
 }
 
-bool table_require(const Table *table, Names wanted, const size_t *columns, Error *error) {
+bool table_require(const CsvTable *table, Names wanted, const size_t *columns, Error *error) {
     for (size_t i = 0; i < wanted.count; i++) {
         if (columns[i] != NOT_FOUND)
             continue;

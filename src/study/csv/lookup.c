@@ -13,19 +13,19 @@ static int seen_input(const DataRequest *request, const char *name) {
     return -1;
 }
 
-static size_t find_column(const DataRequest *request, const Table *data, size_t group_column, const char *name) {
+static size_t find_column(const DataRequest *request, const CsvTable *data, size_t group_column, const char *name) {
     size_t column = *name ? table_column(data, request_header(request, name)) : NOT_FOUND;
     bool taken =
         column_has_use(data, column, COLUMN_OF_RESPONSE) || (column == group_column && seen_input(request, name) < 0);
     return taken ? NOT_FOUND : column;
 }
 
-bool lookup_open(Lookup *lookup, const DataRequest *request, const Table *data, size_t group_column, Arena *arena,
+bool lookup_open(Lookup *lookup, const DataRequest *request, const CsvTable *data, size_t group_column, Arena *arena,
                  Error *error) {
     *lookup = (Lookup){.request = request, .candidate_column = NOT_FOUND};
     Names names = {(size_t)request->inputs->dimension, request->inputs->names};
     if (request->rows_file) {
-        Table *table = ARENA_NEW(arena, Table, 1);
+        CsvTable *table = ARENA_NEW(arena, CsvTable, 1);
         size_t columns[MAX_INPUTS];
         if (!table_open(request->rows_file->text, request->rows_file->name, names, arena, table, columns, error))
             return false;
@@ -63,7 +63,7 @@ static void add_number(Text *text, double value) {
     text_add(text, digits);
 }
 
-static void add_cell(Text *text, const Table *table, const char *cell) {
+static void add_cell(Text *text, const CsvTable *table, const char *cell) {
     double value = 0;
     if (cell_read_alone(cell, table->body.delimiter, &value) && fabs(value) < 1e15)
         add_number(text, value);

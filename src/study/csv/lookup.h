@@ -18,7 +18,7 @@ typedef struct {
 
 typedef struct {
     const DataRequest *request;
-    const Table *table; /* NULL if the rows did not come from one */
+    const CsvTable *table; /* NULL if the rows did not come from one */
     Key *keys;
     size_t key_count;
     size_t candidate_column; /* in the data, or NOT_FOUND */
@@ -30,7 +30,7 @@ typedef struct {
 } Lookup;
 
 /* Finds the keys among the columns of the data, other than those of y and of the group. Free it whatever happens. */
-bool lookup_open(Lookup *lookup, const DataRequest *request, const Table *data, size_t group_column, Arena *arena,
+bool lookup_open(Lookup *lookup, const DataRequest *request, const CsvTable *data, size_t group_column, Arena *arena,
                  Error *error);
 void lookup_free(Lookup *lookup);
 

@@ -38,7 +38,7 @@ static void list_names(DataReader *reader) {
 /* The wanted headers must be there, or at least help to find the header line. */
 static bool open_table(DataReader *reader, const SourceFile *file) {
     const DataRequest *request = reader->request;
-    Table *table = &reader->data->table;
+    CsvTable *table = &reader->data->table;
     size_t room = MAX_INPUTS + 2 + request->columns.count + request->filters.count, count = 0;
     const char **names = ARENA_NEW(reader->arena, const char *, room);
     size_t *columns = ARENA_NEW(reader->arena, size_t, room);
@@ -74,7 +74,7 @@ static bool open_table(DataReader *reader, const SourceFile *file) {
 
 static bool check_renamed(const DataReader *reader) {
     const DataRequest *request = reader->request;
-    const Table *table = reader->lookup.table;
+    const CsvTable *table = reader->lookup.table;
     Names names = table ? table->header : (Names){0}, own = {reader->count, reader->names};
     for (size_t i = 0; i < request->columns.count; i++) {
         const Entry *entry = &request->columns.entries[i];

@@ -10,8 +10,8 @@ typedef struct {
     size_t *candidates;  /* the one that each row names, or NOT_FOUND */
     const char **groups; /* of each row; empty unless groups were asked for */
     LeftOut left_out;
-    Table table;
-    const Table *named_table; /* the request's, if the data name its rows */
+    CsvTable table;
+    const CsvTable *named_table; /* the request's, if the data name its rows */
 } Observations;
 
 /* The file's text must end with a null. */

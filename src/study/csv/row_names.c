@@ -43,7 +43,7 @@ static bool names_a_count(const char *header) {
 
 /* Where the last cell is always empty, the rows may instead end with a delimiter that the header lacks. R quotes a
  * row's name but not its numbers, and by default the names count the rows; those of a subset of trials still rise. */
-bool table_find_row_names(Table *table, const Index *wanted, Arena *arena, Error *error) {
+bool table_find_row_names(CsvTable *table, const Index *wanted, Arena *arena, Error *error) {
     RowCursor row = {.table = table};
     Shape shape = find_shape(&row);
     const char *first = table->header.names[0], *last = table->header.names[table->header.count - 1];

@@ -88,7 +88,7 @@ static bool check_row(const RowCursor *row, Error *error) {
 
 /* A row with too few cells may have lost any of them. That is harmless only where half the rows or more leave off a
  * column of remarks, which holds no number. */
-bool table_count(const Table *table, size_t *count, Error *error) {
+bool table_count(const CsvTable *table, size_t *count, Error *error) {
     RowCursor row = {.table = table}, shortest = {.table = table, .record.count = SIZE_MAX};
     size_t named = table->header.count, short_rows = 0, numeric = 0;
     while (named > 0 && !*table->header.names[named - 1])
@@ -112,7 +112,7 @@ bool table_count(const Table *table, size_t *count, Error *error) {
            (short_rows == 0 || (is_habit && shortest.record.count >= numeric) || refuse_width(&shortest, error));
 }
 
-const Code *table_code(const Table *table, size_t column, const char *cell) {
+const Code *table_code(const CsvTable *table, size_t column, const char *cell) {
     const DataRules *rules = table->rules;
     if (!rules || rules->code_count == 0)
         return NULL;
@@ -218,7 +218,8 @@ static bool check_no_summary(NumberReader *reader, size_t index, size_t count) {
     return suggest_lines(row, row->record.line - 1, reader->error);
 }
 
-bool table_read(const Table *table, const size_t *columns, int column_count, Arena *arena, Rows *rows, Error *error) {
+bool table_read(const CsvTable *table, const size_t *columns, int column_count, Arena *arena, Rows *rows,
+                Error *error) {
     size_t all = 0, width = (size_t)column_count;
     if (!table_count(table, &all, error))
         return false;

@@ -8,7 +8,7 @@
 typedef bool SameText(const char *a, const char *b);
 
 /* A column of whole numbers with a gap in it comes back from pandas as 1.0, 2.0. Past 15 digits, it is a name. */
-static bool cell_has_value(const Table *table, const char *cell, const char *wanted, SameText *same) {
+static bool cell_has_value(const CsvTable *table, const char *cell, const char *wanted, SameText *same) {
     double value = 0, wanted_value = 0;
     return same(cell, wanted) || (cell_read_alone(cell, table->body.delimiter, &value) &&
                                   cell_read_alone(wanted, ',', &wanted_value) && value == wanted_value && value < 1e15);
@@ -50,7 +50,7 @@ static bool lacks_value(const RowCursor *row, const size_t *columns, size_t coun
     return false;
 }
 
-static size_t count_lines_outside(const Table *table, const DataRules *rules) {
+static size_t count_lines_outside(const CsvTable *table, const DataRules *rules) {
     size_t count = 0;
     int line = 1;
     bool filled = false;
@@ -65,7 +65,7 @@ static size_t count_lines_outside(const Table *table, const DataRules *rules) {
     return count;
 }
 
-const bool *rows_select(const Table *table, const DataRequest *request, const size_t *columns, size_t column_count,
+const bool *rows_select(const CsvTable *table, const DataRequest *request, const size_t *columns, size_t column_count,
                         Arena *arena, LeftOut *counts, Error *error) {
     *counts = (LeftOut){.outside_lines = count_lines_outside(table, &request->rules)};
     if (!table_count(table, &counts->rows, error))

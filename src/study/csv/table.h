@@ -43,26 +43,26 @@ typedef struct {
     Names header;
     CsvCursor body;
     const DataRules *rules; /* NULL for a study's table */
-} Table;
+} CsvTable;
 
 /* Finds the delimiter, and the header: the line near the top that has most of the wanted names. Sets columns[i] to the
  * column of wanted name i, or to NOT_FOUND. The text, path and rules must outlive the table. */
 bool table_open_data(const char *text, const char *path, const DataRules *rules, Names wanted, Arena *arena,
-                     Table *table, size_t *columns, Error *error);
+                     CsvTable *table, size_t *columns, Error *error);
 
-static inline bool table_open(const char *text, const char *path, Names wanted, Arena *arena, Table *table,
+static inline bool table_open(const char *text, const char *path, Names wanted, Arena *arena, CsvTable *table,
                               size_t *columns, Error *error) {
     return table_open_data(text, path, NULL, wanted, arena, table, columns, error);
 }
 
 /* A step of opening: gives the header an empty first name if the rows have names, or refuses if that cannot be told. */
-bool table_find_row_names(Table *table, const Index *wanted, Arena *arena, Error *error);
+bool table_find_row_names(CsvTable *table, const Index *wanted, Arena *arena, Error *error);
 
 /* The first column with this name, or in observations at this position from 1; or NOT_FOUND. */
-size_t table_column(const Table *table, const char *name);
+size_t table_column(const CsvTable *table, const char *name);
 
 /* Refuses a table that lacks one of the wanted names. */
-bool table_require(const Table *table, Names wanted, const size_t *columns, Error *error);
+bool table_require(const CsvTable *table, Names wanted, const size_t *columns, Error *error);
 
 typedef struct {
     Points points;
@@ -70,11 +70,11 @@ typedef struct {
 } Rows;
 
 /* Counts the rows, left out or not, and refuses a table whose cells may not stand under their names. */
-bool table_count(const Table *table, size_t *count, Error *error);
+bool table_count(const CsvTable *table, size_t *count, Error *error);
 
 /* Steps through the rows that are not left out. Starts as {.table = ...}; release it with csv_record_free(&record). */
 typedef struct {
-    const Table *table;
+    const CsvTable *table;
     CsvRecord record;
     size_t number;       /* from 1, among all the rows */
     int line_before_gap; /* the last line of the rows above the latest empty one, or 0 */
@@ -88,13 +88,13 @@ bool table_next(RowCursor *row);
 /* Starts a message with the row's place, and the column's name. Returns false. */
 bool fail_at_cell(Error *error, const RowCursor *row, size_t column);
 
-static inline bool column_has_use(const Table *table, size_t column, int use) {
+static inline bool column_has_use(const CsvTable *table, size_t column, int use) {
     return table->rules && table->rules->uses &&
            (column == NOT_FOUND ? COLUMN_MAY_LACK : table->rules->uses[column]) & use;
 }
 
 /* The code of a cell in this column, or NULL. One that recodes a number or a gap needs COLUMN_IS_RECODED. */
-const Code *table_code(const Table *table, size_t column, const char *cell);
+const Code *table_code(const CsvTable *table, size_t column, const char *cell);
 
 /* Reads some columns of every row that is not left out. In observations, one that is NOT_FOUND gives NaN. */
-bool table_read(const Table *table, const size_t *columns, int column_count, Arena *arena, Rows *rows, Error *error);
+bool table_read(const CsvTable *table, const size_t *columns, int column_count, Arena *arena, Rows *rows, Error *error);
