@@ -1,4 +1,4 @@
-/* Tests a model against its data by betting (Grünwald, de Heide and Koolen, "Safe testing").
+/* Tests a model against its data by betting (Grünwald, de Heide and Koolen 2024, Safe testing).
  *
  * Before each response, bets are placed on ways in which the model's prediction of it may be wrong. Every bet is fair
  * if the model is right, so the winnings are a martingale, and pass 20 at most one time in 20, whatever chose the

@@ -1,4 +1,5 @@
-/* The candidate with the greatest mutual information between y and the member of the model. */
+/* The candidate with the greatest mutual information between y and the member of the model: Cavagnaro, Myung, Pitt and
+ * Kujala (2010), Adaptive design optimization, Neural Computation 22. */
 #include <math.h>
 
 #include "base/text.h"

@@ -1,6 +1,6 @@
-/* The R-I rule of Tang, Sloman and Kaski: information gain × (1 - λ M(past ∪ x) / M(past)), where M is the squared
- * maximum mean discrepancy from the target. The kernel is Gaussian, with each input's standard deviation under the
- * target as its length. With no past, the rule is the information gain alone. */
+/* The R-I rule of Tang, Sloman and Kaski (2026): information gain × (1 - λ M(past ∪ x) / M(past)), where M is the
+ * squared maximum mean discrepancy from the target. The kernel is Gaussian, with each input's standard deviation under
+ * the target as its length. With no past, the rule is the information gain alone. */
 #include <math.h>
 #include <string.h>
 

@@ -1,4 +1,5 @@
-/* wiener(boundary, non_decision, bias, drift) gives two responses: the choice, and the time given the choice. */
+/* wiener(boundary, non_decision, bias, drift) gives two responses: the choice, and the time given the choice. It is the
+ * diffusion model of Ratcliff (1978), without its variation between trials. */
 #pragma once
 
 #include "family/family.h"

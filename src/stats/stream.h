@@ -1,4 +1,4 @@
-/* Counter-based random streams: ChaCha20, keyed by seed, experiment and purpose. */
+/* Counter-based random streams: ChaCha20 (Bernstein 2008), keyed by seed, experiment and purpose. */
 #pragma once
 
 #include <gsl/gsl_rng.h>

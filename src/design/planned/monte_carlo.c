@@ -1,4 +1,4 @@
-/* Nested Monte Carlo with one sample for both levels. By the chain rule, the options for a
+/* Nested Monte Carlo (Ryan 2003) with one sample for both levels. By the chain rule, the options for a
  * cohort differ only in the information that each adds to the posterior after all the other cohorts. That is found for
  * each simulated experiment by a sum over y. As in approximate coordinate exchange (Overstall and Woods 2017), an
  * option counts as better only if its gain stands out from the noise of the simulation. */

@@ -2,7 +2,8 @@
  *
  * Where a model is all but certain of a discrete answer, an observation seems to be worth nothing, and so does a bias
  * there. Yet a wrong answer there costs the most. This is a squared distance between the inputs and the target
- * that owes nothing to the model: a maximum mean discrepancy, whose kernel is the covariance of a rough misfit. */
+ * that owes nothing to the model: a maximum mean discrepancy (Gretton et al. 2012), whose kernel is the covariance of a
+ * rough misfit. */
 #pragma once
 
 #include "design/robust/evidence.h"

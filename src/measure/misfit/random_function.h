@@ -1,5 +1,6 @@
-/* A draw from the Gaussian process with kernel exp(-d²/2), as a sum of cosines. Their amplitudes are Rayleigh and their
- * phases uniform, so it is exactly Gaussian; their frequencies are drawn so that on average it has that kernel. */
+/* A draw from the Gaussian process with kernel exp(-d²/2), as a sum of cosines (the random Fourier features of Rahimi
+ * and Recht 2007). Their amplitudes are Rayleigh and their phases uniform, so it is exactly Gaussian; their frequencies
+ * are drawn so that on average it has that kernel. */
 #pragma once
 
 #include "kernels/kernels.h"

@@ -1,4 +1,5 @@
-/* The exact posterior over the orders, coefficients and noise of a nested basis. */
+/* The exact posterior over the orders, coefficients and noise of a nested basis: the model average that Grünwald and
+ * van Ommen (2015) study. */
 #pragma once
 
 #include "posterior/posterior.h"

@@ -80,7 +80,7 @@ double hierarchy_sd(const Hierarchy *hierarchy, size_t draw, size_t parameter) {
     return sqrt(gsl_stats_tss_m(hierarchy->factors + (draw * size + parameter) * size, 1, size, 0));
 }
 
-/* From the autocorrelations, summed in pairs for as long as a pair is positive. */
+/* Geyer's initial positive sequence: the autocorrelations, summed in pairs for as long as a pair is positive. */
 static double effective_draws(const double *draws, size_t count) {
     double mean = gsl_stats_mean(draws, 1, count), sum = 0;
     for (size_t lag = 0; lag + 1 < count; lag += 2) {
