@@ -2,7 +2,6 @@
 
 #include <gsl/gsl_randist.h>
 #include <math.h>
-#include <stdlib.h>
 
 bool model_can_be_drawn(const Model *model, Error *error) {
     return model->kind != MODEL_NESTED ||

@@ -1,7 +1,6 @@
 #include "api/participant.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "api/observation.h"

@@ -1,6 +1,5 @@
 #include "base/index.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"

@@ -2,8 +2,6 @@
 
 #include <stdio.h>
 
-#include "base/index.h"
-
 enum { LONGEST = sizeof(Excerpt) };
 
 /* Insertions, deletions, changes and swaps of neighbours; letter case is free. */

@@ -1,7 +1,6 @@
 #include "check/shapes.h"
 
 #include <math.h>
-#include <string.h>
 
 enum { POINTS_FOR_ONE_INPUT = 48, POINTS_FOR_SEVERAL = 128, FEATURES_FOR_ONE_INPUT = 16 };
 

@@ -2,7 +2,6 @@
 
 #include <ctype.h>
 #include <math.h>
-#include <stdlib.h>
 
 static void add_cell(TextTable *table, char *cell) {
     table->cells = reserve(table->cells, &table->capacity, table->count + 1, sizeof *table->cells);

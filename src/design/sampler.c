@@ -1,7 +1,5 @@
 #include "design/sampler.h"
 
-#include <stdlib.h>
-
 Sampler sampler_make(const Setup *setup, size_t draws, Arena *arena) {
     return (Sampler){.ensemble = {.count = draws,
                                   .width = model_argument_width(setup->condition->model),

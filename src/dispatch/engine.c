@@ -1,7 +1,6 @@
 #include "dispatch/engine.h"
 
 #include <stdatomic.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "experiment/simulator.h"

@@ -1,7 +1,6 @@
 #include "dispatch/master.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "dispatch/engine.h"
 #include "dispatch/pause.h"

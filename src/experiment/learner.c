@@ -1,7 +1,6 @@
 #include "experiment/learner.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "design/protocol/chooser.h"

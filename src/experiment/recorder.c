@@ -1,7 +1,6 @@
 #include "experiment/recorder.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "check/check.h"

@@ -1,7 +1,6 @@
 #include "experiment/simulator.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "experiment/chance_inputs.h"

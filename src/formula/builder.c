@@ -1,7 +1,6 @@
 #include "formula/builder.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 static int share(Builder *builder, Node node) {

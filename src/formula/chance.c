@@ -1,7 +1,6 @@
 #include "formula/chance.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "formula/sum.h"
 

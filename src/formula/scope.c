@@ -1,7 +1,6 @@
 #include "formula/scope.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "base/nearest.h"
 #include "base/number.h"

@@ -1,7 +1,6 @@
 #include "formula/syntax.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "base/number.h"
 

@@ -1,7 +1,6 @@
 #include "measure/test_set_builder.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "measure/joint_rule.h"
 

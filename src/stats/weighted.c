@@ -1,7 +1,6 @@
 #include "stats/weighted.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "base/memory.h"
 

@@ -1,7 +1,6 @@
 #include "store/committer.h"
 
 #include <pthread.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "process/monitor.h"

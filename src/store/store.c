@@ -1,7 +1,5 @@
 #include "store/store.h"
 
-#include <stdlib.h>
-
 #include "base/files.h"
 #include "base/text.h"
 #include "process/monitor.h"

@@ -2,7 +2,6 @@
 
 #include <gsl/gsl_sort_double.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/index.h"

@@ -1,7 +1,6 @@
 #include "study/condition.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "study/candidates.h"
 #include "study/checks.h"

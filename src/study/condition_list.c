@@ -1,7 +1,5 @@
 #include "study/condition_list.h"
 
-#include <stdlib.h>
-
 #include "base/number.h"
 #include "study/condition.h"
 

@@ -1,7 +1,5 @@
 #include "study/load.h"
 
-#include <stdlib.h>
-
 #include "base/nearest.h"
 #include "study/compile/spec.h"
 #include "study/crossing.h"

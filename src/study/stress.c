@@ -1,7 +1,5 @@
 #include "study/stress.h"
 
-#include <stdlib.h>
-
 #include "study/misfit_objection.h"
 #include "study/settings.h"
 

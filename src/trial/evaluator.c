@@ -3,7 +3,6 @@
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 const char *const status_names[STATUS_COUNT] = {
     [STATUS_PENDING] = "pending",

@@ -1,6 +1,5 @@
 #include "trial/input_sums.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "study/axis.h"

@@ -1,6 +1,5 @@
 #include "trial/log.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 void trial_log_add(TrialLog *log, const double *x, size_t candidate, double y) {

@@ -1,7 +1,6 @@
 #include "cli/fit/fit.h"
 
 #include <errno.h>
-#include <stdlib.h>
 
 #include "api/diagnostics.h"
 #include "api/draws.h"

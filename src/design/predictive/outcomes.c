@@ -2,7 +2,6 @@
 
 #include <float.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* In standard deviations. At this spacing the trapezoid rule integrates a normal density to a few parts in a million.

@@ -2,7 +2,6 @@
 #include <gsl/gsl_sort.h>
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "design/design.h"
 #include "design/protocol/interpreter.h"

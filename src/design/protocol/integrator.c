@@ -1,7 +1,6 @@
 #include "design/protocol/integrator.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "stats/weighted.h"

@@ -1,7 +1,6 @@
 #include "design/robust/prediction.h"
 
 #include <math.h>
-#include <string.h>
 
 enum { DRAWS_PER_PARAMETER = 16, MAX_DRAWS = 128 };
 

@@ -1,7 +1,6 @@
 #include "dispatch/worker.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "dispatch/engine.h"
 #include "dispatch/mpi/messages.h"

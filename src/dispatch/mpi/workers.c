@@ -1,6 +1,5 @@
 #include "dispatch/workers.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "dispatch/engine.h"

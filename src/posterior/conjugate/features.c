@@ -1,7 +1,6 @@
 #include "posterior/conjugate/features.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { KEPT_BYTES = 64 << 20, VECTOR_WIDTH = 8 };

@@ -2,9 +2,7 @@
 
 #include <gsl/gsl_cdf.h>
 #include <gsl/gsl_qrng.h>
-#include <gsl/gsl_sort.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "stats/weighted.h"

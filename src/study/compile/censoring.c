@@ -1,7 +1,6 @@
 #include "study/compile/censoring.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "base/text.h"
 #include "family/parts.h"

@@ -1,7 +1,5 @@
 #include "study/compile/history.h"
 
-#include <stdlib.h>
-
 #include "formula/rewrite.h"
 
 int history_step(Block *block, Source source) {

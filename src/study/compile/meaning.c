@@ -1,7 +1,6 @@
 #include "study/compile/meaning.h"
 
 #include <sodium.h>
-#include <stdlib.h>
 
 enum { DIGEST_BYTES = 16, LONGEST_TEXT = 200, MOST_ENTRIES = 200 };
 

@@ -1,7 +1,5 @@
 #include "study/compile/overrides.h"
 
-#include <stdlib.h>
-
 #include "base/nearest.h"
 #include "study/compile/response_lines.h"
 

@@ -1,5 +1,4 @@
 /* A truth, or a model that is written as formulas. */
-#include <stdlib.h>
 
 #include "formula/rewrite.h"
 #include "study/compile/compile.h"

@@ -1,7 +1,5 @@
 #include "study/compile/response.h"
 
-#include <stdlib.h>
-
 #include "family/censored.h"
 #include "family/mixed.h"
 #include "family/table.h"

@@ -1,7 +1,5 @@
 #include "study/compile/states.h"
 
-#include <stdlib.h>
-
 #include "formula/rewrite.h"
 
 /* The starts and nexts of the block's calls, in turn, as a graph of their own. */

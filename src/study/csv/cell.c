@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "base/index.h"
 #include "base/number.h"
 
 static size_t digit_count(const char *text) {

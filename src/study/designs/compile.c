@@ -1,7 +1,5 @@
 #include "study/designs/compile.h"
 
-#include <stdlib.h>
-
 #include "base/nearest.h"
 #include "formula/rewrite.h"
 #include "study/compile/history.h"

@@ -1,7 +1,5 @@
 #include "study/designs/integrand.h"
 
-#include <stdlib.h>
-
 #include "formula/builder.h"
 
 static bool *nodes_needed(const Graph *graph, int root) {

@@ -2,7 +2,6 @@
 
 #include "base/nearest.h"
 #include "study/axis.h"
-#include "study/candidates.h"
 #include "study/settings.h"
 
 static bool is_discrete_and_given(const Condition *condition, int input) {

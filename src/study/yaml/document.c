@@ -1,7 +1,5 @@
 #include "study/yaml/document.h"
 
-#include <stdlib.h>
-
 #include "base/number.h"
 #include "formula/syntax.h"
 #include "study/source.h"
