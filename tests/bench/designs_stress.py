@@ -23,6 +23,8 @@ TASKS = {
     "preference": (200, ["truth=utility"]),
 }
 KINDS = ("ceiling", "curved", "smooth", "rough", "lapses")
+SIZES = [0, 0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1]
+DOUBTS = (0, 0.01, 0.05, 0.2, 0.5)
 PROTOCOL_KEYS = ("conditions", "designs", "baseline", "focus", "allowed")
 
 
@@ -31,12 +33,12 @@ def without(keys, study):
     return re.sub(rf"^({'|'.join(keys)}):.*\n(( .*)?\n)*", "", study, flags=re.MULTILINE)
 
 
-def run(name, arguments):
-    (count, own), study, output = TASKS[name], arguments.folder / f"{name}.yaml", arguments.folder / f"{name}.h5"
+def run(name, output, designs, options, arguments):
+    (count, own), study = TASKS[name], arguments.folder / f"{name}.yaml"
     study.write_text(without(PROTOCOL_KEYS, (STUDIES / study.name).read_text()))
     # `alb` gives the last risk without the cost of the others.
-    settings = [f"--set={text}" for text in (*own, "record=[alb, best_risk]", "design=[adaptive, robust]")]
-    options = ["--stress", "--quiet", "--cores", 1, "--experiments", arguments.experiments or count]
+    settings = [f"--set={text}" for text in (*own, "record=[alb, best_risk]", f"design={designs}")]
+    options = [*options, "--quiet", "--cores", 1, "--experiments", arguments.experiments or count]
     albatross("run", study, "-o", output, *options, *settings, timeout=None)
     results = package.open(output)
     results["risk"] = (results.best_risk * (1 + results.alb)).expand_dims(step=results.step, axis=-1)
@@ -60,6 +62,28 @@ def worst_case_cells(results):
     return [*ratios, f"{leads['robust'] / leads['adaptive']:.0%}"]
 
 
+def print_doubts(arguments):
+    """`robust` on the line, under the smooth misfit alone. Standard errors are by the delta method."""
+
+    def excess_risks(design, *settings):
+        options = [f"--set={text}" for text in ("misfit=smooth", f"misfit_size={SIZES}", *settings)]
+        results = run("doubt", arguments.folder / f"{'-'.join([design, *settings])}.h5", design, options, arguments)
+        return (results.risk.isel(step=-1) - results.best_risk).values
+
+    random, adaptive = excess_risks("random"), excess_risks("adaptive")
+    print("\n| `doubt` | lead kept | worst ratio to `random` |\n|---|---|---|")
+    for doubt in DOUBTS:
+        robust = excess_risks("robust", f"doubt={doubt}")
+        kept, kept_error = ratio(random[0] - robust[0], random[0] - adaptive[0])
+        worst, worst_error = max(map(ratio, robust, random))
+        print(f"| {doubt} | {kept:.0%} ± {kept_error:.0%} | {worst:.2f} ± {worst_error:.2f} |")
+
+
+def ratio(above, below):
+    value = above.mean() / below.mean()
+    return value, (above - value * below).std(ddof=1) / np.sqrt(len(above)) / below.mean()
+
+
 TABLES = [
     (break_even_cells, [f"`{kind}`" for kind in KINDS]),
     (worst_case_cells, ["`adaptive` at worst", "`robust` at worst", "lead that `robust` keeps"]),
@@ -75,12 +99,17 @@ def main():
     arguments.folder.mkdir(parents=True, exist_ok=True)
     for table in STUDIES.glob("*.csv"):
         shutil.copy(table, arguments.folder)
-    runs = {name: run(name, arguments) for name in arguments.tasks}
+    runs = {
+        name: run(name, arguments.folder / f"{name}.h5", "[adaptive, robust]", ["--stress"], arguments)
+        for name in arguments.tasks
+    }
     for cells, titles in TABLES:
         print("\n| task (experiments) | " + " | ".join(titles) + " |\n" + "|---" * (len(titles) + 1) + "|")
         for name, results in runs.items():
             row = " | ".join(cells(results)).replace("to inf", "or more")
             print(f"| {name} ({results.sizes['experiment']:,}) | {row} |")
+    if "doubt" in runs:
+        print_doubts(arguments)
 
 
 if __name__ == "__main__":
