@@ -57,23 +57,46 @@ static void finish_log_densities(const MultivariateT *t, size_t count, double *v
     t->kernels->scale_shift(count, values, -(t->df + (double)t->dimension) / 2, t->log_peak, values);
 }
 
-static void draw_normals(const Kernels *kernels, Stream *stream, size_t count, double *out) {
-    uint32_t words[STRETCH];
-    size_t whole_vectors = (count + 15) / 16 * 16;
-    stream_fill(stream, whole_vectors, words);
-    kernels->random.normals(whole_vectors, words, out);
+/* The first coordinates of a quasi-random point are those of a Kronecker sequence, shifted at random (Cranley and
+ * Patterson, 1976). Each step was chosen in turn, for the least discrepancy of 32 to 1,024 points. */
+static const uint32_t KRONECKER_STEPS[] = {0x9E3779B9, 0xD4A4521F, 0xBC0EFFA1, 0x7C7C95A3, 0xB64A49AB, 0x11D99CB5};
+
+/* Random words for a stretch of points, one coordinate after another. */
+typedef struct {
+    Stream *stream;
+    const uint32_t *shifts; /* NULL for independent points */
+    size_t first, count, coordinate;
+} Words;
+
+static void next_words(Words *source, uint32_t *words) {
+    size_t coordinate = source->coordinate++;
+    if (!source->shifts || coordinate >= LENGTH(KRONECKER_STEPS)) {
+        stream_fill(source->stream, source->count, words);
+        return;
+    }
+    for (size_t i = 0; i < source->count; i++)
+        words[i] = source->shifts[coordinate] + (uint32_t)(source->first + i) * KRONECKER_STEPS[coordinate];
+}
+
+/* Two coordinates, of which the second starts at source->count. */
+static void draw_normals(const Kernels *kernels, Words *source, double *out) {
+    uint32_t words[2 * STRETCH];
+    next_words(source, words);
+    next_words(source, words + source->count);
+    kernels->random.normals(2 * source->count, words, out);
 }
 
 /* √(df / χ²). The logarithm of a uniform number gives two degrees of freedom, and each half of a word is one such. */
-static void draw_scales(const MultivariateT *t, Stream *stream, size_t count, double *scales) {
+static void draw_scales(const MultivariateT *t, Words *source, double *scales) {
     const Kernels *kernels = t->kernels;
+    size_t count = source->count;
     uint32_t words[STRETCH];
-    double part[STRETCH];
+    double part[2 * STRETCH];
     /* Single precision can round a draw to 0. */
     for (size_t i = 0; i < count; i++)
         scales[i] = 1e-18;
     for (int left = t->df; left >= 2; left -= 4) {
-        stream_fill(stream, count, words);
+        next_words(source, words);
         for (size_t i = 0; left >= 4 && i < count; i++) {
             uint32_t high = words[i] >> 16, low = words[i] & 0xFFFF;
             words[i] = high * low + (high + low) / 2;
@@ -82,7 +105,7 @@ static void draw_scales(const MultivariateT *t, Stream *stream, size_t count, do
         kernels->accumulate(count, part, -2, scales);
     }
     if (t->df % 2 == 1) {
-        draw_normals(kernels, stream, count, part);
+        draw_normals(kernels, source, part);
         kernels->add_parabola(count, part, 0, 1, 0, scales);
     }
     for (size_t i = 0; i < count; i++)
@@ -91,22 +114,26 @@ static void draw_scales(const MultivariateT *t, Stream *stream, size_t count, do
     kernels->sqrt(count, scales, scales);
 }
 
-static void draw_stretch(const MultivariateT *t, Stream *stream, size_t count, double *points, size_t stride,
+static void draw_stretch(const MultivariateT *t, Words *source, size_t count, double *points, size_t stride,
                          double *log_densities) {
     const Kernels *kernels = t->kernels;
-    double scales[STRETCH], normals[STRETCH];
-    for (size_t i = 0; i < count; i++)
-        scales[i] = 1;
-    if (t->df > 0)
-        draw_scales(t, stream, count, scales);
-    for (size_t i = 0; i < count; i++)
-        log_densities[i] = 0;
+    double scales[STRETCH], normals[2 * STRETCH];
     for (size_t p = 0; p < t->dimension; p++) {
-        draw_normals(kernels, stream, count, normals);
-        kernels->multiply(count, normals, scales, points + p * stride);
-        kernels->add_parabola(count, points + p * stride, 0, 1, 0, log_densities);
+        if (p % 2 == 0)
+            draw_normals(kernels, source, normals);
+        memcpy(points + p * stride, normals + p % 2 * source->count, count * sizeof *points);
     }
-    finish_log_densities(t, count, log_densities);
+    if (t->df > 0) {
+        draw_scales(t, source, scales);
+        for (size_t p = 0; p < t->dimension; p++)
+            kernels->multiply(count, points + p * stride, scales, points + p * stride);
+    }
+    if (log_densities) {
+        memset(log_densities, 0, count * sizeof *log_densities);
+        for (size_t p = 0; p < t->dimension; p++)
+            kernels->add_parabola(count, points + p * stride, 0, 1, 0, log_densities);
+        finish_log_densities(t, count, log_densities);
+    }
     /* From the last coordinate back, since each needs the standard values of those before it. */
     for (size_t p = t->dimension; p-- > 0;) {
         const double *row = t->root + p * t->dimension;
@@ -116,15 +143,16 @@ static void draw_stretch(const MultivariateT *t, Stream *stream, size_t count, d
     }
 }
 
-void multivariate_t_draw(const MultivariateT *t, Stream *stream, size_t count, double *points, double *log_densities) {
-    for (size_t start = 0; start < count; start += STRETCH)
-        draw_stretch(t, stream, smaller(STRETCH, count - start), points + start, count, log_densities + start);
-}
-
-void multivariate_t_fill(const MultivariateT *t, Stream *stream, size_t count, double *points, size_t stride) {
-    double unused[STRETCH];
-    for (size_t start = 0; start < count; start += STRETCH)
-        draw_stretch(t, stream, smaller(STRETCH, count - start), points + start, stride, unused);
+void multivariate_t_draw(const MultivariateT *t, Stream *stream, Sampling sampling, size_t count, double *points,
+                         size_t stride, double *log_densities) {
+    uint32_t shifts[LENGTH(KRONECKER_STEPS)];
+    for (size_t k = 0; sampling == QUASI_RANDOM && k < LENGTH(shifts); k++)
+        shifts[k] = (uint32_t)(0x1p32 * stream_uniform(stream));
+    for (size_t start = 0; start < count; start += STRETCH) {
+        size_t length = smaller(STRETCH, count - start), whole_vectors = (length + 7) / 8 * 8;
+        Words source = {stream, sampling == QUASI_RANDOM ? shifts : NULL, start, whole_vectors, 0};
+        draw_stretch(t, &source, length, points + start, stride, log_densities ? log_densities + start : NULL);
+    }
 }
 
 void multivariate_t_log_densities(const MultivariateT *t, size_t count, const double *points, size_t stride,

@@ -24,9 +24,12 @@ void multivariate_t_factor(MultivariateT *t);
 /* Takes another's means, and a multiple of its scale matrix. */
 void multivariate_t_copy(MultivariateT *t, const MultivariateT *from, double multiple);
 
-/* The stride is `count`. */
-void multivariate_t_draw(const MultivariateT *t, Stream *stream, size_t count, double *points, double *log_densities);
-/* The same without the densities, into part of a longer array. */
-void multivariate_t_fill(const MultivariateT *t, Stream *stream, size_t count, double *points, size_t stride);
+/* Either way each point has the distribution. Quasi-random ones cover it more evenly, which makes a mean over them more
+ * exact, but they cannot drive Markov chains side by side, which would all move alike. */
+typedef enum { INDEPENDENT, QUASI_RANDOM } Sampling;
+
+/* `log_densities` may be NULL. */
+void multivariate_t_draw(const MultivariateT *t, Stream *stream, Sampling sampling, size_t count, double *points,
+                         size_t stride, double *log_densities);
 void multivariate_t_log_densities(const MultivariateT *t, size_t count, const double *points, size_t stride,
                                   double *out);

@@ -1,6 +1,8 @@
 /* The draws of a multivariate t against its density, and both against their closed forms. */
 #include "stats/multivariate_t.h"
 
+#include <gsl/gsl_statistics_double.h>
+
 #include "language.h"
 
 enum { DRAWS = 100003 };
@@ -10,7 +12,7 @@ static double squared_distance(double a, double b) {
     return (9 * (a - 1) * (a - 1) - 6 * (a - 1) * (b + 2) + 4 * (b + 2) * (b + 2)) / 27;
 }
 
-static void check_draws(const Kernels *kernels, int df) {
+static void check_draws(const Kernels *kernels, int df, Sampling sampling) {
     Arena arena = {0};
     Stream stream;
     stream_open(&stream, (StreamKey){1, (uint64_t)df}, "test", NULL);
@@ -23,7 +25,7 @@ static void check_draws(const Kernels *kernels, int df) {
     multivariate_t_factor(&t);
     double *points = ARENA_NEW(&arena, double, (size_t)2 * DRAWS), *drawn = ARENA_NEW(&arena, double, DRAWS);
     double *evaluated = ARENA_NEW(&arena, double, DRAWS);
-    multivariate_t_draw(&t, &stream, DRAWS, points, drawn);
+    multivariate_t_draw(&t, &stream, sampling, DRAWS, points, DRAWS, drawn);
     multivariate_t_log_densities(&t, DRAWS, points, DRAWS, evaluated);
 
     const double levels[] = {0.01, 0.5, 0.9, 0.999};
@@ -46,11 +48,35 @@ static void draws_follow_the_density(void **state) {
     KernelLevel best = KERNEL_SCALAR;
     Error error;
     assert_true(kernel_level_available(&best, &error));
-    for (int df = 0; df <= 8; df++)
-        check_draws(kernels_for(df % 3 == 0 ? KERNEL_SCALAR : best), df);
+    for (int df = 0; df <= 8; df++) {
+        check_draws(kernels_for(df % 3 == 0 ? KERNEL_SCALAR : best), df, INDEPENDENT);
+        check_draws(kernels_for(df % 3 == 1 ? KERNEL_SCALAR : best), df, QUASI_RANDOM);
+    }
+}
+
+/* The mean of 256 independent standard normal numbers has a mean square of 1 / 256. */
+static void quasi_random_means_are_far_more_exact(void **state) {
+    (void)state;
+    enum { AXES = 4, COUNT = 256, REPEATS = 100 };
+    Arena arena = {0};
+    Stream stream;
+    stream_open(&stream, (StreamKey){1, 0}, "test", NULL);
+    MultivariateT t = multivariate_t_make(kernels_for(KERNEL_SCALAR), AXES, NORMAL_DF, &arena);
+    for (size_t p = 0; p < AXES; p++)
+        t.root[p * AXES + p] = 1;
+    multivariate_t_factor(&t);
+    double points[AXES * COUNT], squares = 0;
+    for (int repeat = 0; repeat < REPEATS; repeat++) {
+        multivariate_t_draw(&t, &stream, QUASI_RANDOM, COUNT, points, COUNT, NULL);
+        for (size_t p = 0; p < AXES; p++)
+            squares += pow(gsl_stats_mean(points + p * COUNT, 1, COUNT), 2) / (AXES * REPEATS);
+    }
+    assert_true(squares < 0.1 / COUNT);
+    arena_free(&arena);
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(draws_follow_the_density)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(draws_follow_the_density),
+                                       cmocka_unit_test(quasi_random_means_are_far_more_exact)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -53,7 +53,7 @@ static int set_up(void **state) {
     major.means[0] = MAJOR;
     major.root[0] = VARIANCE;
     multivariate_t_factor(&major);
-    multivariate_t_fill(&major, &f->stream, COUNT, f->particles.latents, COUNT);
+    multivariate_t_draw(&major, &f->stream, INDEPENDENT, COUNT, f->particles.latents, COUNT, NULL);
     population_evaluate(&f->particles, &f->history);
     return 0;
 }
@@ -105,7 +105,7 @@ static void a_mixture_draws_from_its_own_density(void **state) {
     t_mixture_fit(&mixture, &f->particles, &f->weights);
     modes_mix_for_draws(&modes, &mixture);
     double log_densities[COUNT], mass = 0;
-    t_mixture_draw(&mixture, &f->stream, COUNT, f->particles.latents, log_densities);
+    t_mixture_draw(&mixture, &f->stream, INDEPENDENT, COUNT, f->particles.latents, log_densities);
     population_evaluate(&f->particles, &f->history);
     for (size_t i = 0; i < COUNT; i++)
         mass += exp(f->particles.log_posteriors[i] - log_densities[i]) / COUNT;
@@ -145,9 +145,35 @@ static void a_mode_that_has_vanished_is_forgotten(void **state) {
     Fixture *f = *state;
     Modes modes = find_modes(f);
     leave_one_mode(f);
-    modes_follow(&modes, mode_finder_new(&f->likelihood, &f->arena), &f->history, &f->stream);
+    modes_search(&modes, mode_finder_new(&f->likelihood, &f->arena), &f->particles, &f->weights, &f->history,
+                 &f->stream);
     assert_int_equal(modes.count, 0);
     assert_int_equal(find_modes(f).count, 0);
+}
+
+/* At x = 0, y = 2 leaves every point as far behind as it was or further. y = -2 brings those near t = 0 level. */
+static void a_search_is_due_when_a_point_catches_up(void **state) {
+    Fixture *f = *state;
+    leave_one_mode(f);
+    f->history.settled = 10;
+    Modes modes = find_modes(f);
+    modes_reweight(&modes, &f->x, 2, 1);
+    assert_false(modes_search_is_due(&modes, &f->history));
+    assert_true(modes_search_is_due(&modes, &(History){.settled = 20}));
+    modes_reweight(&modes, &f->x, -2, 2);
+    assert_true(modes_search_is_due(&modes, &f->history));
+}
+
+/* The ends and the two first probes of this segment rise, and only a later probe shows the valley at t = 0. */
+static void a_valley_shows_wherever_it_lies_on_a_segment(void **state) {
+    Fixture *f = *state;
+    Segments segments = segments_make(&f->likelihood, 0, &f->arena);
+    for (size_t probes = 2; probes <= MOST_PROBES; probes += 2) {
+        segments_begin(&segments, 1, probes);
+        segments_lay(&segments, 0, 0, -8, MAJOR);
+        segments_probe(&segments, &f->history);
+        assert_int_equal(segment_has_valley(&segments, 0, -1300, 0, 2), probes == MOST_PROBES);
+    }
 }
 
 static void moves_spread_copies_out_and_keep_the_distribution(void **state) {
@@ -208,6 +234,8 @@ int main(void) {
         WITH_FIXTURE(each_hill_has_one_top),
         WITH_FIXTURE(a_search_finds_the_mode_that_no_particle_holds),
         WITH_FIXTURE(a_mode_that_has_vanished_is_forgotten),
+        WITH_FIXTURE(a_search_is_due_when_a_point_catches_up),
+        WITH_FIXTURE(a_valley_shows_wherever_it_lies_on_a_segment),
         WITH_FIXTURE(moves_spread_copies_out_and_keep_the_distribution),
         WITH_FIXTURE(jumps_and_draws_give_a_missing_mode_its_mass),
         WITH_FIXTURE(a_lattice_is_far_more_exact_than_random_particles),

@@ -62,7 +62,7 @@ BridgeEstimate bridge_estimate(Bridge *bridge, const TMixture *mixture, const Po
     const Kernels *kernels = particles->likelihood->setup->kernels;
     Population *draws = &bridge->draws;
     size_t count = particles->count;
-    t_mixture_draw(mixture, stream, draws->count, draws->latents, bridge->draw_ratios);
+    t_mixture_draw(mixture, stream, QUASI_RANDOM, draws->count, draws->latents, bridge->draw_ratios);
     population_evaluate(draws, history);
     kernels->subtract(draws->count, draws->log_posteriors, bridge->draw_ratios, bridge->draw_ratios);
     t_mixture_log_densities(mixture, count, particles->latents, count, bridge->particle_ratios);

@@ -16,7 +16,8 @@ ImportanceSampler importance_make(Likelihood *likelihood, size_t count, int df, 
 
 void importance_draw(ImportanceSampler *sampler, const History *history, Stream *stream) {
     Population *draws = &sampler->draws;
-    multivariate_t_draw(&sampler->proposal, stream, draws->count, draws->latents, sampler->log_ratios);
+    multivariate_t_draw(&sampler->proposal, stream, QUASI_RANDOM, draws->count, draws->latents, draws->count,
+                        sampler->log_ratios);
     population_evaluate(draws, history);
     sampler->proposal.kernels->subtract(draws->count, draws->log_posteriors, sampler->log_ratios, sampler->log_ratios);
 }

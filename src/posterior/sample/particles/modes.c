@@ -5,30 +5,32 @@
 #include <math.h>
 #include <string.h>
 
-#include "posterior/sample/particles/hill_valley.h"
 #include "posterior/sample/particles/importance.h"
 
 /* A search scatters the known summits, some particles, draws from where the data alone lead, and draws from the widened
  * prior. It starts from their hilltops until so many starts have brought no new mode. */
-enum { FROM_PARTICLES = 64, FROM_DATA = 16, MOST_FAILURES = 8 };
+enum { FROM_PARTICLES = 64, FROM_DATA = 16, LONGEST_RUN = 32, MOST_FAILURES = 8 };
 enum { DRAWS_PER_AXIS = 32 };
 
 /* In nats, how deep a valley must be to part two modes. Following modes takes time, so the first valley must be clear.
  */
 #define FIRST_VALLEY 2.0
-#define LATER_VALLEY 0.5
+#define LATER_VALLEY 0.1
 /* The first step of a local search, as a share of the prior's spread. */
 #define FIRST_STEP 0.05
 /* The power to which the prior is raised, to see where the data alone lead. */
 #define WEAK_PRIOR 0.1
 /* A mode this many nats behind the greatest would not get one particle. */
 #define NEGLIGIBLE_MODE 10.0
+/* In nats, what a point near the mode may gain on the highest by chance. */
+#define CHANCE_GAIN 2.0
+/* A point lies on no known mode if the posterior there exceeds each by this many nats. */
+#define UNEXPLAINED 1.5
 
 struct ModeFinder {
     MultivariateT wide, by_data;
     double scales[MAX_PARAMETERS]; /* the prior's spread */
     ImportanceSampler sampler;
-    Population points;
     Segments segments;
     Mode found;    /* by the local search at hand */
     double valley; /* the depth that parts two modes */
@@ -47,11 +49,15 @@ static void mode_copy(Mode *mode, const Mode *from) {
     mode->log_mass = from->log_mass;
 }
 
-Modes modes_make(const Likelihood *likelihood, Arena *arena) {
-    Modes modes = {0};
+Modes modes_make(Likelihood *likelihood, Arena *arena) {
+    Modes modes = {.points = population_make(likelihood, MOST_CLUSTERED, arena)};
     for (size_t k = 0; k < MOST_MODES; k++)
         modes.list[k] = mode_make(likelihood, arena);
     return modes;
+}
+
+void modes_clear(Modes *modes) {
+    modes->count = modes->searched_at = 0;
 }
 
 ModeFinder *mode_finder_new(Likelihood *likelihood, Arena *arena) {
@@ -60,7 +66,6 @@ ModeFinder *mode_finder_new(Likelihood *likelihood, Arena *arena) {
     *finder = (ModeFinder){.wide = prior_like(likelihood, CAUCHY_DF, arena),
                            .by_data = multivariate_t_make(likelihood->setup->kernels, dimension, NORMAL_DF, arena),
                            .sampler = importance_make(likelihood, draws, NORMAL_DF, arena),
-                           .points = population_make(likelihood, MOST_CLUSTERED, arena),
                            .segments = segments_make(likelihood, draws + 1, arena),
                            .found = mode_make(likelihood, arena)};
     for (size_t p = 0; p < dimension; p++)
@@ -98,7 +103,7 @@ static const double *keep_to_hill(ModeFinder *finder, const History *history) {
     Mode *found = &finder->found;
     double *log_factors = finder->sampler.logs;
     /* The first segment is the summit alone, whose height changes with the data. */
-    segments_begin(segments, draws->count + 1);
+    segments_begin(segments, draws->count + 1, MOST_PROBES);
     for (size_t p = 0; p < draws->dimension; p++) {
         segments_lay(segments, 0, p, found->summit[p], found->summit[p]);
         for (size_t i = 0; i < draws->count; i++)
@@ -107,7 +112,7 @@ static const double *keep_to_hill(ModeFinder *finder, const History *history) {
     segments_probe(segments, history);
     double height = found->height = segments->probes.log_posteriors[0];
     for (size_t i = 0; i < draws->count; i++) {
-        log_factors[i] = segment_has_valley(segments, i + 1, fmin(height, draws->log_posteriors[i]), 0) ? -INFINITY : 0;
+        log_factors[i] = segment_has_valley(segments, i + 1, draws->log_posteriors[i], height, 0) ? -INFINITY : 0;
         if (draws->log_posteriors[i] + log_factors[i] > found->height) {
             found->height = draws->log_posteriors[i];
             for (size_t p = 0; p < draws->dimension; p++)
@@ -136,14 +141,14 @@ static Mode *on_same_hill(Modes *modes, ModeFinder *finder, const History *histo
         return NULL;
     double closeness[MOST_MODES];
     for (size_t k = 0; k < modes->count; k++)
-        multivariate_t_log_densities(&found->shape, 1, modes->list[k].shape.means, 1, &closeness[k]);
+        multivariate_t_log_densities(&found->shape, 1, modes->list[k].summit, 1, &closeness[k]);
     Mode *known = &modes->list[gsl_stats_max_index(closeness, 1, modes->count)];
     const Mode *low = known->height < found->height ? known : found, *high = low == known ? found : known;
-    segments_begin(&finder->segments, 1);
+    segments_begin(&finder->segments, 1, MOST_PROBES);
     for (size_t p = 0; p < found->shape.dimension; p++)
         segments_lay(&finder->segments, 0, p, low->summit[p], high->summit[p]);
     segments_probe(&finder->segments, history);
-    return segment_has_valley(&finder->segments, 0, low->height, finder->valley) ? NULL : known;
+    return segment_has_valley(&finder->segments, 0, low->height, high->height, finder->valley) ? NULL : known;
 }
 
 static Mode *least_mode(Modes *modes) {
@@ -178,28 +183,22 @@ static bool local_search(Modes *modes, ModeFinder *finder, const History *histor
     return false;
 }
 
-static void forget_a_lone_mode(Modes *modes) {
-    modes->count = modes->count > 1 ? modes->count : 0;
-}
-
-void modes_follow(Modes *modes, ModeFinder *finder, const History *history, Stream *stream) {
+static void follow_modes(Modes *modes, ModeFinder *finder, const History *history, Stream *stream) {
     size_t known = modes->count;
-    finder->valley = known > 0 ? LATER_VALLEY : FIRST_VALLEY;
+    finder->valley = known > 1 ? LATER_VALLEY : FIRST_VALLEY;
     modes->count = 0;
     for (size_t k = 0; k < known; k++) {
         mode_copy(&finder->found, &modes->list[k]);
         local_search(modes, finder, history, stream);
     }
-    forget_a_lone_mode(modes);
 }
 
 /* Finds where the data lead from the particles under a much weaker prior. If prior and data conflict, a mode may lie
- * there, further out than even the widened prior goes. Returns whether the data lead away from the particles. */
-static bool follow_the_data(ModeFinder *finder, const Population *particles, const Weights *weights,
+ * there, further out than even the widened prior goes. */
+static void follow_the_data(ModeFinder *finder, const Population *particles, const Weights *weights,
                             const History *history, Stream *stream) {
     ImportanceSampler *sampler = &finder->sampler;
-    population_fit(particles, weights, &finder->by_data);
-    multivariate_t_copy(&finder->found.shape, &finder->by_data, 1);
+    population_fit(particles, weights, &finder->found.shape);
     bool done = false;
     for (int round = 0; !done && round < MOST_ROUNDS; round++) {
         draw_around(finder, history, stream);
@@ -207,58 +206,110 @@ static bool follow_the_data(ModeFinder *finder, const Population *particles, con
         weights->kernels->scale_shift(sampler->draws.count, sampler->logs, WEAK_PRIOR - 1, 0, sampler->logs);
         done = refit(finder, sampler->logs);
     }
-    double at_particles = 0;
-    multivariate_t_log_densities(&finder->found.shape, 1, finder->by_data.means, 1, &at_particles);
-    bool conflict = at_particles < finder->found.shape.log_peak - NEGLIGIBLE_MODE - (double)particles->dimension;
     multivariate_t_copy(&finder->by_data, &finder->found.shape, 1);
-    return conflict;
 }
 
-static void scatter_points(const Modes *modes, ModeFinder *finder, const Population *particles, const History *history,
-                           Stream *stream) {
-    Population *points = &finder->points;
+/* Rules out the heights of those items of a run that a known mode, with its mass, accounts for. */
+static void rule_out_explained(const Modes *modes, const Population *items, Run run, double *heights) {
+    double log_densities[LONGEST_RUN];
+    for (const Mode *mode = modes->list; mode < modes->list + modes->count; mode++) {
+        multivariate_t_log_densities(&mode->shape, run.count, items->latents + run.start, items->count, log_densities);
+        for (size_t i = 0; i < run.count; i++)
+            heights[i] = heights[i] > log_densities[i] + mode->log_mass + UNEXPLAINED ? heights[i] : -INFINITY;
+    }
+}
+
+static bool is_unexplained(const Modes *modes, size_t point) {
+    double height = modes->points.log_posteriors[point];
+    rule_out_explained(modes, &modes->points, (Run){point, 1}, &height);
+    return isfinite(height);
+}
+
+/* Of a random run of particles, the highest that the modes do not account for, as in Raftery and Bao (2010). */
+static size_t pick_particle(const Modes *modes, const Population *particles, const Weights *weights, Stream *stream) {
+    double heights[LONGEST_RUN];
+    size_t count = modes->count > 0 ? smaller(LONGEST_RUN, particles->count) : 1;
+    Run run = {(size_t)(stream_uniform(stream) * (double)(particles->count - count + 1)), count};
+    weights->kernels->add(count, particles->log_posteriors + run.start, weights->logs + run.start, heights);
+    rule_out_explained(modes, particles, run, heights);
+    return run.start + gsl_stats_max_index(heights, 1, count);
+}
+
+static void scatter_points(Modes *modes, ModeFinder *finder, const Population *particles, const Weights *weights,
+                           const History *history, Stream *stream) {
+    Population *points = &modes->points;
     size_t at = 0;
     for (; at < modes->count; at++)
         for (size_t p = 0; p < points->dimension; p++)
             points->latents[p * points->count + at] = modes->list[at].summit[p];
     for (size_t i = 0; i < FROM_PARTICLES; i++)
-        population_copy_item(points, at++, particles, (size_t)(stream_uniform(stream) * (double)particles->count));
-    multivariate_t_fill(&finder->by_data, stream, FROM_DATA, points->latents + at, points->count);
+        population_copy_item(points, at++, particles, pick_particle(modes, particles, weights, stream));
+    multivariate_t_draw(&finder->by_data, stream, QUASI_RANDOM, FROM_DATA, points->latents + at, points->count, NULL);
     at += FROM_DATA;
-    multivariate_t_fill(&finder->wide, stream, points->count - at, points->latents + at, points->count);
+    multivariate_t_draw(&finder->wide, stream, QUASI_RANDOM, points->count - at, points->latents + at, points->count,
+                        NULL);
     population_evaluate(points, history);
+    double highest = finder->wide.kernels->range(points->count, points->log_posteriors).greatest;
+    finder->wide.kernels->scale_shift(points->count, points->log_posteriors, -1, highest, modes->arrears);
+    modes->searched_at = larger(history->settled, 1);
 }
 
-static void start_at(ModeFinder *finder, size_t point) {
+/* Has a point made up half of its arrears? Half a nat for each observation counts too, since a narrow mode may stand
+ * far above the nearest point. */
+static bool is_catching_up(const Modes *modes) {
+    const Population *points = &modes->points;
+    double highest = points->likelihood->setup->kernels->range(points->count, points->log_posteriors).greatest;
+    bool found = false;
+    for (size_t i = 0; modes->searched_at > 0 && i < points->count; i++)
+        found |= modes->arrears[i] - (highest - points->log_posteriors[i]) >
+                 fmin(modes->arrears[i], (double)modes->searched_at) / 2 + CHANCE_GAIN;
+    return found;
+}
+
+void modes_reweight(Modes *modes, const double *x, double y, double power) {
+    Population *points = &modes->points;
+    if (modes->searched_at == 0)
+        return;
+    Outcomes outcome = single_outcome(&y, &power);
+    positions_catch_up(&points->positions, points->likelihood);
+    likelihood_add(points->likelihood, &points->positions, x, &outcome, points->log_posteriors);
+    rule_out_invalid(points->count, points->log_posteriors);
+}
+
+bool modes_search_is_due(const Modes *modes, const History *history) {
+    return history->settled >= larger(2 * modes->searched_at, 1) || is_catching_up(modes);
+}
+
+static void start_at(ModeFinder *finder, const Population *points, size_t point) {
     MultivariateT *shape = &finder->found.shape;
     size_t dimension = shape->dimension;
     memset(shape->root, 0, dimension * dimension * sizeof(double));
     for (size_t p = 0; p < dimension; p++) {
-        shape->means[p] = finder->found.summit[p] = finder->points.latents[p * finder->points.count + point];
+        shape->means[p] = finder->found.summit[p] = points->latents[p * points->count + point];
         shape->root[p * dimension + p] = pow(FIRST_STEP * finder->scales[p], 2);
     }
     multivariate_t_factor(shape);
 }
 
-/* Scatters fresh points for as long as they lead to more modes. */
-bool modes_search(Modes *modes, ModeFinder *finder, const Population *particles, const Weights *weights,
+/* Scatters fresh points for as long as they lead to more modes. If a point was catching up, there may be a plateau
+ * with no valley before it. A lone mode then stays in the list, so that draws from the prior join the particles. */
+void modes_search(Modes *modes, ModeFinder *finder, const Population *particles, const Weights *weights,
                   const History *history, Stream *stream) {
-    modes_follow(modes, finder, history, stream);
-    bool conflict = follow_the_data(finder, particles, weights, history, stream);
-    size_t known = 0, tops[MOST_CLUSTERED];
+    size_t fewest = is_catching_up(modes) ? 1 : 2, known = 0, tops[MOST_CLUSTERED];
+    follow_modes(modes, finder, history, stream);
+    follow_the_data(finder, particles, weights, history, stream);
     do {
         known = modes->count;
-        scatter_points(modes, finder, particles, history, stream);
-        size_t count = find_hilltops(&finder->segments, &finder->points, finder->scales, history, finder->valley, tops);
-        for (size_t k = 0, failures = 0; count > 1 && k < count && failures < MOST_FAILURES; k++) {
-            if (tops[k] < known)
+        scatter_points(modes, finder, particles, weights, history, stream);
+        size_t count = find_hilltops(&finder->segments, &modes->points, finder->scales, history, finder->valley, tops);
+        for (size_t k = 0, failures = 0; count >= fewest && k < count && failures < MOST_FAILURES; k++) {
+            if (tops[k] < known || !is_unexplained(modes, tops[k]))
                 continue;
-            start_at(finder, tops[k]);
+            start_at(finder, &modes->points, tops[k]);
             failures += !local_search(modes, finder, history, stream);
         }
-        forget_a_lone_mode(modes);
-    } while (modes->count > known);
-    return conflict;
+    } while (modes->count > larger(known, 1));
+    modes->count = modes->count >= fewest ? modes->count : 0;
 }
 
 static double nats_behind(const Modes *modes, const Mode *mode) {

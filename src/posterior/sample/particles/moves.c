@@ -79,7 +79,7 @@ static void take_ancestors(Population *population, Mover *mover) {
 static void propose_independently(const Population *population, size_t first, Mover *mover, Stream *stream) {
     size_t count = mover->proposals.count;
     double log_densities[BATCH];
-    t_mixture_draw(mover->independent, stream, count, mover->proposals.latents, log_densities);
+    t_mixture_draw(mover->independent, stream, INDEPENDENT, count, mover->proposals.latents, log_densities);
     mover->kernels->accumulate(count, log_densities, 1, mover->thresholds);
     t_mixture_log_densities(mover->independent, count, population->latents + first, population->count, log_densities);
     mover->kernels->accumulate(count, log_densities, -1, mover->thresholds);
@@ -97,7 +97,7 @@ static void propose_by_differences(const Population *population, size_t first, M
     const double jitters[8] = {1.5, 1, 0.5, 0.2, 0.05, 1e-2, 1e-3, 1e-4};
     uint32_t words[2 * BATCH];
     stream_fill(stream, 2 * count, words);
-    multivariate_t_fill(&mover->fitted.parts[0], stream, NOISE_VECTORS, mover->noise, NOISE_VECTORS);
+    multivariate_t_draw(&mover->fitted.parts[0], stream, INDEPENDENT, NOISE_VECTORS, mover->noise, NOISE_VECTORS, NULL);
     for (size_t p = 0; p < population->dimension; p++) {
         const double *latents = column_of(population, p), *noise = mover->noise + p * NOISE_VECTORS;
         double *proposals = column_of(&mover->proposals, p), centre = mover->fitted.parts[0].means[p];

@@ -16,11 +16,6 @@ enum {
     MOST_RENEWALS = 3,      /* after one observation is in */
 };
 
-/* Towards the next search, no observation counts as more than the first of these; while prior and data conflict, each
- * counts as the second. */
-#define MOST_HASTE 16.0
-#define CONFLICT_HASTE 6.0
-
 /* The signs of an unreliable posterior: moves that leave this share of the copies unrenewed, a log evidence this far
  * outside its bounds, and one so low that rounding blurs a log density by more than half a nat. */
 #define MOST_STALE 0.5
@@ -94,8 +89,7 @@ void smc_reset(Smc *smc, StreamKey key) {
                     population->latents + p * population->count);
     population_evaluate(population, &smc->history);
     sample_start_afresh(&smc->sample);
-    smc->modes.count = 0;
-    smc->until_search = 2;
+    modes_clear(&smc->modes);
     smc->log_evidence = 0;
     posterior->unreliable = false;
     try_lattice_points(smc);
@@ -127,28 +121,6 @@ static void rejuvenate(Smc *smc, const TMixture *modes, bool try_normal) {
     sample_start_afresh(&smc->sample);
 }
 
-/* Weights the particles by the pending observation, in as many stages as it needs, and adds to the log evidence.
- * Returns the number of stages, or STAGES_TO_RESTART if it gave up. */
-static int temper(Smc *smc, Range range) {
-    WeightedSample *sample = &smc->sample;
-    double remaining = sample->posterior.rate;
-    for (int stage = 1; stage < STAGES_TO_RESTART && !failed(sample->posterior.setup->failure); stage++) {
-        double log_before = sample->weights.log_total;
-        double power = tempering_next_power(&sample->weights, sample->work->densities, range, remaining);
-        if (isinf(sample->weights.log_total))
-            break;
-        smc->log_evidence += sample->weights.log_total - log_before;
-        sample_keep(sample, power * range.greatest, log_before);
-        smc->history.pending_weight += power;
-        remaining -= power;
-        if (remaining <= 0)
-            return stage;
-        rejuvenate(smc, NULL, false);
-        range = propose_again(smc);
-    }
-    return STAGES_TO_RESTART;
-}
-
 /* New particles, and their log evidence, from all the data at once. They start half from the widened prior and half
  * from the old particles' fit, and prior and likelihood are tempered in together. Each stage is then a flattened copy
  * of the posterior, so that one which lies a million SDs away takes few stages. */
@@ -160,10 +132,11 @@ static void restart(Smc *smc) {
     weights_make_equal(weights);
     t_mixture_fit(&smc->tools->fitted, population, weights);
     TMixture start = {2, {smc->tools->fitted.parts[0], smc->tools->wide}, {0.5, 0.5}};
-    t_mixture_draw(&start, &smc->stream, count, population->latents, gains);
+    t_mixture_draw(&start, &smc->stream, QUASI_RANDOM, count, population->latents, gains);
     population_evaluate(population, &smc->history);
     Stationary stationary = {.history = &smc->history, .start = &start};
     smc->log_evidence = 0;
+    smc->modes.searched_at = 0;
     for (int stage = 1; stationary.start; stage++) {
         t_mixture_log_densities(&start, count, population->latents, count, gains);
         weights->kernels->subtract(count, population->log_posteriors, gains, gains);
@@ -214,25 +187,38 @@ static bool renew_until_consistent(Smc *smc, bool try_normal) {
     return true;
 }
 
-/* A mode can gain on the particles only by as much as they are surprised, so each nat of surprise counts as one more
- * observation. */
-static bool search_is_due(Smc *smc, int stages, double surprise) {
-    smc->until_search -= fmin(1 + fmax(surprise, 0), MOST_HASTE);
-    return smc->tools->finder && (smc->until_search <= 0 || stages >= MANY_STAGES);
+/* Searches for modes if that is due, and renews the particles if they are worn or there are modes to draw at. Returns
+ * whether the evidence was revised. */
+static bool search_and_renew(Smc *smc, bool worn, bool try_normal) {
+    Modes *modes = &smc->modes;
+    if (smc->tools->finder && (modes_search_is_due(modes, &smc->history) || (worn && modes->count > 0))) {
+        modes_search(modes, smc->tools->finder, &smc->population, &smc->sample.weights, &smc->history, &smc->stream);
+        worn |= modes->count > 0;
+    }
+    return worn && renew_until_consistent(smc, try_normal);
 }
 
-/* The next search comes after as many observations as there have been, or much sooner while they are at odds with the
- * prior. */
-static void search_for_modes(Smc *smc) {
-    bool conflict = modes_search(&smc->modes, smc->tools->finder, &smc->population, &smc->sample.weights, &smc->history,
-                                 &smc->stream);
-    smc->until_search = (double)smc->history.settled / (conflict ? CONFLICT_HASTE : 1);
-}
-
-static double log_peak(const Smc *smc) {
-    const History *history = &smc->history;
-    return population_log_peak(&smc->population, typical_particle(&smc->sample.weights, 0), history->pending_x) -
-           response_log_jacobian(smc->population.likelihood->family, history->pending_y);
+/* Weights the particles by the pending observation, in as many stages as it needs, and adds to the log evidence.
+ * Returns the number of stages, or STAGES_TO_RESTART if it gave up. */
+static int temper(Smc *smc, Range range, bool *revised) {
+    WeightedSample *sample = &smc->sample;
+    double remaining = sample->posterior.rate;
+    for (int stage = 1; stage < STAGES_TO_RESTART && !failed(sample->posterior.setup->failure); stage++) {
+        double log_before = sample->weights.log_total;
+        double power = tempering_next_power(&sample->weights, sample->work->densities, range, remaining);
+        if (isinf(sample->weights.log_total))
+            break;
+        smc->log_evidence += sample->weights.log_total - log_before;
+        sample_keep(sample, power * range.greatest, log_before);
+        modes_reweight(&smc->modes, smc->history.pending_x, smc->history.pending_y, power);
+        smc->history.pending_weight += power;
+        remaining -= power;
+        if (remaining <= 0)
+            return stage;
+        *revised |= search_and_renew(smc, true, false);
+        range = propose_again(smc);
+    }
+    return STAGES_TO_RESTART;
 }
 
 static double mean_log_likelihood(const Smc *smc, Range range) {
@@ -243,30 +229,25 @@ static double mean_log_likelihood(const Smc *smc, Range range) {
 double smc_update(Smc *smc, Range range) {
     const Posterior *posterior = &smc->sample.posterior;
     const Weights *weights = &smc->sample.weights;
-    double before = smc->log_evidence, peak = posterior->rate * log_peak(smc), least = mean_log_likelihood(smc, range);
+    double before = smc->log_evidence, least = mean_log_likelihood(smc, range);
 
-    int stages = temper(smc, range);
+    bool revised = false;
+    int stages = temper(smc, range, &revised);
     if (failed(posterior->setup->failure))
         return NAN;
     history_settle(&smc->history, posterior->setup->candidates.dimension, posterior->rate);
-    bool revised = stages == STAGES_TO_RESTART;
-    if (revised)
+    revised |= stages == STAGES_TO_RESTART;
+    if (stages == STAGES_TO_RESTART)
         restart(smc);
     if (!isfinite(smc->log_evidence))
         return -INFINITY;
 
-    bool degenerate = weights->effective < RESAMPLING_THRESHOLD * (double)weights->count;
-    bool search = search_is_due(smc, stages, peak - (smc->log_evidence - before));
-    if (search)
-        search_for_modes(smc);
-    else if (smc->modes.count > 0 && (degenerate || stages > 1))
-        modes_follow(&smc->modes, smc->tools->finder, &smc->history, &smc->stream);
-    /* A second stage has resampled away any draws at the modes or lattice points, and a search has moved the modes. */
-    bool outdated = smc->modes.count > 0 ? search || stages > 1 : smc->tools->lattice && stages > 1;
-    if (degenerate || outdated || stages >= MANY_STAGES) {
-        revised |= renew_until_consistent(smc, stages == 1);
+    /* A second stage has resampled away any lattice points. */
+    bool worn = weights->effective < RESAMPLING_THRESHOLD * (double)weights->count ||
+                stages >= (smc->tools->lattice ? 2 : MANY_STAGES);
+    revised |= search_and_renew(smc, worn, stages == 1);
+    if (worn)
         try_lattice_points(smc);
-    }
 
     /* By Jensen's inequality an observation's log evidence lies between its mean log likelihoods before and after. If
      * it is below, a mode has been lost; if it is above, one had been missing. */

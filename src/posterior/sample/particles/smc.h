@@ -14,7 +14,6 @@ typedef struct {
     Population population; /* a particle's log posterior is the population's plus its log weight */
     History history;
     Modes modes;
-    double until_search; /* in observations, of which a surprising one counts as several */
     double log_evidence; /* of the history */
     Stream stream;
     SmcTools *tools;

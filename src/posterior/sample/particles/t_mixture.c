@@ -27,9 +27,10 @@ void t_mixture_normalize(TMixture *mixture) {
 }
 
 /* Each part fills a stretch of a ring that is turned at random, so each point has every part's chance. */
-void t_mixture_draw(const TMixture *mixture, Stream *stream, size_t count, double *points, double *log_densities) {
+void t_mixture_draw(const TMixture *mixture, Stream *stream, Sampling sampling, size_t count, double *points,
+                    double *log_densities) {
     if (mixture->count == 1) {
-        multivariate_t_draw(&mixture->parts[0], stream, count, points, log_densities);
+        multivariate_t_draw(&mixture->parts[0], stream, sampling, count, points, count, log_densities);
         return;
     }
     double edge = stream_uniform(stream) * (double)count;
@@ -39,7 +40,7 @@ void t_mixture_draw(const TMixture *mixture, Stream *stream, size_t count, doubl
         size_t end = k + 1 == mixture->count ? last : smaller((size_t)edge, last);
         while (at < end) {
             size_t length = smaller(end - at, count - at % count);
-            multivariate_t_fill(&mixture->parts[k], stream, length, points + at % count, count);
+            multivariate_t_draw(&mixture->parts[k], stream, sampling, length, points + at % count, count, NULL);
             at += length;
         }
     }

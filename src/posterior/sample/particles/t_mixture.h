@@ -25,5 +25,6 @@ void t_mixture_fit(TMixture *mixture, const Population *population, const Weight
 void t_mixture_normalize(TMixture *mixture);
 
 /* As for a MultivariateT. */
-void t_mixture_draw(const TMixture *mixture, Stream *stream, size_t count, double *points, double *log_densities);
+void t_mixture_draw(const TMixture *mixture, Stream *stream, Sampling sampling, size_t count, double *points,
+                    double *log_densities);
 void t_mixture_log_densities(const TMixture *mixture, size_t count, const double *points, size_t stride, double *out);
