@@ -8,7 +8,6 @@ static TestSite *sites_of(WeightedSample *sample, const TestSet *test_set) {
     if (sample->work->tables_for != test_set->key)
         tables_set_test_set(sample, test_set);
     sample->work->tables_for = test_set->key;
-    sample->test_set = test_set;
     return tables_test_sites(sample);
 }
 
@@ -16,6 +15,8 @@ static TestSite *sites_of(WeightedSample *sample, const TestSet *test_set) {
  * are known. */
 static double fit_site(WeightedSample *sample, Table *table, TestSite *site, Fits *fits) {
     double mean = table->methods->mean_log_likelihood(sample, table, site);
+    if (!isnan(mean) && fits)
+        fits->complete = false;
     if (isnan(mean) && fits)
         table->methods->add_log_likelihoods(sample, table, site, fits->values);
     return isnan(mean) ? 0 : site->weight * mean;
@@ -55,7 +56,8 @@ double sample_randomized_risk(Posterior *posterior, const TestSet *test_set) {
     Fits *fits = fits_for_test_set(sample);
     bool fitting = !fits->known;
     double sum = 0;
-    for (size_t s = 0; s < test_set->sites.count && !failed(posterior->setup->failure); s++)
+    size_t count = fitting || !fits->complete ? test_set->sites.count : 0;
+    for (size_t s = 0; s < count && !failed(posterior->setup->failure); s++)
         if (fitting || sites[s].table)
             sum += fit_site(sample, table_of_test_site(sample, &sites[s]), &sites[s], fitting ? fits : NULL);
     if (fitting)

@@ -42,7 +42,6 @@ typedef struct WeightedSample {
     CacheKey bounds_for;
     size_t leader; /* the candidate that last looked best */
 
-    const TestSet *test_set; /* the last that it was scored on */
     Arena arena;
 } WeightedSample;
 

@@ -51,7 +51,7 @@ static void log_predictive(Posterior *posterior, const TestSet *test_set, double
     Particles *particles = (Particles *)posterior;
     sample_test_set_log_predictive(posterior, test_set, out);
     if (!failed(posterior->setup->failure))
-        rare_events_refine(particles->rare_events, &particles->smc, particles->scoring_stream, out);
+        rare_events_refine(particles->rare_events, &particles->smc, particles->scoring_stream, test_set, out);
 }
 
 static const BeliefMethods belief_methods = {SAMPLE_BELIEF_METHODS, .free = particles_free, .reset = reset,

@@ -69,21 +69,6 @@ void population_copy_item(Population *population, size_t to, const Population *f
     population->log_posteriors[to] = from->log_posteriors[item];
 }
 
-size_t typical_particle(const Weights *weights, size_t from) {
-    double least = 0.5 * weights->total / (double)weights->count;
-    while (weights->values[from] < least)
-        from = from + 1 < weights->count ? from + 1 : 0;
-    return from;
-}
-
-double population_log_peak(const Population *population, size_t item, const double *x) {
-    Likelihood *likelihood = population->likelihood;
-    double parameters[MAX_PARAMETERS];
-    positions_item(&population->positions, likelihood, item, parameters);
-    Response response = evaluator_response(&likelihood->evaluator, x, parameters);
-    return likelihood->family->objection(response, false) ? NAN : response_log_peak(response);
-}
-
 /* With few survivors their own spread says little, and may be 0, so a part of the spread of all items is added. */
 void population_fit(const Population *population, const Weights *weights, MultivariateT *fitted) {
     size_t count = population->count, dimension = population->dimension;

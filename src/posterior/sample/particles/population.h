@@ -28,12 +28,6 @@ void population_evaluate(Population *population, const History *history);
 /* Copies an item's latents and log posterior, but not its position. */
 void population_copy_item(Population *population, size_t to, const Population *from, size_t item);
 
-/* The first particle, from this one on and round, that has at least half of the mean weight. */
-size_t typical_particle(const Weights *weights, size_t from);
-/* About the most log density that any parameters give a y at x, judged by one item. NaN if that is unknown. It lacks
- * response_log_jacobian. An observation's surprise is how far its log predictive falls short of this. */
-double population_log_peak(const Population *population, size_t item, const double *x);
-
 /* Fits the t to the weighted items. */
 void population_fit(const Population *population, const Weights *weights, MultivariateT *fitted);
 /* A t with the prior's centre and spread. The Cauchy one, the widened prior, also reaches what the prior all but rules

@@ -20,6 +20,10 @@ struct RareEvents {
     ImportanceSampler sampler; /* one outcome's draws are the start for the next, and often serve it as they are */
     int rounds;                /* it has draws if this is above 0 */
     double *terms, *log_odds;  /* for each particle */
+    double *peaks, *stakes;    /* for each outcome of the test set */
+    size_t outcome_capacity;
+    Arena *arena;
+    CacheKey peaks_stamp, peaks_test_set;
 };
 
 RareEvents *rare_events_new(Likelihood *likelihood, size_t particles, Arena *arena) {
@@ -29,7 +33,16 @@ RareEvents *rare_events_new(Likelihood *likelihood, size_t particles, Arena *are
     events->typical = population_make(likelihood, draws, arena);
     events->terms = ARENA_NEW(arena, double, particles);
     events->log_odds = ARENA_NEW(arena, double, particles);
+    events->arena = arena;
     return events;
+}
+
+/* The first particle, from this one on and round, that has at least half of the mean weight. */
+static size_t typical_particle(const Weights *weights, size_t from) {
+    double least = 0.5 * weights->total / (double)weights->count;
+    while (weights->values[from] < least)
+        from = from + 1 < weights->count ? from + 1 : 0;
+    return from;
 }
 
 static void begin(RareEvents *events, const Smc *smc, Stream stream) {
@@ -139,25 +152,39 @@ static double shortfall(RareEvents *events, const double *x, double y) {
     return isfinite(spread) ? 0.5 * pow(fmax(spread - 2, 0), 2) : INFINITY;
 }
 
-/* For each outcome of the test set, about the most log density that any parameters give it. */
-static void find_peaks(const Smc *smc, double *peaks) {
-    const TestSet *test_set = smc->sample.test_set;
-    const Family *family = smc->population.likelihood->family;
-    size_t typical = typical_particle(&smc->sample.weights, 0);
-    for (size_t s = 0; s < test_set->sites.count; s++) {
-        double peak = population_log_peak(&smc->population, typical, points_row(&test_set->sites, s));
-        for (size_t k = test_set->first_outcome[s]; k < test_set->first_outcome[s + 1]; k++)
-            peaks[k] = peak - response_log_jacobian(family, test_set->values[k]);
+/* For each outcome of the test set, about the most log density that any parameters give it. The highest particle stands
+ * for all, until they move. */
+static void find_peaks(RareEvents *events, const Smc *smc, const TestSet *test_set) {
+    const Population *particles = &smc->population;
+    if (sample_holds(&smc->sample, events->peaks_stamp, particles->positions.stamp) &&
+        events->peaks_test_set == test_set->key)
+        return;
+    if (events->outcome_capacity < test_set_outcome_count(test_set)) {
+        events->outcome_capacity = 2 * test_set_outcome_count(test_set);
+        events->peaks = ARENA_NEW(events->arena, double, events->outcome_capacity);
+        events->stakes = ARENA_NEW(events->arena, double, events->outcome_capacity);
     }
+    Likelihood *likelihood = particles->likelihood;
+    double highest[MAX_PARAMETERS];
+    positions_item(&particles->positions, likelihood,
+                   gsl_stats_max_index(particles->log_posteriors, 1, particles->count), highest);
+    for (size_t s = 0; s < test_set->sites.count; s++) {
+        Response response = evaluator_response(&likelihood->evaluator, points_row(&test_set->sites, s), highest);
+        double peak = likelihood->family->objection(response, false) ? NAN : response_log_peak(response);
+        for (size_t k = test_set->first_outcome[s]; k < test_set->first_outcome[s + 1]; k++)
+            events->peaks[k] = peak - response_log_jacobian(likelihood->family, test_set->values[k]);
+    }
+    events->peaks_stamp = particles->positions.stamp;
+    events->peaks_test_set = test_set->key;
 }
 
 /* An outcome's stake is the most by which the risk could fall, were its predictive all that ENOUGH_SUPPORT particles
- * can give. Turns the peaks into stakes, and returns the stake below which an outcome is left alone. */
-static double find_stakes(const Smc *smc, const double *log_predictives, double *stakes) {
-    const TestSet *test_set = smc->sample.test_set;
+ * can give. Finds the stakes, and returns the stake below which an outcome is left alone. */
+static double find_stakes(RareEvents *events, const Smc *smc, const TestSet *test_set, const double *log_predictives) {
+    double *stakes = events->stakes;
     double depth = log(smc->sample.weights.effective / ENOUGH_SUPPORT), mean_surprise = 0, total = 0, suspects = 0;
     for (size_t k = 0; k < test_set_outcome_count(test_set); k++) {
-        double weight = test_set->joint_weights[k], surprise = stakes[k] - log_predictives[k];
+        double weight = test_set->joint_weights[k], surprise = events->peaks[k] - log_predictives[k];
         mean_surprise += surprise > 0 && isfinite(surprise) ? weight * surprise : 0;
         stakes[k] = surprise > depth && weight > 0 ? weight * (surprise - depth) : 0;
         total += stakes[k];
@@ -167,14 +194,13 @@ static double find_stakes(const Smc *smc, const double *log_predictives, double 
     return total > tolerance ? tolerance / suspects : INFINITY;
 }
 
-void rare_events_refine(RareEvents *events, const Smc *smc, Stream stream, double *log_predictives) {
-    const TestSet *test_set = smc->sample.test_set;
+void rare_events_refine(RareEvents *events, const Smc *smc, Stream stream, const TestSet *test_set,
+                        double *log_predictives) {
     if (smc->population.dimension == 0)
         return;
     size_t sites = test_set->sites.count, most_outcomes = 0;
-    double *stakes = NEW(double, test_set_outcome_count(test_set));
-    find_peaks(smc, stakes);
-    double least = find_stakes(smc, log_predictives, stakes);
+    find_peaks(events, smc, test_set);
+    double least = find_stakes(events, smc, test_set, log_predictives);
     if (isfinite(least))
         begin(events, smc, stream);
     for (size_t s = 0; isfinite(least) && s < sites; s++)
@@ -183,7 +209,7 @@ void rare_events_refine(RareEvents *events, const Smc *smc, Stream stream, doubl
     for (size_t rank = 0; rank < most_outcomes; rank++) {
         for (size_t along = 0; along < sites; along++) {
             size_t s = rank % 2 == 0 ? along : sites - 1 - along, k = test_set->first_outcome[s] + rank;
-            if (k >= test_set->first_outcome[s + 1] || !(stakes[k] > least))
+            if (k >= test_set->first_outcome[s + 1] || !(events->stakes[k] > least))
                 continue;
             const double *x = points_row(&test_set->sites, s);
             double y = test_set->values[k];
@@ -191,5 +217,4 @@ void rare_events_refine(RareEvents *events, const Smc *smc, Stream stream, doubl
                 log_predictives[k] = log_predictive(events, x, y, log_predictives[k]);
         }
     }
-    deallocate(stakes);
 }

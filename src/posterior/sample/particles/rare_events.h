@@ -17,4 +17,5 @@ RareEvents *rare_events_new(Likelihood *likelihood, size_t particles, Arena *are
 double rare_event_log_predictive(RareEvents *events, const Smc *smc, Stream stream, const double *x, double y,
                                  double by_particles);
 /* The same, in place, for those outcomes of the test set that could change the risk. */
-void rare_events_refine(RareEvents *events, const Smc *smc, Stream stream, double *log_predictives);
+void rare_events_refine(RareEvents *events, const Smc *smc, Stream stream, const TestSet *test_set,
+                        double *log_predictives);

@@ -113,8 +113,8 @@ TestSite *tables_test_sites(const WeightedSample *sample);
 /* Each item's expected log likelihood over those test sites whose tables do not give the posterior mean of that. */
 typedef struct {
     double *values;
-    bool known, finite;
-    CacheKey stamp; /* of the positions */
+    bool known, finite, complete; /* the last, if they are over all the sites */
+    CacheKey stamp;               /* of the positions */
 } Fits;
 
 /* Unless they are known, they are zeroed, for the caller to add to and end. */
