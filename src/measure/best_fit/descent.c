@@ -8,6 +8,7 @@
 /* Gains in risk: one that is lost in rounding, and one that is not worth another method's time. */
 static const double ROUNDING = 1e-14, SETTLED = 1e-9;
 static const double FIRST_DAMPING = 1e-3, LEAST_DAMPING = 1e-40;
+static const double LEAST_STRETCH = 1.5, MOST_STRETCH = 8;
 
 /* The quadratic model of the risk about a point. */
 typedef struct {
@@ -99,6 +100,19 @@ static double propose(const Quadratic *model, double damping, const Box *box, do
     return gain;
 }
 
+/* Under a wrong model the Fisher information can far exceed the curvature, and every step then falls short. The
+ * parabola through the step's gain says by how much. */
+static void finish_step(Objective *objective, const Box *box, double quality, const double *trial, double risk,
+                        Point *point) {
+    size_t size = (size_t)objective->process->parameter_count;
+    double further[MAX_PARAMETERS], stretch = 1 / fmax(2 - quality, 1 / MOST_STRETCH);
+    for (size_t p = 0; p < size; p++)
+        further[p] = clamp(point->values[p] + stretch * (trial[p] - point->values[p]), box->lower[p], box->upper[p]);
+    double further_risk = stretch > LEAST_STRETCH ? objective_risk(objective, further) : INFINITY;
+    memcpy(point->values, further_risk < risk ? further : trial, size * sizeof *trial);
+    point->risk = fmin(further_risk, risk);
+}
+
 /* One step down, with as much damping as it takes. False if there is none to be had. */
 static bool take_step(Objective *objective, const Quadratic *model, const Box *box, double *damping, Point *point) {
     double trial[MAX_PARAMETERS], reach = 1, growth = 4, rounding = ROUNDING * (1 + fabs(point->risk));
@@ -115,8 +129,7 @@ static bool take_step(Objective *objective, const Quadratic *model, const Box *b
         if (risk < point->risk) {
             double quality = (point->risk - risk) / gain;
             *damping = fmax(*damping * damping_factor(quality), LEAST_DAMPING);
-            point->risk = risk;
-            memcpy(point->values, trial, (size_t)model->size * sizeof *trial);
+            finish_step(objective, box, quality, trial, risk, point);
             return true;
         }
         if (isinf(risk) && reach == 1) {
@@ -130,7 +143,7 @@ static bool take_step(Objective *objective, const Quadratic *model, const Box *b
     return false;
 }
 
-void descend(Objective *objective, const Box *box, const double *scales, int most_iterations, Point *point) {
+void descend(Objective *objective, const Box *box, const double *scales, Patience patience, Point *point) {
     point->settled = false;
     if (isinf(point->risk))
         return;
@@ -138,10 +151,11 @@ void descend(Objective *objective, const Box *box, const double *scales, int mos
     model.size = objective->process->parameter_count;
     model.scales = scales;
     double damping = FIRST_DAMPING, unused[MAX_PARAMETERS];
-    for (int iteration = 0; iteration < most_iterations; iteration++) {
+    for (int iteration = 0; iteration < patience.steps; iteration++) {
         objective_slopes(objective, point->values, model.gradient, model.curvature);
-        if (!take_step(objective, &model, box, &damping, point)) {
-            point->settled = propose(&model, LEAST_DAMPING, box, 1, point->values, unused) < SETTLED;
+        double gain = propose(&model, LEAST_DAMPING, box, 1, point->values, unused);
+        if (fabs(gain) < patience.gain || !take_step(objective, &model, box, &damping, point)) {
+            point->settled = gain < SETTLED;
             return;
         }
     }
@@ -152,7 +166,7 @@ Point approach_edge(Objective *objective, const Box *box, const double *scales, 
     for (int decade = 2; decade <= 9; decade++) {
         objective->barrier = pow(10, -decade);
         inside.risk = objective_risk(objective, inside.values);
-        descend(objective, box, scales, 40, &inside);
+        descend(objective, box, scales, (Patience){40, 0}, &inside);
     }
     objective->barrier = 0;
     inside.risk = objective_risk(objective, inside.values);

@@ -14,8 +14,14 @@ typedef struct {
     double values[MAX_PARAMETERS];
 } Point;
 
+/* A descent ends after so many steps, or once the quadratic model promises less than this gain. */
+typedef struct {
+    int steps;
+    double gain;
+} Patience;
+
 /* Fisher scoring, damped as by Levenberg and Marquardt. `scales` are rough sizes of the parameters. */
-void descend(Objective *objective, const Box *box, const double *scales, int most_iterations, Point *point);
+void descend(Objective *objective, const Box *box, const double *scales, Patience patience, Point *point);
 
 /* An interior-point path from `inside`, for a minimum on the edge of the region where the model is valid: a descent
  * that meets that edge sticks to it. The point at its end may be worse than `inside`. */

@@ -14,12 +14,11 @@ enum {
     FEW_MINIMA = 4,
     MOST_BRANCHES = 400,
     MOST_ROUNDS = 8,
-    TRIAL_ITERATIONS = 40,
-    FINAL_ITERATIONS = 400,
 };
 
 /* Differences in risk: below the first the earlier point stays; below the second, two minima count as one. */
-static const double TIE = 1e-12, SAME_MINIMUM = 1e-7;
+static const double TIE = 1e-12, SAME_MINIMUM = 1e-5;
+static const Patience TRIAL = {40, 1e-7}, BOUNDING = {40, 0}, FINAL = {400, 0};
 
 struct Search {
     Objective *objective;
@@ -37,8 +36,8 @@ struct Search {
     Point best;
     double floor;
     int branches_left;
-    int minimum_count;
-    double minima[MOST_STARTS + 1];
+    int minimum_count, end_count;
+    double minima[MOST_STARTS + 1], first_ends[MOST_STARTS + 1]; /* their risks */
 };
 
 Search *search_new(Objective *objective, const Support *support, Arena *arena) {
@@ -102,8 +101,8 @@ static Box box_about(const Search *search, const Point *point, bool relax) {
     return box;
 }
 
-static void descend_in(Search *search, const Box *box, int iterations, Point *point) {
-    descend(search->objective, box, search->support->scales, iterations, point);
+static void descend_in(Search *search, const Box *box, Patience patience, Point *point) {
+    descend(search->objective, box, search->support->scales, patience, point);
 }
 
 /* The coarsest of the parameters that stand between two nodes, or -1. */
@@ -139,7 +138,7 @@ static void branch(Search *search, const Box *box, const Point *point) {
         else
             part.upper[p] = next.values[p];
         next.risk = objective_risk(search->objective, next.values);
-        descend_in(search, &part, TRIAL_ITERATIONS, &next);
+        descend_in(search, &part, BOUNDING, &next);
         search->branches_left--;
         branch(search, &part, &next);
     }
@@ -151,7 +150,7 @@ static void branch_from(Search *search, const Box *box, const Point *point) {
 }
 
 /* Tries the point with one parameter changed, and perhaps the smooth continuous ones fitted again. Returns whether the
- * risk there was any different. */
+ * risk there was different. */
 static bool try_value(Search *search, int parameter, double value, bool refit, Point *point) {
     Point trial = *point;
     trial.values[parameter] = support_nearest(search->support, parameter, value);
@@ -159,11 +158,11 @@ static bool try_value(Search *search, int parameter, double value, bool refit, P
         return false;
     trial.risk = objective_risk(search->objective, trial.values);
     trial.settled = false;
-    bool different = trial.risk != point->risk;
+    bool different = !(fabs(trial.risk - point->risk) <= TRIAL.gain || trial.risk == point->risk);
     if (refit && different) {
         Box box = box_about(search, &trial, false);
         box.lower[parameter] = box.upper[parameter] = trial.values[parameter];
-        descend_in(search, &box, TRIAL_ITERATIONS, &trial);
+        descend_in(search, &box, TRIAL, &trial);
     }
     keep_better(point, &trial);
     return different;
@@ -191,26 +190,31 @@ static bool needs_scan(const Search *search, int parameter) {
            (search->support->nodes[parameter].count > 0 && !search->relaxed[parameter]);
 }
 
-/* A descent, taking turns with scans along the parameters that make jumps. */
-static void settle(Search *search, Point *point) {
-    for (int round = 0; round < MOST_ROUNDS; round++) {
-        Box box = box_about(search, point, true);
-        descend_in(search, &box, TRIAL_ITERATIONS, point);
-        double before = point->risk;
-        for (int p = 0; p < search->size; p++)
-            if (search->objective->derivatives.jumps[p])
-                scan(search, p, false, point);
-        if (!(point->risk < before - SAME_MINIMUM))
-            return;
-    }
+static bool is_among(const double *risks, int count, double risk) {
+    bool found = isinf(risk);
+    for (int k = 0; k < count; k++)
+        found |= fabs(risk - risks[k]) < SAME_MINIMUM;
+    return found;
 }
 
+/* A descent, taking turns with scans along the parameters that make jumps. It is dropped if it ends where an earlier
+ * start's did, since the rest would be the same. */
 static void run_start(Search *search, Point point) {
-    settle(search, &point);
-    bool known = isinf(point.risk);
-    for (int m = 0; m < search->minimum_count; m++)
-        known |= fabs(point.risk - search->minima[m]) < SAME_MINIMUM;
-    if (known)
+    for (int round = 0; round < MOST_ROUNDS; round++) {
+        Box box = box_about(search, &point, true);
+        descend_in(search, &box, TRIAL, &point);
+        if (round == 0 && is_among(search->first_ends, search->end_count, point.risk))
+            return;
+        if (round == 0)
+            search->first_ends[search->end_count++] = point.risk;
+        double before = point.risk;
+        for (int p = 0; p < search->size; p++)
+            if (search->objective->derivatives.jumps[p])
+                scan(search, p, false, &point);
+        if (!(point.risk < before - SAME_MINIMUM))
+            break;
+    }
+    if (is_among(search->minima, search->minimum_count, point.risk))
         return;
     search->minima[search->minimum_count++] = point.risk;
     Box box = box_about(search, &point, true);
@@ -269,7 +273,7 @@ static void finish(Search *search) {
     bool rugged = search->minimum_count > FEW_MINIMA && search->objective->test_set->sites.count <= MANY_SITES;
     for (int round = 0; round < MOST_ROUNDS; round++) {
         Box box = box_about(search, best, false);
-        descend_in(search, &box, FINAL_ITERATIONS, best);
+        descend_in(search, &box, FINAL, best);
         if (at_floor(search))
             return;
         if (!best->settled || search->objective->derivatives.rough)
@@ -282,7 +286,7 @@ static void finish(Search *search) {
             return;
         Point relaxed = *best;
         box = box_about(search, best, true);
-        descend_in(search, &box, TRIAL_ITERATIONS, &relaxed);
+        descend_in(search, &box, TRIAL, &relaxed);
         branch_from(search, &box, &relaxed);
     }
 }
@@ -291,7 +295,7 @@ static void finish(Search *search) {
 static bool first_descent(Search *search, const double *start) {
     Point point = search->best = point_at(search, start ? start : search->support->medians);
     Box box = box_about(search, &point, true);
-    descend_in(search, &box, search->objective->convex ? FINAL_ITERATIONS : TRIAL_ITERATIONS, &point);
+    descend_in(search, &box, search->objective->convex ? FINAL : TRIAL, &point);
     branch_from(search, &box, &point);
     return search->objective->convex && point.settled && search->branches_left > 0;
 }
@@ -310,7 +314,7 @@ static Point true_point(Search *search, const double *true_values) {
 static Point search_support(Search *search, const double *start, const double *true_values, double floor) {
     search->best = (Point){.risk = INFINITY};
     search->floor = floor;
-    search->minimum_count = 0;
+    search->minimum_count = search->end_count = 0;
     double work = search->support->node_count * (double)search->objective->test_set->sites.count;
     if (work <= ENUMERATED_WORK || search->size == 0) {
         enumerate(search);
@@ -346,7 +350,7 @@ static Point best_row(Search *search, Point from) {
         if (search->size == process->draws.dimension || !(best.risk < before - SAME_MINIMUM))
             break;
         Box box = box_about(search, &best, false);
-        descend_in(search, &box, FINAL_ITERATIONS, &best);
+        descend_in(search, &box, FINAL, &best);
     }
     return best;
 }
