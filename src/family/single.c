@@ -7,7 +7,7 @@
 /* For each trial, in nats. It is about what single precision loses in any case. */
 #define NEGLIGIBLE_LOSS 1e-7
 /* Beyond this logit the other side has a chance under 1e-9. */
-enum { CERTAIN_LOGIT = 21, MOST_SINGLE_TRIALS = 100000 };
+enum { CERTAIN_LOGIT = 21, MOST_SINGLE_TRIALS = 100000, MOST_FACTORS = 6 };
 
 static double greatest_size(Range range) {
     return -range.least > range.greatest ? -range.least : range.greatest;
@@ -36,7 +36,7 @@ static bool add_normal(const SingleBlock *block, const Outcomes *outcomes, doubl
 }
 
 /* Its mean may be far from 0, and a sum in single precision would lose the spread. */
-const SinglePrecision single_normal = {0, judge_normal, add_normal, NULL};
+const SinglePrecision single_normal = {0, judge_normal, add_normal, NULL, NULL};
 
 static bool is_whole_up_to(double value, double most) {
     return value >= 0 && value <= most && value == (double)(int)value;
@@ -90,6 +90,23 @@ static bool add_chances(const SingleBlock *block, const Outcomes *outcomes, doub
            add_trials(block, trials, block->kernels->likelihoods.add_chance_likelihood, sums);
 }
 
+static double multiply_chances(const SingleBlock *block, const Outcomes *outcomes, float *products) {
+    Trials trials = {0};
+    if (outcomes->total > MOST_FACTORS || !count_trials(block, outcomes, &trials) ||
+        !is_whole_up_to(trials.successes, MOST_FACTORS) || !is_whole_up_to(trials.failures, MOST_FACTORS))
+        return 0;
+    int successes = (int)trials.successes, count = successes + (int)trials.failures;
+    double least = 1;
+    for (int k = 0; k < count; k++)
+        least *= k < successes ? block->range.least : 1 - block->range.greatest;
+    for (int k = 0; k < count && least >= LEAST_PRODUCT; k++) {
+        Operand chance = k < successes ? plain_operand(block->values) : (Operand){block->values, -1, 1};
+        block->kernels->singles[EACH_MULTIPLY](block->count, (Operand[]){plain_operand(products), chance, chance},
+                                               products);
+    }
+    return least >= LEAST_PRODUCT ? least : 0;
+}
+
 static bool add_logits(const SingleBlock *block, const Outcomes *outcomes, double *sums) {
     Trials trials = {0};
     if (!count_trials(block, outcomes, &trials))
@@ -116,7 +133,7 @@ static double mean_of_logits(const SingleBlock *block, Masses masses, float *scr
     return block->constant * block->kernels->weights.weighted_single(masses, scratch);
 }
 
-const SinglePrecision single_chance = {0, judge_chance, add_chances, mean_of_chances},
-                      single_logit = {0, judge_logit, add_logits, mean_of_logits},
-                      single_binomial_chance = {1, judge_chance, add_chances, mean_of_chances},
-                      single_binomial_logit = {1, judge_logit, add_logits, mean_of_logits};
+const SinglePrecision single_chance = {0, judge_chance, add_chances, multiply_chances, mean_of_chances},
+                      single_logit = {0, judge_logit, add_logits, NULL, mean_of_logits},
+                      single_binomial_chance = {1, judge_chance, add_chances, NULL, mean_of_chances},
+                      single_binomial_logit = {1, judge_logit, add_logits, NULL, mean_of_logits};

@@ -8,6 +8,8 @@
 #define SINGLE_TOLERANCE 1e-3
 /* A rounding changes a number by at most this share. */
 #define SINGLE_ROUNDING 0x1p-24
+/* Single precision holds its square. */
+#define LEAST_PRODUCT 1e-18
 
 typedef struct {
     const Kernels *kernels;
@@ -25,6 +27,9 @@ typedef struct SinglePrecision {
     bool (*judge)(SingleBlock *block, double error, double share_of_least);
     /* sums += each item's log likelihood. False, with nothing done, if the errors would add up to too much. */
     bool (*add_log_likelihood)(const SingleBlock *block, const Outcomes *outcomes, double *sums);
+    /* NULL, or products *= each item's likelihood, which for a few outcomes takes less time than its logarithm. Returns
+     * a lower bound on the factors, or 0, with nothing done, unless that is at least LEAST_PRODUCT. */
+    double (*multiply_likelihood)(const SingleBlock *block, const Outcomes *outcomes, float *products);
     /* NULL, or the weighted sum of the means of y; NaN if single precision will not do. `scratch` has room for the
      * items. */
     double (*weighted_mean)(const SingleBlock *block, Masses masses, float *scratch);

@@ -14,7 +14,8 @@ struct SingleModel {
     Program *program;
     int argument_count;
 
-    float *values;
+    float *values, *products; /* the products are 1 between uses */
+    double least_product;
     size_t capacity;
     SingleBlock last;
     bool sound;
@@ -41,7 +42,8 @@ SingleModel *single_model_new(const Process *process, Program *program, const Ke
             return NULL;
     program_add_single(program, methods->argument);
     SingleModel *model = NEW(SingleModel, 1);
-    *model = (SingleModel){methods, kernels, keys, program, .argument_count = process->argument_count};
+    *model =
+        (SingleModel){methods, kernels, keys, program, .argument_count = process->argument_count, .least_product = 1};
     return model;
 }
 
@@ -102,7 +104,10 @@ static bool resolves_terms(SingleModel *model, const Terms *terms, CacheKey stam
 static bool evaluate(SingleModel *model, const Terms *terms, Runs items) {
     if (model->capacity < terms->count) {
         deallocate(model->values);
-        model->values = NEW(float, terms->count);
+        model->values = NEW(float, 2 * terms->count);
+        model->products = model->values + terms->count;
+        for (size_t i = 0; i < terms->count; i++)
+            model->products[i] = 1;
         model->capacity = terms->count;
     }
     Range range = {INFINITY, -INFINITY};
@@ -131,6 +136,29 @@ bool single_add_log_likelihood(SingleModel *model, const Terms *terms, CacheKey 
                                const Outcomes *outcomes, double *sums) {
     const SingleBlock *block = single_evaluate(model, terms, stamp, (Runs){&(Run){0, terms->count}, 1}, x);
     return block && model->methods->add_log_likelihood(block, outcomes, sums);
+}
+
+void single_settle(SingleModel *model, double *sums) {
+    if (!model || model->least_product == 1)
+        return;
+    model->kernels->likelihoods.add_chance_likelihood(model->last.count, model->products, 1, 0, sums);
+    for (size_t i = 0; i < model->last.count; i++)
+        model->products[i] = 1;
+    model->least_product = 1;
+}
+
+bool single_gather_likelihood(SingleModel *model, const Terms *terms, CacheKey stamp, const double *x,
+                              const Outcomes *outcomes, double *sums) {
+    const SingleBlock *block = single_evaluate(model, terms, stamp, (Runs){&(Run){0, terms->count}, 1}, x);
+    double least = block && model->methods->multiply_likelihood
+                       ? model->methods->multiply_likelihood(block, outcomes, model->products)
+                       : 0;
+    if (least == 0)
+        return false;
+    model->least_product *= least;
+    if (model->least_product < LEAST_PRODUCT)
+        single_settle(model, sums);
+    return true;
 }
 
 double single_mean(SingleModel *model, const Terms *terms, CacheKey stamp, Weights *weights, const double *x) {

@@ -24,5 +24,11 @@ const SingleBlock *single_evaluate(SingleModel *model, const Terms *terms, Cache
 bool single_add_log_likelihood(SingleModel *model, const Terms *terms, CacheKey stamp, const double *x,
                                const Outcomes *outcomes, double *sums);
 
+/* The same, but it may leave the likelihood in a product, whose logarithm single_settle adds. Until then the terms and
+ * the sums must stay the same. */
+bool single_gather_likelihood(SingleModel *model, const Terms *terms, CacheKey stamp, const double *x,
+                              const Outcomes *outcomes, double *sums);
+void single_settle(SingleModel *model, double *sums);
+
 /* The weighted mean of the mean of y; NaN if single precision will not do. */
 double single_mean(SingleModel *model, const Terms *terms, CacheKey stamp, Weights *weights, const double *x);

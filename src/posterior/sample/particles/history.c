@@ -64,8 +64,11 @@ void history_add_log_likelihood(const History *history, Likelihood *likelihood, 
         const Group *group = &history->groups[g];
         Outcomes outcomes = {group->count, group->values, group->weights,
                              group->total, group->mean,   group->squares / group->total};
-        likelihood_add(likelihood, positions, group->x, &outcomes, sums);
+        if (!single_gather_likelihood(likelihood->single, &positions->terms, positions->stamp, group->x, &outcomes,
+                                      sums))
+            likelihood_add(likelihood, positions, group->x, &outcomes, sums);
     }
+    single_settle(likelihood->single, sums);
     if (history->pending_weight > 0) {
         Outcomes pending = single_outcome(&history->pending_y, &history->pending_weight);
         likelihood_add(likelihood, positions, history->pending_x, &pending, sums);
