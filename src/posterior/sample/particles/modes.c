@@ -15,11 +15,13 @@ enum { DRAWS_PER_AXIS = 32 };
 /* In nats, how deep a valley must be to part two modes. Following modes takes time, so the first valley must be clear.
  */
 #define FIRST_VALLEY 2.0
-#define LATER_VALLEY 0.5
+#define LATER_VALLEY 0.1
 /* The first step of a local search, as a share of the prior's spread. */
 #define FIRST_STEP 0.05
 /* The power to which the prior is raised, to see where the data alone lead. */
 #define WEAK_PRIOR 0.1
+/* That climb goes on while a round gains this many nats. */
+#define LEAST_GAIN 0.1
 /* A mode this many nats behind the greatest would not get one particle. */
 #define NEGLIGIBLE_MODE 10.0
 /* In nats, what a point near the mode may gain on the highest by chance. */
@@ -80,19 +82,16 @@ static void draw_around(ModeFinder *finder, const History *history, Stream *stre
     importance_draw(&finder->sampler, history, stream);
 }
 
-/* Refits the found mode to the draws, under the posterior times some factors. Returns whether that is the last round:
- * enough of the draws are effective and the shape has stopped growing, or none is possible. */
-static bool refit(ModeFinder *finder, const double *log_factors) {
+/* Refits the found mode to the draws, under the posterior times some factors. Returns how many were effective. */
+static double refit(ModeFinder *finder, const double *log_factors) {
     ImportanceSampler *sampler = &finder->sampler;
-    Mode *found = &finder->found;
     MassEstimate estimate = importance_weigh(sampler, log_factors);
-    found->log_mass = estimate.log_mass;
-    if (estimate.effective == 0)
-        return true;
-    importance_adapt(sampler, &sampler->draws);
-    double growth = found->shape.log_peak - sampler->proposal.log_peak;
-    multivariate_t_copy(&found->shape, &sampler->proposal, 1);
-    return estimate.effective >= ENOUGH_EFFECTIVE && growth < 0.2 * sqrt((double)found->shape.dimension);
+    finder->found.log_mass = estimate.log_mass;
+    if (estimate.effective > 0) {
+        importance_adapt(sampler, &sampler->draws);
+        multivariate_t_copy(&finder->found.shape, &sampler->proposal, 1);
+    }
+    return estimate.effective;
 }
 
 /* Returns log factors that rule out the draws beyond a valley, as seen from the found mode's summit, lest a higher hill
@@ -163,12 +162,15 @@ static Mode *least_mode(Modes *modes) {
 static bool local_search(Modes *modes, ModeFinder *finder, const History *history, Stream *stream) {
     const Mode *found = &finder->found;
     Mode *place = NULL;
-    bool done = false;
+    double effective = 0; /* draws, in the rounds since the shape last grew */
     finder->found.log_mass = -DBL_MAX;
-    for (int round = 0; !done && round < MOST_ROUNDS; round++) {
+    for (int round = 0; effective < ENOUGH_EFFECTIVE && round < MOST_ROUNDS; round++) {
         draw_around(finder, history, stream);
         const double *log_factors = keep_to_hill(finder, history);
-        done = !shrink_to_summit(finder) && refit(finder, log_factors);
+        double log_peak = found->shape.log_peak;
+        effective = shrink_to_summit(finder) ? 0 : effective + refit(finder, log_factors);
+        if (log_peak - found->shape.log_peak > 0.2 * sqrt((double)found->shape.dimension))
+            effective = 0;
         place = on_same_hill(modes, finder, history);
         if (isinf(found->log_mass) || (place && place->height >= found->height))
             return false;
@@ -199,12 +201,19 @@ static void follow_the_data(ModeFinder *finder, const Population *particles, con
                             const History *history, Stream *stream) {
     ImportanceSampler *sampler = &finder->sampler;
     population_fit(particles, weights, &finder->found.shape);
-    bool done = false;
-    for (int round = 0; !done && round < MOST_ROUNDS; round++) {
+    const Kernels *kernels = weights->kernels;
+    size_t count = sampler->draws.count;
+    double highest = -DBL_MAX, gain = INFINITY;
+    for (int round = 0; gain > LEAST_GAIN && round < MOST_ROUNDS; round++) {
         draw_around(finder, history, stream);
         population_log_priors(&sampler->draws, sampler->logs);
-        weights->kernels->scale_shift(sampler->draws.count, sampler->logs, WEAK_PRIOR - 1, 0, sampler->logs);
-        done = refit(finder, sampler->logs);
+        kernels->scale_shift(count, sampler->logs, WEAK_PRIOR - 1, 0, sampler->logs);
+        kernels->add(count, sampler->logs, sampler->draws.log_posteriors, sampler->scratch);
+        rule_out_invalid(count, sampler->scratch);
+        double reached = kernels->range(count, sampler->scratch).greatest;
+        gain = reached - highest;
+        highest = reached;
+        refit(finder, sampler->logs);
     }
     multivariate_t_copy(&finder->by_data, &finder->found.shape, 1);
 }
