@@ -15,7 +15,7 @@ enum { DRAWS_PER_AXIS = 32 };
 /* In nats, how deep a valley must be to part two modes. Following modes takes time, so the first valley must be clear.
  */
 #define FIRST_VALLEY 2.0
-#define LATER_VALLEY 0.1
+#define LATER_VALLEY 0.5
 /* The first step of a local search, as a share of the prior's spread. */
 #define FIRST_STEP 0.05
 /* The power to which the prior is raised, to see where the data alone lead. */
@@ -328,8 +328,10 @@ static double nats_behind(const Modes *modes, const Mode *mode) {
     return behind;
 }
 
+/* A t with the mode's covariance. */
 static void add_part(TMixture *mixture, const Mode *mode, double share) {
-    multivariate_t_copy(&mixture->parts[mixture->count], &mode->shape, SCALE_SHARE);
+    MultivariateT *part = &mixture->parts[mixture->count];
+    multivariate_t_copy(part, &mode->shape, 1 - 2.0 / part->df);
     mixture->shares[mixture->count++] = share;
 }
 

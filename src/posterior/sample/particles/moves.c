@@ -22,7 +22,7 @@
 
 /* A sweep takes the particles in batches, which stay in the cache while every past input is evaluated. */
 enum { BATCH = 2 * BLOCK, NOISE_VECTORS = 64 };
-enum { MOST_JUMP_SWEEPS = 4 };
+enum { MOST_JUMP_SWEEPS = 4, STATES_PER_CHAIN = 3, SWEEPS_BETWEEN_STATES = 2 };
 
 typedef enum { INDEPENDENCE, DIFFERENTIAL_EVOLUTION } ProposalKind;
 
@@ -177,6 +177,30 @@ static double move(Population *population, double stale, Stationary stationary, 
     return stale;
 }
 
+/* A mode of 1% holds only dozens of particles, give or take chance. So the chains jump on, and the particles become a
+ * systematic sample of their states, in an order that keeps each mode's together (Gerber and Chopin, 2015). */
+static void stratify(Population *population, Stationary stationary, Mover *mover, Stream *stream) {
+    size_t count = population->count, total = STATES_PER_CHAIN * count;
+    Arena arena = {0};
+    Population states = {.count = total,
+                         .dimension = population->dimension,
+                         .latents = ARENA_NEW(&arena, double, total * population->dimension),
+                         .log_posteriors = ARENA_NEW(&arena, double, total)};
+    mover->independent = stationary.modes;
+    for (size_t start = 0; start < total; start += count) {
+        for (int turn = 0; start > 0 && turn < SWEEPS_BETWEEN_STATES; turn++)
+            sweep(population, INDEPENDENCE, stationary, mover, stream);
+        for (size_t column = 0; column <= population->dimension; column++)
+            memcpy(column_of(&states, column) + start, column_of(population, column), count * sizeof(double));
+    }
+    uint32_t *order = ARENA_NEW(&arena, uint32_t, total);
+    population_order(&states, &mover->fitted.parts[0], ARENA_NEW(&arena, uint16_t, total), order);
+    size_t first = (size_t)(stream_uniform(stream) * STATES_PER_CHAIN);
+    for (size_t i = 0; i < count; i++)
+        population_copy_item(population, i, &states, order[first + STATES_PER_CHAIN * i]);
+    arena_free(&arena);
+}
+
 double resample_move(Population *population, Weights *weights, Stationary stationary, Mover *mover, Stream *stream) {
     t_mixture_fit(&mover->fitted, population, weights);
     weights_resample(weights, stream_uniform(stream), population->count, mover->ancestors);
@@ -194,7 +218,9 @@ double resample_move(Population *population, Weights *weights, Stationary statio
     multivariate_t_copy(&mover->normal.parts[0], &mover->fitted.parts[0], 1 / SCALE_SHARE);
     mover->independent = stationary.try_normal ? &mover->normal : &mover->fitted;
     stale = move(population, stale, stationary, mover, stream);
-    if (population->likelihood->family->log_odds) {
+    if (stationary.modes) {
+        stratify(population, stationary, mover, stream);
+    } else if (population->likelihood->family->log_odds) {
         population_order(population, &mover->fitted.parts[0], mover->places, mover->ancestors);
         take_ancestors(population, mover);
     }

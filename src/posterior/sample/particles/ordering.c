@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { CURVE_BITS = 10, MOST_AXES = 3 };
+enum { CURVE_BITS = 12, MOST_AXES = 3 };
 
 /* The bits of a number, `axes` places apart. */
 static uint16_t spread_bits(size_t number, size_t axes) {

@@ -81,11 +81,12 @@ Posterior *particles_new(const Setup *setup, const Model *model, double rate, Po
     return &sample->posterior;
 }
 
-/* A population for each rate, a quarter of one for the bridge, two for lattice points, and some scratch in each of the
- * tools. */
+/* A population for each rate, a quarter of one for the bridge, two for lattice points, three states of each chain among
+ * modes, and some scratch in each of the tools. */
 double particles_bytes(const Workload *load, const Process *process) {
-    double count = (double)load->condition->particles, scratch = 7;
-    double population = positions_bytes(process) + sizeof(double) * (process->parameter_count + 1.0);
+    double count = (double)load->condition->particles, scratch = 9;
+    double state = sizeof(double) * (process->parameter_count + 1.0), population = positions_bytes(process) + state;
+    double populations = load->rates + (load->condition->quasi_random ? 2 : 0.25);
     return sample_bytes(load, process, count) +
-           count * ((load->rates + (load->condition->quasi_random ? 2 : 0.25)) * population + sizeof(double) * scratch);
+           count * (populations * population + 3 * state + sizeof(double) * scratch);
 }
