@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "posterior/sample/particles/importance.h"
+#include "posterior/sample/tables/tables.h"
 #include "stats/log_sum.h"
 
 enum { DRAWS_PER_PARAMETER = 64, DEGREES_OF_FREEDOM = 4, MOST_ROUNDS_IN_ALL = 600 };
@@ -181,12 +182,14 @@ static void find_peaks(RareEvents *events, const Smc *smc, const TestSet *test_s
 /* An outcome's stake is the most by which the risk could fall, were its predictive all that ENOUGH_SUPPORT particles
  * can give. Finds the stakes, and returns the stake below which an outcome is left alone. */
 static double find_stakes(RareEvents *events, const Smc *smc, const TestSet *test_set, const double *log_predictives) {
+    const OutcomeMemory *memories = tables_test_sites(&smc->sample)->memories;
     double *stakes = events->stakes;
     double depth = log(smc->sample.weights.effective / ENOUGH_SUPPORT), mean_surprise = 0, total = 0, suspects = 0;
     for (size_t k = 0; k < test_set_outcome_count(test_set); k++) {
         double weight = test_set->joint_weights[k], surprise = events->peaks[k] - log_predictives[k];
         mean_surprise += surprise > 0 && isfinite(surprise) ? weight * surprise : 0;
-        stakes[k] = surprise > depth && weight > 0 ? weight * (surprise - depth) : 0;
+        bool supported = memories[k].least_share * smc->sample.weights.effective >= 3 * ENOUGH_SUPPORT;
+        stakes[k] = surprise > depth && weight > 0 && !supported ? weight * (surprise - depth) : 0;
         total += stakes[k];
         suspects += stakes[k] > 0;
     }

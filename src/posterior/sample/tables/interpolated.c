@@ -160,6 +160,7 @@ static double log_predictive_by_row(WeightedSample *sample, Table *table, TestSi
     double mean =
         weights->kernels->weights.moments_single(weights_in(weights, weights->live), row).values / weights->total;
     buffer_trim(tables_of(sample), &memory->densities);
+    memory->least_share = mean;
     return checked_log_predictive(sample, table, site, outcome, mean, memory->log_scale, 0);
 }
 
@@ -183,6 +184,7 @@ static void log_predictive(WeightedSample *sample, Table *table, TestSite *site,
         double error = own->error_share * at.density_errors[k] + rounding;
         double spread = 5 * (logs.greatest - logs.least), relative = error < means[k] / 2 ? error / means[k] : spread;
         total += errors[k] = site->outcomes.weights[k] * (relative < spread ? relative : spread);
+        site->memories[k].least_share = means[k] - error;
         out[k] = logs.greatest + out[k] > logs.least ? logs.greatest + out[k] : logs.least;
     }
     for (size_t k = 0; !(total < SITE_TOLERANCE) && k < count; k++)

@@ -45,6 +45,7 @@ typedef struct {
     Buffer densities;
     double log_scale; /* the densities are divided by its exponential */
     DominantTerms dominant;
+    double least_share; /* the last predictive over the greatest density of any item was at least this */
 } OutcomeMemory;
 
 /* The truth at one input of the test set. */
