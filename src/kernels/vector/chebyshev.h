@@ -62,14 +62,26 @@ static void sum_along_one_axis(Masses masses, const float *u, size_t order, doub
  * few chunks at a time, so that the rows stay in the first level of cache. */
 #define PIECE (8 * PER_CHUNK)
 
-/* Row 0 is given. Fills those up to stride × order by the recurrence. */
+/* The first `stride` rows are given. Fills those up to stride × order by the recurrence, which stays in registers. */
 INLINE void raise_rows(size_t stride, size_t order, const Singles *restrict u, Singles (*restrict rows)[PIECE]) {
-    for (size_t k = stride; k < 2 * stride; k++)
-        for (size_t v = 0; v < PIECE; v++)
-            rows[k][v] = u[v] * rows[k - stride][v];
-    for (size_t k = 2 * stride; k < stride * order; k++)
-        for (size_t v = 0; v < PIECE; v++)
-            rows[k][v] = (u[v] + u[v]) * rows[k - stride][v] - rows[k - 2 * stride][v];
+    for (size_t row = 0; row < stride; row++) {
+        for (size_t first = 0; first < PIECE; first += 4) {
+            Singles twice[4], term[4], before[4];
+            for (size_t v = 0; v < 4; v++) {
+                twice[v] = u[first + v] + u[first + v];
+                term[v] = rows[row][first + v];
+                before[v] = u[first + v] * term[v];
+            }
+#pragma GCC unroll 2
+            for (size_t k = 1; k < order; k++) {
+                for (size_t v = 0; v < 4; v++) {
+                    Singles next = rows[row + k * stride][first + v] = twice[v] * term[v] - before[v];
+                    before[v] = term[v];
+                    term[v] = next;
+                }
+            }
+        }
+    }
 }
 
 /* Four rows of the first axis, by `height` of the others. */
@@ -78,7 +90,7 @@ INLINE void add_tile(size_t height, size_t width, Singles (*first)[PIECE], Singl
     for (size_t j = 0; j < height; j++)
         for (size_t k = 0; k < 4; k++)
             tile[j][k] = sums[j * width + k];
-#pragma GCC unroll 1
+#pragma GCC unroll 2
     for (size_t v = 0; v < PIECE; v++)
         for (size_t k = 0; k < 4; k++)
             for (size_t j = 0; j < height; j++)

@@ -9,7 +9,16 @@ INLINE void combine_stretch(size_t vectors, size_t left, size_t rows, size_t str
     Doubles sums[4];
     for (size_t v = 0; v < vectors; v++)
         sums[v] = adding ? load_doubles(out + DOUBLES * v, left - DOUBLES * v, 0) : all_doubles(0);
-    for (size_t k = 0; k < rows; k++)
+    size_t k = 0;
+    /* A lone sum would wait on itself. */
+    for (; vectors == 1 && k + 4 <= rows; k += 4) {
+        Doubles terms[4];
+        for (size_t r = 0; r < 4; r++)
+            terms[r] = load_doubles(b + (k + r) * stride, left, 0);
+        sums[0] +=
+            weights[k] * terms[0] + weights[k + 1] * terms[1] + weights[k + 2] * terms[2] + weights[k + 3] * terms[3];
+    }
+    for (; k < rows; k++)
         for (size_t v = 0; v < vectors; v++)
             sums[v] += weights[k] * load_doubles(b + k * stride + DOUBLES * v, left - DOUBLES * v, 0);
     for (size_t v = 0; v < vectors; v++)
