@@ -194,6 +194,9 @@ void interpolant_build(Interpolant *interpolant, Interpolator *interpolator, Lik
     /* A grid's weight ends on a few nodes in a corner of the box, so that errors do not cancel there. */
     if (likelihood->setup->condition->inference == INFERENCE_GRID)
         fineness = 1.5;
+    /* On one axis a few more nodes cost less than the rows that they spare. */
+    else if (box.side_count == 1)
+        fineness *= 1.15;
     size_t orders[MOST_CHEBYSHEV_AXES], count = 1;
     for (int s = 0; s < box.side_count; s++) {
         double order = order_for(measure_side(&box, process, s), fineness, count == 1);
