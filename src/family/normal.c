@@ -55,8 +55,7 @@ static void mean_log_density(const ResponseBlock *block, double mean, double var
     kernels->parabola(block->count, means, mean, -0.5, -0.5 * variance, squares);
     kernels->divide(block->count, squares, sds, squares);
     kernels->divide(block->count, squares, sds, squares);
-    kernels->log(block->count, sds, out);
-    kernels->scale_shift(block->count, out, -1, -LOG_ROOT_TWO_PI, out);
+    kernels->scale_shift(block->count, argument_logs(block, 1, out), -1, -LOG_ROOT_TWO_PI, out);
     kernels->add(block->count, out, squares, out);
 }
 

@@ -62,6 +62,14 @@ extern const Mixing normal_mixing;
 /* Is every value of the argument between these, inclusive? */
 bool argument_within(const ResponseBlock *block, int argument, double least, double greatest);
 
+/* The logarithms of an argument, which are put in `scratch` unless the block has them. */
+static inline const double *argument_logs(const ResponseBlock *block, int argument, double *scratch) {
+    if (block->arguments[argument].logs)
+        return block->arguments[argument].logs;
+    block->kernels->log(block->count, block->arguments[argument].values, scratch);
+    return scratch;
+}
+
 /* Sets sums[i] to NaN for each item that a model would object to. */
 void spoil_invalid(const ResponseBlock *block, double *sums);
 

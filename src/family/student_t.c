@@ -87,10 +87,8 @@ static bool block_valid(const ResponseBlock *block) {
 static void add_constants(const ResponseBlock *block, double weight, double *sums) {
     const Column *df = &block->arguments[DF], *scale = &block->arguments[SCALE];
     double constants[BLOCK];
-    if (!scale->uniform) {
-        block->kernels->log(block->count, scale->values, constants);
-        block->kernels->accumulate(block->count, constants, -weight, sums);
-    }
+    if (!scale->uniform)
+        block->kernels->accumulate(block->count, argument_logs(block, SCALE, constants), -weight, sums);
     for (size_t i = 0; !df->uniform && i < block->count; i++)
         sums[i] += weight * log_peak(df->values[i]);
     double shared = (df->uniform ? log_peak(df->values[0]) : 0) - (scale->uniform ? log(scale->values[0]) : 0);

@@ -164,7 +164,7 @@ static void fill_items(const Example *example, bool varying, double (*items)[MOS
     for (int a = 0; a < example->count; a++) {
         for (int i = 0; i < ITEMS; i++)
             values[a][i] = items[i][a] = example->arguments[a] + (varying ? i * units[a] / 100 : 0);
-        columns[a] = (Column){values[a], !varying || units[a] == 0};
+        columns[a] = (Column){values[a], .uniform = !varying || units[a] == 0};
     }
 }
 
@@ -270,7 +270,7 @@ static void assert_log_density(Response response, double y, double expected) {
     double out[BLOCK];
     assert_true(kernel_level_available(&best, &(Error){0}));
     for (int a = 0; a < response.argument_count; a++)
-        columns[a] = (Column){&response.arguments[a], false};
+        columns[a] = (Column){&response.arguments[a], .uniform = false};
     response.family->block_log_density(
         &(ResponseBlock){kernels_for(best), 1, response.argument_count, columns, response.family}, y, out);
     double found[] = {response.family->log_density(response, y), out[0]};

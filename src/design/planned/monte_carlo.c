@@ -87,7 +87,7 @@ static void find_log_densities(const MonteCarlo *mc, double y, double *logs) {
                                process->family};
         for (int a = 0; a < process->argument_count; a++)
             columns[a] = (Column){mc->arguments + (size_t)a * mc->draws + start,
-                                  !(process->graph.nodes[process->arguments[a]].uses & USES_PARAMETERS)};
+                                  .uniform = !(process->graph.nodes[process->arguments[a]].uses & USES_PARAMETERS)};
         process->family->block_log_density(&block, y, logs + start);
     }
     for (size_t draw = 0; draw < mc->draws; draw++) {

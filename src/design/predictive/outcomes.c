@@ -126,7 +126,7 @@ static void fill_log_chances(const Kernels *kernels, const Ensemble *ensemble, s
         ResponseBlock block = {kernels, count, ensemble->argument_counts[first], columns, ensemble->families[first]};
         for (int a = 0; a < block.argument_count; a++) {
             double *values = room + a * count;
-            columns[a] = (Column){values, true};
+            columns[a] = (Column){values, .uniform = true};
             for (size_t d = 0; d < count; d++) {
                 values[d] = ensemble_response(ensemble, site, first + d).arguments[a];
                 columns[a].uniform &= values[d] == values[0];

@@ -10,6 +10,7 @@
 struct Program {
     Side side;
     int root_count, term_count, fixed_count, leaf_count, single_root;
+    int logged_node; /* NONE, or the term whose logarithm follows the last */
     int *roots, *term_nodes, *fixed_nodes, *leaf_nodes;
     Pass hoist, inner, single;
     Outer *outer; /* NULL, or what the single-precision pass is spared */
@@ -49,7 +50,7 @@ static void sort_nodes(Program *program) {
 
 Program *program_new(const Graph *graph, const int *roots, int root_count, unsigned varying, const Kernels *kernels) {
     Program *program = NEW(Program, 1);
-    *program = (Program){.side = {graph, kernels, varying, NULL}, .root_count = root_count};
+    *program = (Program){.side = {graph, kernels, varying, NULL}, .root_count = root_count, .logged_node = NONE};
     Arena *arena = &program->arena;
     size_t count = (size_t)graph->count;
     program->roots = arena_copy(arena, roots, (size_t)root_count, sizeof *roots);
@@ -86,6 +87,11 @@ void program_add_single(Program *program, int root) {
     pass_compile(&program->side, &program->single, &program->single_root, 1, &program->arena);
 }
 
+void program_keep_logs(Program *program, int root) {
+    if (is_hoisted(&program->side, program->roots[root]))
+        program->logged_node = program->roots[root];
+}
+
 void program_free(Program *program) {
     if (!program)
         return;
@@ -95,16 +101,25 @@ void program_free(Program *program) {
 }
 
 int program_term_count(const Program *program) {
-    return program->term_count;
+    return program->term_count + (program->logged_node != NONE);
 }
 
 Terms program_new_terms(const Program *program, size_t count) {
-    size_t stride = (count + 15) / 16 * 16, size = stride * (size_t)program->term_count;
+    size_t stride = (count + 15) / 16 * 16, size = stride * (size_t)program_term_count(program);
     return (Terms){NEW(double, program->single.single ? size + size / 2 : size), count, stride};
 }
 
 static float *single_terms(const Program *program, const Terms *terms, int term) {
-    return (float *)(terms->values + (size_t)program->term_count * terms->stride) + (size_t)term * terms->stride;
+    return (float *)(terms->values + (size_t)program_term_count(program) * terms->stride) +
+           (size_t)term * terms->stride;
+}
+
+static double *logs_of(const Program *program, const Terms *terms) {
+    return terms->values + (size_t)program->term_count * terms->stride;
+}
+
+const double *program_logs(const Program *program, const Terms *terms, int root, size_t start) {
+    return program->roots[root] == program->logged_node ? logs_of(program, terms) + start : NULL;
 }
 
 void program_hoist(Program *program, const double *values, size_t variable_stride, size_t item_stride, Terms *terms) {
@@ -128,6 +143,8 @@ void program_hoist(Program *program, const double *values, size_t variable_strid
             if (program->single.single)
                 program->side.kernels->narrow(count, block, 0, single_terms(program, terms, t) + start);
         }
+        if (program->logged_node != NONE)
+            program->side.kernels->log(count, pass->blocks[program->logged_node], logs_of(program, terms) + start);
     }
 }
 
@@ -178,7 +195,8 @@ const Column *program_run(Program *program, const Terms *terms, size_t start, si
         pass->blocks[program->term_nodes[t]] = terms->values + (size_t)t * terms->stride + start;
     pass_run(&program->side, pass, count);
     for (int r = 0; r < program->root_count; r++)
-        program->columns[r] = (Column){pass->blocks[program->roots[r]], is_fixed(&program->side, program->roots[r])};
+        program->columns[r] = (Column){pass->blocks[program->roots[r]], is_fixed(&program->side, program->roots[r]),
+                                       program_logs(program, terms, r, start)};
     return program->columns;
 }
 

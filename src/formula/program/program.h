@@ -20,12 +20,15 @@ typedef struct {
 typedef struct {
     const double *values;
     bool uniform;
+    const double *logs; /* NULL, or their logarithms */
 } Column;
 
 /* `varying` is USES_PARAMETERS or USES_INPUTS. The graph must outlive the program. */
 Program *program_new(const Graph *graph, const int *roots, int root_count, unsigned varying, const Kernels *kernels);
 /* Lets one of the roots, which must vary, be run in single precision too. Call it before making any terms. */
 void program_add_single(Program *program, int root);
+/* Keeps the logarithm of a root among the terms, if only the varying side enters it. Call it before making any. */
+void program_keep_logs(Program *program, int root);
 void program_free(Program *program);
 
 int program_term_count(const Program *program);
@@ -38,6 +41,8 @@ void program_hoist(Program *program, const double *values, size_t variable_strid
 CacheKey program_fix(Program *program, const double *values);
 /* A column for each root, over at most BLOCK items from `start`. They last until the program is next used. */
 const Column *program_run(Program *program, const Terms *terms, size_t start, size_t count);
+/* NULL unless that root's logarithms are kept. */
+const double *program_logs(const Program *program, const Terms *terms, int root, size_t start);
 /* That one root over any number of items, and its range. Its roundings may come in any order, so the caller must judge
  * the result. */
 Range program_run_single(Program *program, const Terms *terms, size_t start, size_t count, float *out);

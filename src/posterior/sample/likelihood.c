@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "family/shared.h"
+
 Likelihood likelihood_make(const Setup *setup, const Process *process, size_t count, Arena *arena) {
     Likelihood likelihood = {
         .setup = setup,
@@ -20,6 +22,8 @@ Likelihood likelihood_make(const Setup *setup, const Process *process, size_t co
     /* A grid's tables are built once, and no chance error hides a rounding there. */
     if (setup->condition->inference != INFERENCE_GRID)
         likelihood.single = single_model_new(process, likelihood.response, setup->kernels, likelihood.keys);
+    if (process->family->location_scale)
+        program_keep_logs(likelihood.response, process->family->mixing->scale);
     likelihood.held = ARENA_NEW(arena, HeldArguments, 1);
     likelihood.formula_terms = program_new_terms(likelihood.formulas, count);
     arena_adopt(arena, likelihood.formula_terms.values);
@@ -128,8 +132,11 @@ bool sweep_next(Sweep *sweep) {
     sweep->block.count = smaller(BLOCK, runs[sweep->run].start + runs[sweep->run].count - sweep->start);
     if (sweep->held) {
         HeldArguments *held = sweep->likelihood->held;
-        for (int a = 0; a < sweep->block.argument_count; a++)
+        for (int a = 0; a < sweep->block.argument_count; a++) {
             held->columns[a].values = held->values[a] + sweep->start;
+            held->columns[a].logs =
+                program_logs(sweep->likelihood->response, &sweep->positions->terms, a, sweep->start);
+        }
         sweep->block.arguments = held->columns;
         return true;
     }
@@ -229,8 +236,8 @@ int likelihood_listed_outcomes(Likelihood *likelihood, const double *x) {
     Response response = evaluator_response(&likelihood->evaluator, x, parameters);
     Column columns[MAX_ARGUMENTS];
     for (int a = 0; a < process->argument_count; a++)
-        columns[a] =
-            (Column){&response.arguments[a], !(process->graph.nodes[process->arguments[a]].uses & USES_PARAMETERS)};
+        columns[a] = (Column){&response.arguments[a],
+                              .uniform = !(process->graph.nodes[process->arguments[a]].uses & USES_PARAMETERS)};
     return likelihood->family->listed_outcomes(
         &(ResponseBlock){likelihood->setup->kernels, 1, process->argument_count, columns, process->family});
 }

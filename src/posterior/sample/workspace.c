@@ -46,7 +46,7 @@ double sample_bytes(const Workload *load, const Process *process, double count) 
 double positions_bytes(const Process *process) {
     Program *program = program_new(&process->graph, process->arguments, process->argument_count, USES_PARAMETERS,
                                    kernels_for(KERNEL_SCALAR));
-    double terms = program_term_count(program);
+    double terms = program_term_count(program) + process->family->location_scale;
     program_free(program);
     return sizeof(double) * (process->quantity_count + terms) + sizeof(float) * terms;
 }

@@ -61,6 +61,7 @@ typedef struct {
     Range range;
     const float *singles; /* the items' values are in one of these two */
     const double *doubles;
+    const double *logs; /* NULL, or those of the doubles */
     bool logarithmic;
 } Side;
 
@@ -98,7 +99,8 @@ static void measure_box(Box *box, Likelihood *likelihood, const Positions *posit
     const HeldArguments *held = single ? NULL : likelihood_hold(likelihood, positions, items, x);
     for (Side *side = box->sides; side < box->sides + box->side_count; side++)
         *side = single ? (Side){side->argument, single->range, .singles = single->values}
-                       : (Side){side->argument, held->ranges[side->argument], .doubles = held->values[side->argument]};
+                       : (Side){side->argument, held->ranges[side->argument], .doubles = held->values[side->argument],
+                                .logs = program_logs(likelihood->response, &positions->terms, side->argument, 0)};
     for (int a = 0; a < likelihood->process->argument_count; a++)
         box->least[a] = !single ? held->ranges[a].least : box->side_of[a] < 0 ? single->constant : single->range.least;
 }
@@ -148,9 +150,12 @@ static void place_items(const Side *side, const Kernels *kernels, Runs items, do
                 centred.values = own;
             }
         } else {
-            if (side->logarithmic)
-                kernels->log(run->count, side->doubles + run->start, scratch);
-            kernels->narrow(run->count, side->logarithmic ? scratch : side->doubles + run->start, middle, own);
+            const double *values = (side->logarithmic && side->logs ? side->logs : side->doubles) + run->start;
+            if (side->logarithmic && !side->logs) {
+                kernels->log(run->count, values, scratch);
+                values = scratch;
+            }
+            kernels->narrow(run->count, values, middle, own);
         }
         kernels->singles[EACH_COPY](run->count, (Operand[]){centred, centred, centred}, own);
     }
@@ -163,7 +168,7 @@ static void place_nodes(Interpolant *interpolant, Interpolator *interpolator, co
     for (int a = 0; a < interpolant->nodes.argument_count; a++) {
         int s = box->side_of[a];
         double *values = interpolant->arguments + (size_t)a * count;
-        interpolant->columns[a] = (Column){values, s < 0 || orders[s] == 1};
+        interpolant->columns[a] = (Column){values, .uniform = s < 0 || orders[s] == 1};
         if (interpolant->columns[a].uniform) {
             for (size_t j = 0; j < count; j++)
                 values[j] = box->least[a];

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "family/shared.h"
 #include "posterior/sample/tables/shapes.h"
 
 /* What single precision loses of the Chebyshev moments, for each degree. */
@@ -295,8 +296,7 @@ static void build_noise_rows(WeightedSample *sample, Table *table) {
         const double *sds = sweep.block.arguments[1].values;
         kernels->multiply(sweep.block.count, sds, sds, values);
         kernels->narrow(sweep.block.count, values, 0, variances->values + sweep.start);
-        kernels->log(sweep.block.count, sds, values);
-        kernels->narrow(sweep.block.count, values, 0, log_sds->values + sweep.start);
+        kernels->narrow(sweep.block.count, argument_logs(&sweep.block, 1, values), 0, log_sds->values + sweep.start);
     }
     variances->built_for = key_unless_failed(sample, table);
 }
