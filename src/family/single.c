@@ -71,16 +71,14 @@ static bool count_trials(const SingleBlock *block, const Outcomes *outcomes, Tri
     return true;
 }
 
-typedef void TrialKernel(size_t count, const float *values, float successes, float failures, double *sums);
+typedef void TrialKernel(size_t count, const float *values, float successes, float failures, float base, double *sums);
 
 static bool add_trials(const SingleBlock *block, Trials trials, TrialKernel *kernel, double *sums) {
     /* Each logarithm is rounded too. A tiny weight would lose its digits. */
     double total = trials.successes + trials.failures;
     if (total * (block->error + 10 * SINGLE_ROUNDING) > LIKELIHOOD_TOLERANCE || total < 1e-20)
         return false;
-    kernel(block->count, block->values, (float)trials.successes, (float)trials.failures, sums);
-    if (trials.log_ways != 0)
-        block->kernels->scale_shift(block->count, sums, 1, trials.log_ways, sums);
+    kernel(block->count, block->values, (float)trials.successes, (float)trials.failures, (float)trials.log_ways, sums);
     return true;
 }
 
@@ -107,14 +105,17 @@ static double multiply_chances(const SingleBlock *block, const Outcomes *outcome
     return least >= LEAST_PRODUCT ? least : 0;
 }
 
+bool logits_foresee(Range logits, double successes, double failures) {
+    double unexpected = logits.least > 0 ? failures : successes;
+    return least_size(logits) > CERTAIN_LOGIT &&
+           unexpected * greatest_size(logits) <= NEGLIGIBLE_LOSS * (successes + failures);
+}
+
 static bool add_logits(const SingleBlock *block, const Outcomes *outcomes, double *sums) {
     Trials trials = {0};
     if (!count_trials(block, outcomes, &trials))
         return false;
-    /* Every item may expect the outcomes so surely that it loses next to nothing. */
-    double unexpected = block->range.least > 0 ? trials.failures : trials.successes;
-    if (least_size(block->range) > CERTAIN_LOGIT && block->constant == 1 &&
-        unexpected * greatest_size(block->range) <= NEGLIGIBLE_LOSS * outcomes->total)
+    if (block->constant == 1 && logits_foresee(block->range, trials.successes, trials.failures))
         return true;
     return add_trials(block, trials, block->kernels->likelihoods.add_logit_likelihood, sums);
 }

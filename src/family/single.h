@@ -35,4 +35,7 @@ typedef struct SinglePrecision {
     double (*weighted_mean)(const SingleBlock *block, Masses masses, float *scratch);
 } SinglePrecision;
 
+/* Does every logit in the range expect these many successes and failures so surely that it loses next to nothing? */
+bool logits_foresee(Range logits, double successes, double failures);
+
 extern const SinglePrecision single_normal, single_chance, single_logit, single_binomial_chance, single_binomial_logit;

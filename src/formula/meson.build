@@ -3,6 +3,7 @@ sources += files(
   'callee.c',
   'chance.c',
   'graph.c',
+  'interval.c',
   'lexer.c',
   'rewrite.c',
   'scope.c',

@@ -318,10 +318,10 @@ static void test_every_operation(void **state) {
     X(chance_single, SINGLE, 0, k->rows.chance_single(n, c->c, true, 0.9, c->single)) \
     X(logistic_single, SINGLE, 0, k->rows.logistic_single(n, c->z, -1, 0, 1, c->single)) \
     X(far_logistic_single, 4 * SINGLE, 0, k->rows.logistic_single(n, c->z, -1, 30, 0, c->single)) \
-    X(add_logit_likelihood, SINGLE, SINGLE, k->likelihoods.add_logit_likelihood(n, c->z, 2, 3, c->out)) \
-    X(add_chance_likelihood, SINGLE, SINGLE, k->likelihoods.add_chance_likelihood(n, c->q, 2, 3, c->out)) \
-    X(add_yes_likelihood, SINGLE, SINGLE, k->likelihoods.add_chance_likelihood(n, c->q, 2, 0, c->out)) \
-    X(add_no_likelihood, SINGLE, SINGLE, k->likelihoods.add_chance_likelihood(n, c->q, 0, 3, c->out)) \
+    X(add_logit_likelihood, SINGLE, SINGLE, k->likelihoods.add_logit_likelihood(n, c->z, 2, 3, -1, c->out)) \
+    X(add_chance_likelihood, SINGLE, SINGLE, k->likelihoods.add_chance_likelihood(n, c->q, 2, 3, -1, c->out)) \
+    X(add_yes_likelihood, SINGLE, SINGLE, k->likelihoods.add_chance_likelihood(n, c->q, 2, 0, -1, c->out)) \
+    X(add_no_likelihood, SINGLE, SINGLE, k->likelihoods.add_chance_likelihood(n, c->q, 0, 3, -1, c->out)) \
     X(add_parabola_single, DOUBLE, DOUBLE, k->likelihoods.add_parabola_single(n, c->z, 2, -0.3, 1, c->out)) \
     X(range_single, 0, 0, find_single_range(c, false)) \
     X(range_single_with_nan, 0, 0, find_single_range(c, true)) \

@@ -57,6 +57,17 @@ static bool is_tame(const Graph *graph, const double *values, bool exact) {
     return true;
 }
 
+static size_t finite_bounds;
+
+static void check_bound(Program *program, const Terms *terms, const double *values) {
+    program_size_over_spread(program, terms);
+    Range bound = program_bound(program);
+    double rounding = 1e-9 * (1 + fabs(bound.least) + fabs(bound.greatest));
+    finite_bounds += isfinite(rounding);
+    for (size_t i = 0; isfinite(rounding) && i < ITEMS; i++)
+        assert_true(values[i] >= bound.least - rounding && values[i] <= bound.greatest + rounding);
+}
+
 /* Returns how many items were tame enough to compare. */
 static size_t check_formula(const Kernels *kernels, Stream *stream, bool exact) {
     Arena arena = {0};
@@ -82,6 +93,8 @@ static size_t check_formula(const Kernels *kernels, Stream *stream, bool exact) 
         if (varies)
             program_run_single(program, &terms, 0, ITEMS, singles);
         const Column *columns = program_run(program, &terms, 0, ITEMS);
+        if (varies)
+            check_bound(program, &terms, columns[0].values);
         for (size_t i = 0; i < ITEMS; i++) {
             graph_evaluate(&graph, points[site], points[i], values);
             if (!is_tame(&graph, values, exact))
@@ -112,6 +125,7 @@ static void programs_agree_with_graphs(void **state) {
         for (int f = 0; f < FORMULAS; f++)
             compared[f % 2] += check_formula(kernels_for(level), &stream, f % 2);
         assert_true(compared[0] > (size_t)10 * FORMULAS && compared[1] > (size_t)10 * FORMULAS);
+        assert_true(finite_bounds > FORMULAS / 10);
     }
 }
 

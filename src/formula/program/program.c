@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "formula/interval.h"
 #include "formula/program/outer.h"
 #include "formula/program/pass.h"
 
@@ -18,6 +19,8 @@ struct Program {
     CacheKey fixed_key;
     size_t spread_length; /* how far the blocks of the fixed roots are filled */
     Column *columns;
+    Range *ranges;      /* by node */
+    bool *under_single; /* by node: the single-precision root needs it */
     Arena arena;
 };
 
@@ -80,6 +83,8 @@ Program *program_new(const Graph *graph, const int *roots, int root_count, unsig
 void program_add_single(Program *program, int root) {
     program->single.single = true;
     program->single_root = program->roots[root];
+    program->ranges = ARENA_NEW(&program->arena, Range, (size_t)program->side.graph->count);
+    program->under_single = arena_adopt(&program->arena, graph_needed(program->side.graph, &program->single_root, 1));
     bool *inner =
         arena_copy(&program->arena, program->inner.may_compute, (size_t)program->side.graph->count, sizeof(bool));
     program->outer = outer_new(&program->side, program->single_root, inner, &program->arena);
@@ -218,12 +223,31 @@ Range program_run_single(Program *program, const Terms *terms, size_t start, siz
     return range;
 }
 
-double program_size_over_spread(const Program *program, const Terms *terms) {
+double program_size_over_spread(Program *program, const Terms *terms) {
     double most = 0;
     for (int t = 0; t < program->term_count; t++) {
         Range range = program->side.kernels->range(terms->count, terms->values + (size_t)t * terms->stride);
+        program->ranges[program->term_nodes[t]] = range;
         if (range.greatest > range.least)
             most = fmax(most, fmax(-range.least, range.greatest) / (range.greatest - range.least));
     }
     return most;
+}
+
+static Range range_of(const Program *program, int node) {
+    double number = node == NONE ? 0 : program->side.numbers[node];
+    return node == NONE || is_fixed(&program->side, node) ? (Range){number, number} : program->ranges[node];
+}
+
+Range program_bound(Program *program) {
+    for (int node = 0; node <= program->single_root; node++) {
+        const Node *at = &program->side.graph->nodes[node];
+        if (!program->under_single[node] || !program->inner.may_compute[node])
+            continue;
+        program->ranges[node] =
+            operation_range(at->operation, range_of(program, at->operands[0]), range_of(program, at->operands[1]));
+        if (isnan(program->ranges[node].least))
+            return program->ranges[node];
+    }
+    return program->ranges[program->single_root];
 }

@@ -46,5 +46,7 @@ const double *program_logs(const Program *program, const Terms *terms, int root,
 /* That one root over any number of items, and its range. Its roundings may come in any order, so the caller must judge
  * the result. */
 Range program_run_single(Program *program, const Terms *terms, size_t start, size_t count, float *out);
-/* The most that any term's size exceeds its spread over the items, as a factor. */
-double program_size_over_spread(const Program *program, const Terms *terms);
+/* The most that any term's size exceeds its spread over the items, as a factor. It notes their ranges. */
+double program_size_over_spread(Program *program, const Terms *terms);
+/* Bounds on the single-precision root over the items whose ranges were last noted, or NaN. */
+Range program_bound(Program *program);

@@ -10,14 +10,16 @@ static void add_log_logistic(size_t count, const double *z, double yes, double n
     }
 }
 
-static void add_logit_likelihood(size_t count, const float *z, float yes, float no, double *sums) {
-    for (size_t i = 0; i < count; i++)
+static void add_logit_likelihood(size_t count, const float *z, float yes, float no, float base, double *sums) {
+    for (size_t i = 0; i < count; i++) {
         add_log_logistic(1, &(double){z[i]}, yes, no, &sums[i]);
+        sums[i] += base;
+    }
 }
 
-static void add_chance_likelihood(size_t count, const float *p, float yes, float no, double *sums) {
+static void add_chance_likelihood(size_t count, const float *p, float yes, float no, float base, double *sums) {
     for (size_t i = 0; i < count; i++)
-        sums[i] += (yes == 0 ? 0 : yes * logf(p[i])) + (no == 0 ? 0 : no * logf(1 - p[i]));
+        sums[i] += base + (yes == 0 ? 0 : yes * logf(p[i])) + (no == 0 ? 0 : no * logf(1 - p[i]));
 }
 
 static void add_parabola_single(size_t count, const float *a, double centre, double scale, double shift, double *sums) {

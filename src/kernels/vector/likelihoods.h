@@ -35,27 +35,29 @@ static void add_log_logistic(size_t count, const double *z, double yes, double n
 }
 
 /* Where logits spread widely most vectors are saturated, and need no exponential. */
-static void add_logit_likelihood(size_t count, const float *restrict z, float yes, float no, double *restrict sums) {
+static void add_logit_likelihood(size_t count, const float *restrict z, float yes, float no, float base,
+                                 double *restrict sums) {
     FOR_EACH_VECTOR(SINGLES, count, {
         Singles logit = load(z + at, left, 0), loss = greater(-yes * logit, no * logit);
         if (any(size_of(logit) < SATURATED))
             loss += (yes + no) * softplus_rounding(size_of(logit));
-        add_to_doubles(sums + at, left, -loss);
+        add_to_doubles(sums + at, left, base - loss);
     });
 }
 
-static void add_chance_likelihood(size_t count, const float *restrict p, float yes, float no, double *restrict sums) {
+static void add_chance_likelihood(size_t count, const float *restrict p, float yes, float no, float base,
+                                  double *restrict sums) {
     if (yes != 0 && no != 0) {
         FOR_EACH_VECTOR(SINGLES, count, {
             Singles chance = load(p + at, left, 0.5F);
-            add_to_doubles(sums + at, left, yes * bounded_log(chance) + no * bounded_log(1 - chance));
+            add_to_doubles(sums + at, left, base + yes * bounded_log(chance) + no * bounded_log(1 - chance));
         });
         return;
     }
     float slope = no == 0 ? 1 : -1, start = no == 0 ? 0 : 1;
     FOR_EACH_VECTOR(
         SINGLES, count,
-        add_to_doubles(sums + at, left, (yes + no) * bounded_log(slope * load(p + at, left, 0.5F) + start)));
+        add_to_doubles(sums + at, left, base + (yes + no) * bounded_log(slope * load(p + at, left, 0.5F) + start)));
 }
 
 static void add_parabola_single(size_t count, const float *restrict a, double centre, double scale, double shift,

@@ -132,6 +132,13 @@ const SingleBlock *single_evaluate(SingleModel *model, const Terms *terms, Cache
     return model->sound ? &model->last : NULL;
 }
 
+Range single_bound(SingleModel *model, const Terms *terms, CacheKey stamp, const double *x) {
+    if (!model || !resolves_terms(model, terms, stamp))
+        return (Range){NAN, NAN};
+    program_fix(model->program, x);
+    return program_bound(model->program);
+}
+
 bool single_add_log_likelihood(SingleModel *model, const Terms *terms, CacheKey stamp, const double *x,
                                const Outcomes *outcomes, double *sums) {
     const SingleBlock *block = single_evaluate(model, terms, stamp, (Runs){&(Run){0, terms->count}, 1}, x);
@@ -141,7 +148,7 @@ bool single_add_log_likelihood(SingleModel *model, const Terms *terms, CacheKey 
 void single_settle(SingleModel *model, double *sums) {
     if (!model || model->least_product == 1)
         return;
-    model->kernels->likelihoods.add_chance_likelihood(model->last.count, model->products, 1, 0, sums);
+    model->kernels->likelihoods.add_chance_likelihood(model->last.count, model->products, 1, 0, 0, sums);
     for (size_t i = 0; i < model->last.count; i++)
         model->products[i] = 1;
     model->least_product = 1;

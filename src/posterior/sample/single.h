@@ -20,6 +20,9 @@ void single_model_free(SingleModel *model);
  * `stamp` is the key of the terms. */
 const SingleBlock *single_evaluate(SingleModel *model, const Terms *terms, CacheKey stamp, Runs items, const double *x);
 
+/* Bounds on those responses over all the items, by interval arithmetic, or NaN. */
+Range single_bound(SingleModel *model, const Terms *terms, CacheKey stamp, const double *x);
+
 /* sums += each item's log likelihood of the outcomes. False, with nothing done, if single precision will not do. */
 bool single_add_log_likelihood(SingleModel *model, const Terms *terms, CacheKey stamp, const double *x,
                                const Outcomes *outcomes, double *sums);

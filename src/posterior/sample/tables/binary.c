@@ -28,8 +28,13 @@ static double logit_of(double chance) {
     return log(clamp_chance(chance) / (1 - clamp_chance(chance)));
 }
 
-static Range logits_of_side(const BinaryTable *binary, int side) {
-    return side == 1 ? binary->logits : (Range){-binary->logits.greatest, -binary->logits.least};
+static Range logits_of(const WeightedSample *sample, LastArguments last) {
+    Range range = last.range;
+    return family_of(sample)->log_odds ? range : (Range){logit_of(range.least), logit_of(range.greatest)};
+}
+
+static Range of_side(Range logits, int side) {
+    return side == 1 ? logits : (Range){-logits.greatest, -logits.least};
 }
 
 /* A grid's rows are read whole when they are quantized. */
@@ -46,7 +51,7 @@ static void fill_from_logits(WeightedSample *sample, BinaryTable *binary, int si
     float shift = last.singles ? (float)row->reference : 0;
     if (last.doubles)
         row_narrow(sample, table, last.doubles, sign * row->reference, row);
-    if (table->whole && binary->logits.greatest - binary->logits.least > 2 * SUPPORT_DEPTH) {
+    if (table->whole && last.range.greatest - last.range.least > 2 * SUPPORT_DEPTH) {
         if (!row->support.starts)
             row->support.starts = NEW(uint32_t, sample->weights.count / CHUNK + 1);
         kernels_of(sample)->weights.find_chunks(sample->weights.count, logits, sign, shift - SUPPORT_DEPTH,
@@ -75,7 +80,7 @@ static void fill_from_chances(WeightedSample *sample, const Table *table, int si
 
 static void fill_side(WeightedSample *sample, BinaryTable *binary, int side, LastArguments last) {
     Row *row = &binary->table.rows[side];
-    row_begin(sample, row, fmax(fmin(logits_of_side(binary, side).greatest, 0), -1e300));
+    row_begin(sample, row, fmax(fmin(of_side(logits_of(sample, last), side).greatest, 0), -1e300));
     if (family_of(sample)->log_odds)
         fill_from_logits(sample, binary, side, last);
     else
@@ -89,11 +94,17 @@ static BinaryTable *surveyed(WeightedSample *sample, Table *table) {
     BinaryTable *binary = (BinaryTable *)table;
     if (is_current(sample, table, binary->surveyed_for))
         return binary;
-    LastArguments last = last_arguments(sample, table);
-    Range range = last.range;
-    binary->logits = family_of(sample)->log_odds ? range : (Range){logit_of(range.least), logit_of(range.greatest)};
+    /* Steep curves leave most answers certain, which bounds can show without the items. */
+    const Positions *positions = sample->positions;
+    SingleModel *single = family_of(sample)->log_odds ? sample->work->likelihood.single : NULL;
+    binary->logits = single_bound(single, &positions->terms, positions->stamp, table->x);
+    LastArguments last = {0};
+    if (!logits_foresee(binary->logits, 0, 0)) {
+        last = last_arguments(sample, table);
+        binary->logits = logits_of(sample, last);
+    }
     binary->rare_side = binary->logits.least + binary->logits.greatest < 0;
-    Range own = logits_of_side(binary, binary->rare_side);
+    Range own = of_side(binary->logits, binary->rare_side);
     binary->rare_chances = (Range){1 / (1 + exp(-own.least)), 1 / (1 + exp(-own.greatest))};
     binary->end_entropies[0] = binary_entropy(binary->rare_chances.least);
     binary->end_entropies[1] = binary_entropy(binary->rare_chances.greatest);
@@ -152,7 +163,14 @@ static double mean(WeightedSample *sample, Table *table, TestSite *site) {
 static void add_binary_log_likelihoods(WeightedSample *sample, Table *table, TestSite *site, double *sums) {
     const Outcomes *outcomes = &site->outcomes;
     size_t count = sample->weights.count;
-    if (!sample->stands_still || kernels_of(sample)->range(outcomes->count, outcomes->values).greatest > 1) {
+    bool binary = kernels_of(sample)->range(outcomes->count, outcomes->values).greatest <= 1;
+    double sides[2] = {0, 0};
+    for (size_t k = 0; binary && k < outcomes->count; k++)
+        sides[(int)outcomes->values[k]] += outcomes->weights[k];
+    if (binary && table->whole && family_of(sample)->log_odds &&
+        logits_foresee(surveyed(sample, table)->logits, sides[1], sides[0]))
+        return;
+    if (!sample->stands_still || !binary) {
         add_log_likelihoods(sample, table, site, sums);
         return;
     }

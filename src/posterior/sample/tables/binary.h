@@ -7,7 +7,7 @@ typedef struct {
     Table table;
     CacheKey surveyed_for;
     int rare_side;
-    Range logits;            /* of the items */
+    Range logits;            /* bounds on those of the items */
     Range rare_chances;      /* their least and greatest chance of the rarer side */
     double end_entropies[2]; /* of those two */
     double units[2];         /* a side's row times this is its chances */
