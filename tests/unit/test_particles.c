@@ -101,7 +101,7 @@ static void a_stage_leaves_under_half_effective(void **state) {
 static void a_mixture_draws_from_its_own_density(void **state) {
     Fixture *f = *state;
     Modes modes = find_modes(f);
-    TMixture mixture = t_mixture_make(&f->likelihood, &f->arena);
+    TMixture mixture = t_mixture_make(&f->likelihood, MOST_PARTS, &f->arena);
     t_mixture_fit(&mixture, &f->particles, &f->weights);
     modes_mix_for_draws(&modes, &mixture);
     double log_densities[COUNT], mass = 0;
@@ -198,7 +198,7 @@ static void moves_spread_copies_out_and_keep_the_distribution(void **state) {
 static void jumps_and_draws_give_a_missing_mode_its_mass(void **state) {
     Fixture *f = *state;
     Modes modes = find_modes(f);
-    TMixture mixture = t_mixture_make(&f->likelihood, &f->arena);
+    TMixture mixture = t_mixture_make(&f->likelihood, MOST_PARTS, &f->arena);
     t_mixture_fit(&mixture, &f->particles, &f->weights);
     modes_mix_for_jumps(&modes, &mixture);
     Stationary stationary = {.history = &f->history, .power = 1, .modes = &mixture};

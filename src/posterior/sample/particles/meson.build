@@ -1,6 +1,5 @@
 sources += files(
   'bridge.c',
-  'clusters.c',
   'hill_valley.c',
   'history.c',
   'importance.c',

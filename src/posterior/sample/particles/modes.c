@@ -24,6 +24,10 @@ enum { DRAWS_PER_AXIS = 32 };
 #define LEAST_GAIN 0.1
 /* A mode this many nats behind the greatest would not get one particle. */
 #define NEGLIGIBLE_MODE 10.0
+/* Jumps keep about this share for a part that covers all the particles (Hesterberg, 1988), and at least the second for
+ * every mode, so that a small one is proposed too. */
+#define DEFENSIVE_SHARE 0.1
+#define LEAST_PART_SHARE 0.02
 /* In nats, what a point near the mode may gain on the highest by chance. */
 #define CHANCE_GAIN 2.0
 /* A point lies on no known mode if the posterior there exceeds each by this many nats. */

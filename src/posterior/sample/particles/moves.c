@@ -10,15 +10,12 @@
 #include <math.h>
 #include <string.h>
 
-#include "posterior/sample/particles/clusters.h"
 #include "posterior/sample/particles/ordering.h"
 
 /* Sweeps go on until about this share of the resampled copies is left unrenewed. */
 #define STALE_SHARE 0.1
 /* More will do on the way to the posterior, where further stages follow. */
 #define STALE_SHARE_ON_THE_WAY 0.3
-/* If one Student t does worse than this, a mixture is worth its cost. */
-#define POOR_ACCEPTANCE 0.3
 
 /* A sweep takes the particles in batches, which stay in the cache while every past input is evaluated. */
 enum { BATCH = 2 * BLOCK, NOISE_VECTORS = 64 };
@@ -29,7 +26,6 @@ typedef enum { INDEPENDENCE, DIFFERENTIAL_EVOLUTION } ProposalKind;
 struct Mover {
     const Kernels *kernels;
     TMixture fitted, normal;
-    Clustering clustering;
     const TMixture *independent; /* the one in use */
     Population proposals;
     double *thresholds; /* a proposal is accepted if it gains more than this in log density */
@@ -44,8 +40,7 @@ Mover *mover_new(Likelihood *likelihood, size_t count, Arena *arena) {
     size_t dimension = (size_t)likelihood->process->parameter_count;
     Mover *mover = ARENA_NEW(arena, Mover, 1);
     *mover = (Mover){.kernels = kernels,
-                     .fitted = t_mixture_make(likelihood, arena),
-                     .clustering = clustering_make(likelihood, count, arena),
+                     .fitted = t_mixture_make(likelihood, 1, arena),
                      .normal = {.count = 1, .parts = {multivariate_t_make(kernels, dimension, NORMAL_DF, arena)}},
                      .proposals = population_make(likelihood, smaller(count, BATCH), arena),
                      .thresholds = ARENA_NEW(arena, double, BATCH),
@@ -169,10 +164,6 @@ static double move(Population *population, double stale, Stationary stationary, 
         gains[kind] = worth[kind] * sweep(population, kind, stationary, mover, stream);
         stale *= 1 - gains[kind];
         mover->independent = &mover->fitted;
-        if (turn == 1 && gains[kind] < POOR_ACCEPTANCE) {
-            clusters_fit(&mover->clustering, population, &mover->fitted);
-            gains[kind] = 1;
-        }
     }
     return stale;
 }

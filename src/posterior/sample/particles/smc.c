@@ -43,8 +43,8 @@ static bool has_one_mode(const Process *process) {
 SmcTools *smc_tools_new(Likelihood *likelihood, size_t count, Arena *arena) {
     SmcTools *tools = ARENA_NEW(arena, SmcTools, 1);
     *tools = (SmcTools){.wide = prior_like(likelihood, CAUCHY_DF, arena),
-                        .fitted = t_mixture_make(likelihood, arena),
-                        .for_draws = t_mixture_make(likelihood, arena),
+                        .fitted = t_mixture_make(likelihood, MOST_PARTS, arena),
+                        .for_draws = t_mixture_make(likelihood, MOST_PARTS, arena),
                         .mover = mover_new(likelihood, count, arena),
                         .finder = has_one_mode(likelihood->process) ? NULL : mode_finder_new(likelihood, arena),
                         .bridge = bridge_new(likelihood, count, arena)};

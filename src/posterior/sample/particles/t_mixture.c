@@ -2,12 +2,12 @@
 
 #include <string.h>
 
-TMixture t_mixture_make(const Likelihood *likelihood, Arena *arena) {
+TMixture t_mixture_make(const Likelihood *likelihood, size_t most_parts, Arena *arena) {
     size_t dimension = (size_t)likelihood->process->parameter_count;
     TMixture mixture = {0};
     /* In many dimensions, few degrees of freedom put most draws well inside or outside a normal's shell. */
     int df = (int)larger(4, dimension / 2 * 2);
-    for (size_t k = 0; k < LENGTH(mixture.parts); k++)
+    for (size_t k = 0; k < most_parts; k++)
         mixture.parts[k] = multivariate_t_make(likelihood->setup->kernels, dimension, df, arena);
     return mixture;
 }

@@ -6,18 +6,13 @@
 
 enum { MOST_PARTS = 17 };
 
-/* A mixture that proposes moves keeps about this share for a part that covers all the particles (Hesterberg, 1988), and
- * at least the second for every other part, so that a small one is proposed too. */
-#define DEFENSIVE_SHARE 0.1
-#define LEAST_PART_SHARE 0.02
-
 typedef struct {
     size_t count;
     MultivariateT parts[MOST_PARTS];
     double shares[MOST_PARTS];
 } TMixture;
 
-TMixture t_mixture_make(const Likelihood *likelihood, Arena *arena);
+TMixture t_mixture_make(const Likelihood *likelihood, size_t most_parts, Arena *arena);
 
 /* Makes it a single t, fitted to the weighted items. */
 void t_mixture_fit(TMixture *mixture, const Population *population, const Weights *weights);
