@@ -74,13 +74,13 @@ static double similarity_to_past(const Representative *rule, const Points *past,
 static void measure_inputs(Representative *rule, const UnitCube *cube) {
     const Rule *sample = &cube->sample;
     for (int input = 0; input < cube->dimension; input++) {
-        const Ruler *ruler = &cube->rulers[input];
+        const RankScale *rank_scale = &cube->rank_scales[input];
         double mean = 0, variance = 0;
         for (size_t i = 0; i < sample->points.count; i++)
             mean += sample->weights[i] * points_row(&sample->points, i)[input];
         for (size_t i = 0; i < sample->points.count; i++)
             variance += sample->weights[i] * pow(points_row(&sample->points, i)[input] - mean, 2);
-        double length = ruler->count > 1 ? sqrt(variance) : ruler->upper - ruler->lower;
+        double length = rank_scale->count > 1 ? sqrt(variance) : rank_scale->upper - rank_scale->lower;
         rule->origins[input] = mean;
         rule->lengths[input] = length > 0 ? length : 1;
     }

@@ -24,7 +24,7 @@ typedef struct {
     unsigned sigmoids;
     bool subtracts; /* whether, as written, it may lose its lower tail */
     int corners[CORNERS];
-} Linear;
+} Multilinear;
 
 typedef struct {
     Builder *builder;
@@ -40,7 +40,7 @@ typedef struct {
     int value, factor, log;
 } Side;
 
-static Linear expand(Expansion *expansion, int node);
+static Multilinear expand(Expansion *expansion, int node);
 static bool sides_of(const Expansion *outer, int node, Sigmoid *chance);
 
 static int one_minus(Builder *builder, int node) {
@@ -53,14 +53,14 @@ static int if_under(Builder *builder, int node, double limit, int a, int b) {
                          b);
 }
 
-static Linear plain(int node) {
-    Linear linear = {0};
+static Multilinear plain(int node) {
+    Multilinear linear = {0};
     for (int c = 0; c < CORNERS; c++)
         linear.corners[c] = node;
     return linear;
 }
 
-static Linear with_sigmoid(Expansion *expansion, Sigmoid sigmoid, int written) {
+static Multilinear with_sigmoid(Expansion *expansion, Sigmoid sigmoid, int written) {
     int s = 0;
     while (s < expansion->count && expansion->sigmoids[s].sides[SUCCESS] != sigmoid.sides[SUCCESS])
         s++;
@@ -68,13 +68,13 @@ static Linear with_sigmoid(Expansion *expansion, Sigmoid sigmoid, int written) {
         return plain(written);
     expansion->count += s == expansion->count;
     expansion->sigmoids[s] = sigmoid;
-    Linear linear = {.sigmoids = 1U << s, .subtracts = sigmoid.sides[SUCCESS] != written};
+    Multilinear linear = {.sigmoids = 1U << s, .subtracts = sigmoid.sides[SUCCESS] != written};
     for (int c = 0; c < CORNERS; c++)
         linear.corners[c] = builder_constant(expansion->builder, c >> s & 1);
     return linear;
 }
 
-static Linear combined(Builder *builder, int (*combine)(Builder *, int, int), Linear a, Linear b) {
+static Multilinear combined(Builder *builder, int (*combine)(Builder *, int, int), Multilinear a, Multilinear b) {
     for (int c = 0; c < CORNERS; c++)
         a.corners[c] = combine(builder, a.corners[c], b.corners[c]);
     a.sigmoids |= b.sigmoids;
@@ -102,22 +102,23 @@ static int one_minus_exp(Builder *builder, int exponent) {
     return builder_unary(builder, OP_NEGATE, builder_unary(builder, OP_EXPM1, exponent));
 }
 
-static Linear expand_exp(Expansion *expansion, int node, int exponent) {
+static Multilinear expand_exp(Expansion *expansion, int node, int exponent) {
     Sigmoid sigmoid = sigmoid_of(one_minus_exp(expansion->builder, exponent), node);
     sigmoid.logs[SUCCESS] = exponent;
     return with_sigmoid(expansion, sigmoid, node);
 }
 
 /* tanh z = 2 logistic(2z) - 1 */
-static Linear expand_tanh(Expansion *expansion, int z) {
+static Multilinear expand_tanh(Expansion *expansion, int z) {
     Builder *builder = expansion->builder;
     int two = builder_constant(builder, 2);
-    Linear half = expand(expansion, builder_unary(builder, OP_LOGISTIC, builder_binary(builder, OP_MULTIPLY, two, z)));
+    Multilinear half =
+        expand(expansion, builder_unary(builder, OP_LOGISTIC, builder_binary(builder, OP_MULTIPLY, two, z)));
     return combined(builder, simplified_difference, combined(builder, simplified_product, half, plain(two)),
                     plain(builder_constant(builder, 1)));
 }
 
-static Linear expand_power(Expansion *expansion, int node, int base, int exponent) {
+static Multilinear expand_power(Expansion *expansion, int node, int base, int exponent) {
     Builder *builder = expansion->builder;
     Sigmoid inner;
     if (!sides_of(expansion, base, &inner) && builder->nodes[exponent].operation == OP_CONSTANT)
@@ -130,7 +131,7 @@ static Linear expand_power(Expansion *expansion, int node, int base, int exponen
 }
 
 /* a / (a + b), which is logistic(log a - log b). */
-static Linear expand_share(Expansion *expansion, int a, int b) {
+static Multilinear expand_share(Expansion *expansion, int a, int b) {
     Builder *builder = expansion->builder;
     int one = builder_constant(builder, 1);
     Node left = builder->nodes[a], right = builder->nodes[b];
@@ -159,9 +160,9 @@ static int cofactor(Builder *builder, int product, int factor) {
     return NONE;
 }
 
-static Linear expand_product(Expansion *expansion, int node, int a, int b) {
+static Multilinear expand_product(Expansion *expansion, int node, int a, int b) {
     Builder *builder = expansion->builder;
-    Linear left = expand(expansion, a), right = expand(expansion, b);
+    Multilinear left = expand(expansion, a), right = expand(expansion, b);
     if (!(left.sigmoids & right.sigmoids))
         return combined(builder, simplified_product, left, right);
     /* It is not linear in a sigmoid that both hold, but 1 - ab = (1 - a) + a (1 - b). */
@@ -174,7 +175,7 @@ static Linear expand_product(Expansion *expansion, int node, int a, int b) {
     return with_sigmoid(expansion, both, node);
 }
 
-static Linear expand_quotient(Expansion *expansion, int top, int bottom) {
+static Multilinear expand_quotient(Expansion *expansion, int top, int bottom) {
     Builder *builder = expansion->builder;
     Node sum = builder->nodes[bottom];
     /* A term that the numerator holds is tried before a term of 1, which any numerator holds. */
@@ -183,15 +184,15 @@ static Linear expand_quotient(Expansion *expansion, int top, int bottom) {
         int a = sum.operands[k ^ first], b = sum.operands[1 ^ k ^ first], rest = cofactor(builder, top, a);
         if (rest == NONE)
             continue;
-        Linear factor = expand(expansion, rest), share = expand_share(expansion, a, b);
+        Multilinear factor = expand(expansion, rest), share = expand_share(expansion, a, b);
         return combined(builder, simplified_product, factor.sigmoids & share.sigmoids ? plain(rest) : factor, share);
     }
-    Linear inverse = plain(builder_binary(builder, OP_DIVIDE, builder_constant(builder, 1), bottom));
+    Multilinear inverse = plain(builder_binary(builder, OP_DIVIDE, builder_constant(builder, 1), bottom));
     return combined(builder, simplified_product, expand(expansion, top), inverse);
 }
 
 /* if, min or max: each side is chosen from that side of the two branches. */
-static Linear expand_choice(Expansion *expansion, int node) {
+static Multilinear expand_choice(Expansion *expansion, int node) {
     Builder *builder = expansion->builder;
     Node at = builder->nodes[node];
     const int *branches = at.operands + (at.operation == OP_IF);
@@ -210,18 +211,18 @@ static Linear expand_choice(Expansion *expansion, int node) {
     return with_sigmoid(expansion, chosen, node);
 }
 
-static Linear expand_operation(Expansion *expansion, int node) {
+static Multilinear expand_operation(Expansion *expansion, int node) {
     Builder *builder = expansion->builder;
     Node at = builder->nodes[node];
     int a = at.operands[0], b = at.operands[1];
     switch (at.operation) {
     case OP_ADD:
     case OP_SUBTRACT: {
-        Linear left = expand(expansion, a), right = expand(expansion, b);
+        Multilinear left = expand(expansion, a), right = expand(expansion, b);
         return combined(builder, at.operation == OP_ADD ? simplified_sum : simplified_difference, left, right);
     }
     case OP_NEGATE: {
-        Linear inner = expand(expansion, a);
+        Multilinear inner = expand(expansion, a);
         return combined(builder, simplified_difference, plain(builder_constant(builder, 0)), inner);
     }
     case OP_MULTIPLY:
@@ -246,10 +247,10 @@ static Linear expand_operation(Expansion *expansion, int node) {
     }
 }
 
-static Linear expand(Expansion *expansion, int node) {
+static Multilinear expand(Expansion *expansion, int node) {
     if (++*expansion->visits > MOST_VISITS)
         return plain(node);
-    Linear linear = expand_operation(expansion, node);
+    Multilinear linear = expand_operation(expansion, node);
     return linear.sigmoids ? linear : plain(node);
 }
 
@@ -278,7 +279,7 @@ static bool may_near_zero(const Expansion *expansion, int node) {
     return near;
 }
 
-static bool side_nears_zero(const Expansion *expansion, const Linear *side) {
+static bool side_nears_zero(const Expansion *expansion, const Multilinear *side) {
     for (unsigned c = 0; c < CORNERS; c++) {
         bool reached = (c & ~side->sigmoids) == 0;
         for (int s = 0; s < expansion->count; s++)
@@ -290,12 +291,12 @@ static bool side_nears_zero(const Expansion *expansion, const Linear *side) {
     return false;
 }
 
-static Linear complement_of(Builder *builder, Linear linear) {
+static Multilinear complement_of(Builder *builder, Multilinear linear) {
     return combined(builder, simplified_difference, plain(builder_constant(builder, 1)), linear);
 }
 
 /* Weights that sum to 1 may do so only to rounding, which would then pass for a lapse rate. */
-static Linear without_rounding(Builder *builder, Linear side) {
+static Multilinear without_rounding(Builder *builder, Multilinear side) {
     for (int *corner = side.corners; corner < side.corners + CORNERS; corner++)
         if (builder->nodes[*corner].operation == OP_ADD)
             *corner = if_under(builder, builder_unary(builder, OP_ABS, *corner), 1e-15, builder_constant(builder, 0),
@@ -304,7 +305,7 @@ static Linear without_rounding(Builder *builder, Linear side) {
 }
 
 /* Sums over the ends of sigmoid `s` and those after it. */
-static Side sum_corners(const Expansion *expansion, const Linear *linear, int s, unsigned corner) {
+static Side sum_corners(const Expansion *expansion, const Multilinear *linear, int s, unsigned corner) {
     Builder *builder = expansion->builder;
     int zero = builder_constant(builder, 0);
     if (s == expansion->count || s == MOST_SIGMOIDS)
@@ -329,7 +330,7 @@ static Side sum_corners(const Expansion *expansion, const Linear *linear, int s,
     return side;
 }
 
-static bool is_bounded(const Expansion *expansion, const Linear *linear) {
+static bool is_bounded(const Expansion *expansion, const Multilinear *linear) {
     for (int s = 0; s < expansion->count; s++)
         if (linear->sigmoids >> s & 1 && !expansion->sigmoids[s].bounded)
             return false;
@@ -341,7 +342,7 @@ static bool is_sum(const Expansion *expansion, Side side) {
 }
 
 /* The terms of a sum are large, and cancel, where a "sigmoid" such as exp(x) is far outside [0, 1]. */
-static Side side_of(const Expansion *expansion, const Linear *linear, int written) {
+static Side side_of(const Expansion *expansion, const Multilinear *linear, int written) {
     Side side = sum_corners(expansion, linear, 0, 0);
     if (is_sum(expansion, side) && !is_bounded(expansion, linear))
         side.value = side.factor = if_under(expansion->builder, written, 1e-3, side.value, written);
@@ -362,7 +363,7 @@ static bool has_phi(const Expansion *expansion) {
 
 static BothSides tails_of(Expansion *expansion, int p) {
     Builder *builder = expansion->builder;
-    Linear success = expand(expansion, p), failure = complement_of(builder, success);
+    Multilinear success = expand(expansion, p), failure = complement_of(builder, success);
     int q = one_minus(builder, p), zero = builder_constant(builder, 0);
     BothSides tails = {.sides = {{q, q, zero}, {p, p, zero}},
                        .nears = {side_nears_zero(expansion, &failure), side_nears_zero(expansion, &success)}};

@@ -66,9 +66,9 @@ typedef struct {
     Stream *stream;
     const uint32_t *shifts; /* NULL for independent points */
     size_t first, count, coordinate;
-} Words;
+} WordSource;
 
-static void next_words(Words *source, uint32_t *words) {
+static void next_words(WordSource *source, uint32_t *words) {
     size_t coordinate = source->coordinate++;
     if (!source->shifts || coordinate >= LENGTH(KRONECKER_STEPS)) {
         stream_fill(source->stream, source->count, words);
@@ -79,7 +79,7 @@ static void next_words(Words *source, uint32_t *words) {
 }
 
 /* Two coordinates, of which the second starts at source->count. */
-static void draw_normals(const Kernels *kernels, Words *source, double *out) {
+static void draw_normals(const Kernels *kernels, WordSource *source, double *out) {
     uint32_t words[2 * STRETCH];
     next_words(source, words);
     next_words(source, words + source->count);
@@ -87,7 +87,7 @@ static void draw_normals(const Kernels *kernels, Words *source, double *out) {
 }
 
 /* √(df / χ²). The logarithm of a uniform number gives two degrees of freedom, and each half of a word is one such. */
-static void draw_scales(const MultivariateT *t, Words *source, double *scales) {
+static void draw_scales(const MultivariateT *t, WordSource *source, double *scales) {
     const Kernels *kernels = t->kernels;
     size_t count = source->count;
     uint32_t words[STRETCH];
@@ -114,7 +114,7 @@ static void draw_scales(const MultivariateT *t, Words *source, double *scales) {
     kernels->sqrt(count, scales, scales);
 }
 
-static void draw_stretch(const MultivariateT *t, Words *source, size_t count, double *points, size_t stride,
+static void draw_stretch(const MultivariateT *t, WordSource *source, size_t count, double *points, size_t stride,
                          double *log_densities) {
     const Kernels *kernels = t->kernels;
     double scales[STRETCH], normals[2 * STRETCH];
@@ -150,7 +150,7 @@ void multivariate_t_draw(const MultivariateT *t, Stream *stream, Sampling sampli
         shifts[k] = (uint32_t)(0x1p32 * stream_uniform(stream));
     for (size_t start = 0; start < count; start += STRETCH) {
         size_t length = smaller(STRETCH, count - start), whole_vectors = (length + 7) / 8 * 8;
-        Words source = {stream, sampling == QUASI_RANDOM ? shifts : NULL, start, whole_vectors, 0};
+        WordSource source = {stream, sampling == QUASI_RANDOM ? shifts : NULL, start, whole_vectors, 0};
         draw_stretch(t, &source, length, points + start, stride, log_densities ? log_densities + start : NULL);
     }
 }

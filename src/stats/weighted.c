@@ -1,5 +1,6 @@
 #include "stats/weighted.h"
 
+#include <gsl/gsl_sort.h>
 #include <math.h>
 
 #include "base/memory.h"
@@ -68,4 +69,13 @@ size_t count_below(size_t count, const double *sorted, double value) {
             high = middle;
     }
     return low;
+}
+
+size_t sort_distinct(size_t count, double *values) {
+    gsl_sort(values, 1, count);
+    size_t distinct = 1;
+    for (size_t i = 1; i < count; i++)
+        if (values[i] != values[distinct - 1])
+            values[distinct++] = values[i];
+    return distinct;
 }

@@ -11,3 +11,6 @@ size_t weighted_pick(size_t count, const double *weights, double mass);
 
 /* How many of some rising values are less than this one. */
 size_t count_below(size_t count, const double *sorted, double value);
+
+/* Sorts some values, of which there is at least one, and moves the distinct ones to the front. Returns how many. */
+size_t sort_distinct(size_t count, double *values);

@@ -5,10 +5,10 @@
 #include "design/candidates/compass.h"
 
 #include <gsl/gsl_interp.h>
-#include <gsl/gsl_sort.h>
 #include <math.h>
 #include <string.h>
 
+#include "stats/weighted.h"
 #include "study/axis.h"
 #include "study/candidates.h"
 
@@ -42,12 +42,7 @@ static AxisValues distinct_values(const double *values, size_t stride, size_t co
     double *sorted = ARENA_NEW(arena, double, count);
     for (size_t k = 0; k < count; k++)
         sorted[k] = values[k * stride];
-    gsl_sort(sorted, 1, count);
-    size_t distinct = 1;
-    for (size_t k = 1; k < count; k++)
-        if (sorted[k] != sorted[distinct - 1])
-            sorted[distinct++] = sorted[k];
-    return (AxisValues){distinct, sorted};
+    return (AxisValues){sort_distinct(count, sorted), sorted};
 }
 
 /* Sobol points stand for whole ranges, and for every value of a discrete input. Other candidates bound the search. */
@@ -116,7 +111,7 @@ static double length_of(const Direction *direction) {
     return (double)direction->levels.count - 1;
 }
 
-void compass_offer(Compass *compass, Objective objective, const double *x) {
+void compass_offer(Compass *compass, InputScore objective, const double *x) {
     size_t dimension = (size_t)compass->dimension;
     Climb *climb = &compass->climbs[compass->count];
     memcpy(climb->x, x, dimension * sizeof *x);
@@ -146,7 +141,7 @@ static void set_first_steps(const Compass *compass, Climb *climb) {
     }
 }
 
-static bool step_along(const Compass *compass, Objective objective, Climb *climb, int input) {
+static bool step_along(const Compass *compass, InputScore objective, Climb *climb, int input) {
     const Direction *direction = &compass->directions[input];
     double place = fmin(fmax(climb->places[input] + climb->steps[input], 0), length_of(direction));
     double before = climb->x[input];
@@ -162,7 +157,7 @@ static bool step_along(const Compass *compass, Objective objective, Climb *climb
     return true;
 }
 
-static void sweep(const Compass *compass, Objective objective, Climb *climb) {
+static void sweep(const Compass *compass, InputScore objective, Climb *climb) {
     for (int i = 0; i < compass->dimension; i++) {
         const Direction *direction = &compass->directions[i];
         if (climb->steps[i] == 0)
@@ -176,7 +171,7 @@ static void sweep(const Compass *compass, Objective objective, Climb *climb) {
     }
 }
 
-void compass_finish(Compass *compass, Objective objective, double *x) {
+void compass_finish(Compass *compass, InputScore objective, double *x) {
     for (size_t k = 0; k < compass->count; k++)
         set_first_steps(compass, &compass->climbs[k]);
     for (size_t count = MOST_CLIMBS; count > 0; count /= 2) {

@@ -9,12 +9,12 @@ typedef struct Compass Compass;
 typedef struct {
     double (*score)(void *context, const double *x);
     void *context;
-} Objective;
+} InputScore;
 
 Compass *compass_new(const Setup *setup, size_t most_offers, Arena *arena);
 
 /* Adds an input to start from. Of those, only the best few are climbed. */
-void compass_offer(Compass *compass, Objective objective, const double *x);
+void compass_offer(Compass *compass, InputScore objective, const double *x);
 
 /* Climbs from the inputs offered since the last call, of which there must be one. Fills the best that it finds. */
-void compass_finish(Compass *compass, Objective objective, double *x);
+void compass_finish(Compass *compass, InputScore objective, double *x);

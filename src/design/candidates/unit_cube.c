@@ -8,48 +8,48 @@
 
 enum { SAMPLE_POINTS = 4096, SAMPLE_ROWS = 32768 };
 
-static Ruler ruler_make(const Rule *sample, const Points *candidates, int input, Arena *arena) {
+static RankScale rank_scale_make(const Rule *sample, const Points *candidates, int input, Arena *arena) {
     size_t count = sample->points.count;
-    Ruler ruler = {.values = ARENA_NEW(arena, double, count), .ranks = ARENA_NEW(arena, double, count)};
+    RankScale rank_scale = {.values = ARENA_NEW(arena, double, count), .ranks = ARENA_NEW(arena, double, count)};
     for (size_t i = 0; i < count; i++) {
-        ruler.values[i] = points_row(&sample->points, i)[input];
-        ruler.ranks[i] = sample->weights[i];
+        rank_scale.values[i] = points_row(&sample->points, i)[input];
+        rank_scale.ranks[i] = sample->weights[i];
     }
-    gsl_sort2(ruler.values, 1, ruler.ranks, 1, count);
+    gsl_sort2(rank_scale.values, 1, rank_scale.ranks, 1, count);
     double below = 0;
     for (size_t i = 0; i < count;) {
-        double value = ruler.values[i], mass = 0;
-        for (; i < count && ruler.values[i] == value; i++)
-            mass += ruler.ranks[i];
-        ruler.values[ruler.count] = value;
-        ruler.ranks[ruler.count++] = below + mass / 2;
+        double value = rank_scale.values[i], mass = 0;
+        for (; i < count && rank_scale.values[i] == value; i++)
+            mass += rank_scale.ranks[i];
+        rank_scale.values[rank_scale.count] = value;
+        rank_scale.ranks[rank_scale.count++] = below + mass / 2;
         below += mass;
     }
-    ruler.lower = ruler.values[0];
-    ruler.upper = ruler.values[ruler.count - 1];
+    rank_scale.lower = rank_scale.values[0];
+    rank_scale.upper = rank_scale.values[rank_scale.count - 1];
     for (size_t i = 0; i < candidates->count; i++) {
-        ruler.lower = fmin(ruler.lower, points_row(candidates, i)[input]);
-        ruler.upper = fmax(ruler.upper, points_row(candidates, i)[input]);
+        rank_scale.lower = fmin(rank_scale.lower, points_row(candidates, i)[input]);
+        rank_scale.upper = fmax(rank_scale.upper, points_row(candidates, i)[input]);
     }
-    return ruler;
+    return rank_scale;
 }
 
-static double ruler_rank(const Ruler *ruler, double value) {
-    size_t last = ruler->count - 1;
-    if (value <= ruler->values[0])
-        return ruler->ranks[0];
-    if (value >= ruler->values[last])
-        return ruler->ranks[last];
-    size_t i = gsl_interp_bsearch(ruler->values, value, 0, last);
-    double part = (value - ruler->values[i]) / (ruler->values[i + 1] - ruler->values[i]);
-    return ruler->ranks[i] + part * (ruler->ranks[i + 1] - ruler->ranks[i]);
+static double rank_scale_rank(const RankScale *rank_scale, double value) {
+    size_t last = rank_scale->count - 1;
+    if (value <= rank_scale->values[0])
+        return rank_scale->ranks[0];
+    if (value >= rank_scale->values[last])
+        return rank_scale->ranks[last];
+    size_t i = gsl_interp_bsearch(rank_scale->values, value, 0, last);
+    double part = (value - rank_scale->values[i]) / (rank_scale->values[i + 1] - rank_scale->values[i]);
+    return rank_scale->ranks[i] + part * (rank_scale->ranks[i + 1] - rank_scale->ranks[i]);
 }
 
-static double ruler_locate(const Ruler *ruler, double value) {
-    double place = value <= ruler->lower   ? 0
-                   : value >= ruler->upper ? 1
-                                           : (value - ruler->lower) / (ruler->upper - ruler->lower);
-    return (ruler_rank(ruler, value) + place) / 2;
+static double rank_scale_locate(const RankScale *rank_scale, double value) {
+    double place = value <= rank_scale->lower   ? 0
+                   : value >= rank_scale->upper ? 1
+                                                : (value - rank_scale->lower) / (rank_scale->upper - rank_scale->lower);
+    return (rank_scale_rank(rank_scale, value) + place) / 2;
 }
 
 UnitCube unit_cube_make(const Setup *setup, Arena *arena) {
@@ -58,16 +58,16 @@ UnitCube unit_cube_make(const Setup *setup, Arena *arena) {
     UnitCube cube = {.dimension = space->dimension, .target = target_make(space, arena)};
     cube.sample = target_rule(&cube.target, limit, arena);
     cube.whole = cube.sample.points.count < limit;
-    cube.rulers = ARENA_NEW(arena, Ruler, cube.dimension);
+    cube.rank_scales = ARENA_NEW(arena, RankScale, cube.dimension);
     for (int input = 0; input < cube.dimension; input++)
-        cube.rulers[input] = ruler_make(&cube.sample, &setup->candidates, input, arena);
+        cube.rank_scales[input] = rank_scale_make(&cube.sample, &setup->candidates, input, arena);
     return cube;
 }
 
 void unit_cube_locate(const UnitCube *cube, const Points *points, double *coordinates) {
     for (size_t i = 0; i < points->count; i++)
         for (int input = 0; input < cube->dimension; input++)
-            *coordinates++ = ruler_locate(&cube->rulers[input], points_row(points, i)[input]);
+            *coordinates++ = rank_scale_locate(&cube->rank_scales[input], points_row(points, i)[input]);
 }
 
 static double squared_distance(int dimension, const double *a, const double *b) {

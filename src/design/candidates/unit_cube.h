@@ -11,11 +11,11 @@ typedef struct {
     size_t count;
     double *values, *ranks; /* of the target's distinct values, rising */
     double lower, upper;    /* of the target and the candidates together */
-} Ruler;
+} RankScale;
 
 typedef struct {
     int dimension;
-    Ruler *rulers;
+    RankScale *rank_scales;
     Target target;
     Rule sample; /* the target, or thousands of points that stand for it */
     bool whole;  /* whether the sample is the target */

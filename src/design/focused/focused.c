@@ -15,7 +15,7 @@
 
 typedef struct {
     bool no_nuisance; /* the focus is the only parameter */
-    Linear *linear;
+    LinearFocus *linear;
     Sampled *on_posterior, *on_points;
     Sampled *in_use; /* one of those two, unless the focus is linear */
 

@@ -6,20 +6,20 @@
 
 /* With F F' the posterior covariance, the parameters are their means + F z, for standard normal z. The
  * posterior's mean_factor gives the slopes of the mean of y in this same z. */
-struct Linear {
+struct LinearFocus {
     int size;
     double slopes[MAX_PARAMETERS];    /* of the focus, in the parameters */
     double direction[MAX_PARAMETERS]; /* the same in z, of length 1; or 0 if the focus is known */
     double *factor;
 };
 
-Linear *linear_new(const Setup *setup, Arena *arena) {
+LinearFocus *linear_new(const Setup *setup, Arena *arena) {
     const Condition *condition = setup->condition;
     const Process *process = condition->model->process;
     int node = process->quantity_nodes[condition->focus];
     if (condition->inference != INFERENCE_EXACT || !graph_is_affine(&process->graph, node))
         return NULL;
-    Linear *linear = ARENA_NEW(arena, Linear, 1);
+    LinearFocus *linear = ARENA_NEW(arena, LinearFocus, 1);
     linear->size = process->parameter_count;
     linear->factor = ARENA_NEW(arena, double, (size_t)linear->size *(size_t)linear->size);
     const double no_inputs[MAX_INPUTS] = {0};
@@ -28,7 +28,7 @@ Linear *linear_new(const Setup *setup, Arena *arena) {
     return linear;
 }
 
-void linear_update(Linear *linear, Posterior *posterior) {
+void linear_update(LinearFocus *linear, Posterior *posterior) {
     double length = 0;
     exact_covariance_factor(posterior, linear->factor);
     for (int j = 0; j < linear->size; j++) {
@@ -42,7 +42,7 @@ void linear_update(Linear *linear, Posterior *posterior) {
 }
 
 /* What moves the mean of y across the focus's direction acts as more noise. */
-double linear_information(const Linear *linear, Posterior *posterior, const double *x) {
+double linear_information(const LinearFocus *linear, Posterior *posterior, const double *x) {
     const Setup *setup = posterior->setup;
     double loadings[MAX_PARAMETERS] = {0}, noise = NAN;
     posterior->information->mean_factor(posterior, &(Points){1, setup->candidates.dimension, x}, loadings, &noise);

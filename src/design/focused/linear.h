@@ -3,11 +3,11 @@
 
 #include "posterior/posterior.h"
 
-typedef struct Linear Linear;
+typedef struct LinearFocus LinearFocus;
 
 /* NULL unless inference is exact and the focus is linear. */
-Linear *linear_new(const Setup *setup, Arena *arena);
+LinearFocus *linear_new(const Setup *setup, Arena *arena);
 
 /* Call whenever the posterior may have changed. */
-void linear_update(Linear *linear, Posterior *posterior);
-double linear_information(const Linear *linear, Posterior *posterior, const double *x);
+void linear_update(LinearFocus *linear, Posterior *posterior);
+double linear_information(const LinearFocus *linear, Posterior *posterior, const double *x);

@@ -1,24 +1,18 @@
 #include "design/focused/quasi_random.h"
 
-#include <gsl/gsl_cdf.h>
-#include <gsl/gsl_qrng.h>
-#include <gsl/gsl_randist.h>
 #include <math.h>
 #include <string.h>
 
-#include "posterior/sample/particles/population.h"
+#include "posterior/sample/particles/lattice.h"
 
-enum { MOST_PARAMETERS = 6, DEGREES_OF_FREEDOM = 5 };
+enum { MOST_PARAMETERS = 6 };
 #define LEAST_EFFECTIVE_SHARE 0.1
 
 struct QuasiRandom {
-    double *standard, *log_densities; /* independent Student t coordinates, laid out like latents */
-    double *log_proposals;            /* those densities, or INFINITY for a point that is left out */
-    MultivariateT fitted;
-    Weights equal;
-
     Likelihood likelihood;
-    Population population; /* its log posteriors are of the first `trials` */
+    Lattice *lattice;      /* the log posteriors of its points are of the first `trials` */
+    double *log_proposals; /* their densities, or INFINITY for a point that is left out */
+    Weights equal;
     size_t trials;
     uint64_t particles_stamp;
     double *weights;
@@ -29,27 +23,13 @@ QuasiRandom *quasi_random_new(const Setup *setup, Arena *arena) {
     size_t dimension = (size_t)process->parameter_count, count = setup->condition->particles;
     if (setup->condition->inference != INFERENCE_PARTICLES || dimension == 0 || dimension > MOST_PARAMETERS)
         return NULL;
-    const Kernels *kernels = setup->kernels;
     QuasiRandom *points = ARENA_NEW(arena, QuasiRandom, 1);
     *points = (QuasiRandom){.likelihood = likelihood_make(setup, process, count, arena),
-                            .standard = ARENA_NEW(arena, double, dimension *count),
-                            .log_densities = ARENA_NEW(arena, double, count),
                             .log_proposals = ARENA_NEW(arena, double, count),
-                            .fitted = multivariate_t_make(kernels, dimension, DEGREES_OF_FREEDOM, arena),
-                            .equal = weights_make(count, kernels, arena),
+                            .equal = weights_make(count, setup->kernels, arena),
                             .weights = ARENA_NEW(arena, double, count)};
-    points->population = population_make(&points->likelihood, count, arena);
+    points->lattice = lattice_new(&points->likelihood, count, arena);
     weights_make_equal(&points->equal);
-    gsl_qrng *sequence = gsl_qrng_alloc(gsl_qrng_sobol, (unsigned)dimension);
-    for (size_t i = 0; i < count; i++) {
-        double uniforms[MOST_PARAMETERS];
-        gsl_qrng_get(sequence, uniforms);
-        for (size_t p = 0; p < dimension; p++) {
-            double value = points->standard[p * count + i] = gsl_cdf_tdist_Pinv(uniforms[p], DEGREES_OF_FREEDOM);
-            points->log_densities[i] += log(gsl_ran_tdist_pdf(value, DEGREES_OF_FREEDOM));
-        }
-    }
-    gsl_qrng_free(sequence);
     return points;
 }
 
@@ -61,7 +41,7 @@ void quasi_random_free(QuasiRandom *points) {
 /* A point beyond every particle is left out. The posterior has next to no mass there, and the few such points would
  * stretch the range over which responses must be interpolated. */
 static void keep_within(QuasiRandom *points, Range range, double *latents) {
-    for (size_t i = 0; i < points->population.count; i++) {
+    for (size_t i = 0; i < points->lattice->points.count; i++) {
         if (latents[i] >= range.least && latents[i] <= range.greatest)
             continue;
         latents[i] = (range.least + range.greatest) / 2;
@@ -71,27 +51,21 @@ static void keep_within(QuasiRandom *points, Range range, double *latents) {
 
 /* Particles have equal weights when they have just moved, so their positions alone give the shape. */
 static void lay_over(QuasiRandom *points, const ParameterSample *particles) {
-    Population *population = &points->population;
-    const MultivariateT *fitted = &points->fitted;
-    size_t count = population->count, dimension = population->dimension;
-    memcpy(population->latents, particles->latents, dimension * count * sizeof(double));
-    population_fit(population, &points->equal, &points->fitted);
-    memcpy(points->log_proposals, points->log_densities, count * sizeof(double));
-    for (size_t p = 0; p < dimension; p++) {
-        const double *row = fitted->root + p * dimension;
-        double *latents = population->latents + p * count;
-        fitted->kernels->scale_shift(count, points->standard, row[0], fitted->means[p], latents);
-        for (size_t q = 1; q <= p; q++)
-            fitted->kernels->accumulate(count, points->standard + q * count, row[q], latents);
-        keep_within(points, fitted->kernels->range(count, particles->latents + p * count), latents);
-    }
+    Population *population = &points->lattice->points;
+    size_t count = population->count;
+    memcpy(population->latents, particles->latents, population->dimension * count * sizeof(double));
+    lattice_lay_over(points->lattice, population, &points->equal);
+    memcpy(points->log_proposals, points->lattice->log_densities, count * sizeof(double));
+    for (size_t p = 0; p < population->dimension; p++)
+        keep_within(points, points->equal.kernels->range(count, particles->latents + p * count),
+                    population->latents + p * count);
     population_evaluate(population, &(History){0});
     points->trials = 0;
     points->particles_stamp = particles->stamp;
 }
 
 static void catch_up(QuasiRandom *points, double learning_rate) {
-    Population *population = &points->population;
+    Population *population = &points->lattice->points;
     const TrialLog *log = population->likelihood->setup->log;
     for (; points->trials < log->count; points->trials++) {
         Outcomes answer = single_outcome(&log->responses[points->trials], &learning_rate);
@@ -105,8 +79,8 @@ ParameterSample quasi_random_sample(QuasiRandom *points, const ParameterSample *
         lay_over(points, particles);
     catch_up(points, learning_rate);
 
-    const Kernels *kernels = points->fitted.kernels;
-    const Population *population = &points->population;
+    const Kernels *kernels = points->equal.kernels;
+    const Population *population = &points->lattice->points;
     size_t count = population->count;
     double *weights = points->weights, total = 0;
     kernels->subtract(count, population->log_posteriors, points->log_proposals, weights);

@@ -1,4 +1,4 @@
-/* A posterior held as particles, sampled again by importance on Sobol points.
+/* A posterior held as particles, sampled again by importance on a lattice.
  *
  * Chance differences between groups of particles pass for information about the focus, and swamp a focus of which one
  * answer says little. Points that are evenly spread have far smaller ones. */

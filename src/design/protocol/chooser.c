@@ -255,7 +255,7 @@ static double score_if_allowed(void *context, const double *x) {
 
 /* The best input seldom moves far between trials, so recent ones are good starts. The Sobol points are taken in turn.
  */
-static void offer_starts(Chooser *chooser, Objective objective) {
+static void offer_starts(Chooser *chooser, InputScore objective) {
     const Points *present = &chooser->set->present;
     const TrialLog *log = chooser->setup->log;
     for (size_t k = 0, offered = 0; k < present->count && offered < chooser->starts; k++) {
@@ -291,7 +291,7 @@ static Site moved_from(Chooser *chooser, size_t candidate, const double *x) {
 
 /* `candidate` is the design's own choice, or NO_CANDIDATE if it was not asked. */
 static Site search_from(Chooser *chooser, const Knowledge *knowledge, size_t candidate) {
-    Objective objective = {score_if_allowed, &(Scorer){chooser, knowledge}};
+    InputScore objective = {score_if_allowed, &(Scorer){chooser, knowledge}};
     if (candidate != NO_CANDIDATE)
         compass_offer(chooser->compass, objective, points_row(&chooser->set->present, candidate));
     else

@@ -1,17 +1,13 @@
 #include "measure/best_fit/support.h"
 
 #include <gsl/gsl_qrng.h>
-#include <gsl/gsl_sort.h>
 #include <math.h>
+
+#include "stats/weighted.h"
 
 static Nodes distinct_nodes(const Distribution *prior, Arena *arena) {
     double *values = arena_copy(arena, prior->values, prior->count, sizeof *values);
-    gsl_sort(values, 1, prior->count);
-    size_t count = 1;
-    for (size_t i = 1; i < prior->count; i++)
-        if (values[i] != values[count - 1])
-            values[count++] = values[i];
-    return (Nodes){count, values};
+    return (Nodes){sort_distinct(prior->count, values), values};
 }
 
 const Support *support_new(const Process *process, Arena *arena) {

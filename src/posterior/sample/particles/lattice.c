@@ -12,13 +12,6 @@ enum { DEGREES_OF_FREEDOM = 5 };
 /* A point with a lower log weight is so far out that the model need not be valid there. */
 #define LEAST_LOG_WEIGHT (-8.0)
 
-struct Lattice {
-    double *standard, *log_densities; /* independent Student t coordinates, laid out like latents */
-    MultivariateT fitted;
-    Population points;
-    double *scratch;
-};
-
 Lattice *lattice_new(Likelihood *likelihood, size_t count, Arena *arena) {
     size_t dimension = (size_t)likelihood->process->parameter_count;
     Lattice *lattice = ARENA_NEW(arena, Lattice, 1);
@@ -43,8 +36,7 @@ Lattice *lattice_new(Likelihood *likelihood, size_t count, Arena *arena) {
     return lattice;
 }
 
-/* Gives the points the particles' mean and about their covariance. Returns the log of the factor on their volume. */
-static double lay_over(Lattice *lattice, const Population *particles, const Weights *weights) {
+double lattice_lay_over(Lattice *lattice, const Population *particles, const Weights *weights) {
     const MultivariateT *fitted = &lattice->fitted;
     size_t count = particles->count, dimension = particles->dimension;
     double log_volume = 0;
@@ -64,7 +56,7 @@ double lattice_replace(Lattice *lattice, Population *particles, const Weights *w
                        double *log_weights) {
     const Kernels *kernels = weights->kernels;
     size_t count = particles->count;
-    double log_volume = lay_over(lattice, particles, weights);
+    double log_volume = lattice_lay_over(lattice, particles, weights);
     population_evaluate(&lattice->points, history);
     kernels->subtract(count, lattice->points.log_posteriors, lattice->log_densities, log_weights);
     double log_total = log_sum(kernels, count, log_weights, lattice->scratch);

@@ -63,14 +63,14 @@ typedef struct {
     const double *doubles;
     const double *logs; /* NULL, or those of the doubles */
     bool logarithmic;
-} Side;
+} BoxSide;
 
 typedef struct {
-    Side sides[MOST_CHEBYSHEV_AXES];
+    BoxSide sides[MOST_CHEBYSHEV_AXES];
     int side_count;
     int side_of[MAX_ARGUMENTS];  /* -1 for an argument that is the same for all items */
     double least[MAX_ARGUMENTS]; /* the corner of the box */
-} Box;
+} ArgumentBox;
 
 bool can_interpolate(const Family *family) {
     for (int p = 0; p < family->part_count; p++)
@@ -80,7 +80,7 @@ bool can_interpolate(const Family *family) {
 }
 
 /* Arguments that are one formula, as the mean of two parts of a mixture may be, share a side. */
-static bool find_sides(const Process *process, Box *box) {
+static bool find_sides(const Process *process, ArgumentBox *box) {
     for (int a = 0; a < process->argument_count; a++) {
         int side = 0;
         while (side < box->side_count && process->arguments[box->sides[side].argument] != process->arguments[a])
@@ -89,24 +89,26 @@ static bool find_sides(const Process *process, Box *box) {
         if (box->side_of[a] == MOST_CHEBYSHEV_AXES)
             return false;
         if (box->side_of[a] == box->side_count)
-            box->sides[box->side_count++] = (Side){.argument = a};
+            box->sides[box->side_count++] = (BoxSide){.argument = a};
     }
     return true;
 }
 
-static void measure_box(Box *box, Likelihood *likelihood, const Positions *positions, Runs items, const double *x) {
+static void measure_box(ArgumentBox *box, Likelihood *likelihood, const Positions *positions, Runs items,
+                        const double *x) {
     const SingleBlock *single = single_evaluate(likelihood->single, &positions->terms, positions->stamp, items, x);
     const HeldArguments *held = single ? NULL : likelihood_hold(likelihood, positions, items, x);
-    for (Side *side = box->sides; side < box->sides + box->side_count; side++)
-        *side = single ? (Side){side->argument, single->range, .singles = single->values}
-                       : (Side){side->argument, held->ranges[side->argument], .doubles = held->values[side->argument],
+    for (BoxSide *side = box->sides; side < box->sides + box->side_count; side++)
+        *side = single
+                    ? (BoxSide){side->argument, single->range, .singles = single->values}
+                    : (BoxSide){side->argument, held->ranges[side->argument], .doubles = held->values[side->argument],
                                 .logs = program_logs(likelihood->response, &positions->terms, side->argument, 0)};
     for (int a = 0; a < likelihood->process->argument_count; a++)
         box->least[a] = !single ? held->ranges[a].least : box->side_of[a] < 0 ? single->constant : single->range.least;
 }
 
 /* The family's unit of a side's arguments, at the corner of the box but with that side at `value`. */
-static double unit_at(const Box *box, const Process *process, int side, double value) {
+static double unit_at(const ArgumentBox *box, const Process *process, int side, double value) {
     double arguments[MAX_ARGUMENTS], units[MAX_ARGUMENTS], unit = INFINITY;
     for (int a = 0; a < process->argument_count; a++)
         arguments[a] = box->side_of[a] == side ? value : box->least[a];
@@ -117,8 +119,8 @@ static double unit_at(const Box *box, const Process *process, int side, double v
 }
 
 /* How many units long a side is. One whose unit grows along it, as a rate's or a scale's does, is logarithmic. */
-static double measure_side(Box *box, const Process *process, int which) {
-    Side *side = &box->sides[which];
+static double measure_side(ArgumentBox *box, const Process *process, int which) {
+    BoxSide *side = &box->sides[which];
     double least = side->range.least, greatest = side->range.greatest;
     double low = unit_at(box, process, which, least), high = unit_at(box, process, which, greatest);
     side->logarithmic = least > 0 && high > 1.1 * low;
@@ -133,11 +135,11 @@ static double order_for(double length, double fineness, bool first) {
     return length < 1e-9 ? 1 : first ? 4 * ceil(order / 4) : fmax(order, 4);
 }
 
-static Range on_axis(const Side *side) {
+static Range on_axis(const BoxSide *side) {
     return side->logarithmic ? (Range){log(side->range.least), log(side->range.greatest)} : side->range;
 }
 
-static void place_items(const Side *side, const Kernels *kernels, Runs items, double *scratch, float *out) {
+static void place_items(const BoxSide *side, const Kernels *kernels, Runs items, double *scratch, float *out) {
     Range range = on_axis(side);
     double scale = 2 / (range.greatest - range.least), middle = (range.least + range.greatest) / 2;
     for (const Run *run = items.runs; run < items.runs + items.count; run++) {
@@ -161,7 +163,8 @@ static void place_items(const Side *side, const Kernels *kernels, Runs items, do
     }
 }
 
-static void place_nodes(Interpolant *interpolant, Interpolator *interpolator, const Box *box, const size_t *orders) {
+static void place_nodes(Interpolant *interpolant, Interpolator *interpolator, const ArgumentBox *box,
+                        const size_t *orders) {
     size_t count = interpolant->nodes.count, strides[MOST_CHEBYSHEV_AXES] = {1};
     for (int s = 1; s < box->side_count; s++)
         strides[s] = strides[s - 1] * orders[s - 1];
@@ -189,7 +192,7 @@ void interpolant_build(Interpolant *interpolant, Interpolator *interpolator, Lik
                        const Positions *positions, Runs items, const double *x, double fineness) {
     const Process *process = likelihood->process;
     const Kernels *kernels = likelihood->setup->kernels;
-    Box box = {0};
+    ArgumentBox box = {0};
     interpolant->nodes.count = 0;
     if (items.count == 0 || !can_interpolate(process->family) || !find_sides(process, &box))
         return;
