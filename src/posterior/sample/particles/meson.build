@@ -6,6 +6,7 @@ sources += files(
   'interval.c',
   'latent.c',
   'lattice.c',
+  'local_search.c',
   'modes.c',
   'moves.c',
   'ordering.c',

@@ -1,27 +1,16 @@
 #include "posterior/sample/particles/modes.h"
 
-#include <float.h>
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
-#include <string.h>
-
-#include "posterior/sample/particles/importance.h"
 
 /* A search scatters the known summits, some particles, draws from where the data alone lead, and draws from the widened
  * prior. It starts from their hilltops until so many starts have brought no new mode. */
 enum { FROM_PARTICLES = 64, FROM_DATA = 16, LONGEST_RUN = 32, MOST_FAILURES = 8 };
-enum { DRAWS_PER_AXIS = 32 };
 
 /* In nats, how deep a valley must be to part two modes. Following modes takes time, so the first valley must be clear.
  */
 #define FIRST_VALLEY 2.0
 #define LATER_VALLEY 0.5
-/* The first step of a local search, as a share of the prior's spread. */
-#define FIRST_STEP 0.05
-/* The power to which the prior is raised, to see where the data alone lead. */
-#define WEAK_PRIOR 0.1
-/* That climb goes on while a round gains this many nats. */
-#define LEAST_GAIN 0.1
 /* A mode this many nats behind the greatest would not get one particle. */
 #define NEGLIGIBLE_MODE 10.0
 /* Jumps keep about this share for a part that covers all the particles (Hesterberg, 1988), and at least the second for
@@ -36,24 +25,9 @@ enum { DRAWS_PER_AXIS = 32 };
 struct ModeFinder {
     MultivariateT wide, by_data;
     double scales[MAX_PARAMETERS]; /* the prior's spread */
-    ImportanceSampler sampler;
-    Segments segments;
-    Mode found;    /* by the local search at hand */
+    LocalSearch local;
     double valley; /* the depth that parts two modes */
 };
-
-static Mode mode_make(const Likelihood *likelihood, Arena *arena) {
-    size_t dimension = (size_t)likelihood->process->parameter_count;
-    return (Mode){.shape = multivariate_t_make(likelihood->setup->kernels, dimension, NORMAL_DF, arena),
-                  .summit = ARENA_NEW(arena, double, dimension)};
-}
-
-static void mode_copy(Mode *mode, const Mode *from) {
-    multivariate_t_copy(&mode->shape, &from->shape, 1);
-    memcpy(mode->summit, from->summit, mode->shape.dimension * sizeof(double));
-    mode->height = from->height;
-    mode->log_mass = from->log_mass;
-}
 
 Modes modes_make(Likelihood *likelihood, Arena *arena) {
     Modes modes = {.points = population_make(likelihood, MOST_CLUSTERED, arena)};
@@ -67,79 +41,19 @@ void modes_clear(Modes *modes) {
 }
 
 ModeFinder *mode_finder_new(Likelihood *likelihood, Arena *arena) {
-    size_t dimension = (size_t)likelihood->process->parameter_count, draws = DRAWS_PER_AXIS * (dimension + 1);
+    size_t dimension = (size_t)likelihood->process->parameter_count;
     ModeFinder *finder = ARENA_NEW(arena, ModeFinder, 1);
     *finder = (ModeFinder){.wide = prior_like(likelihood, CAUCHY_DF, arena),
                            .by_data = multivariate_t_make(likelihood->setup->kernels, dimension, NORMAL_DF, arena),
-                           .sampler = importance_make(likelihood, draws, NORMAL_DF, arena),
-                           .segments = segments_make(likelihood, draws + 1, arena),
-                           .found = mode_make(likelihood, arena)};
+                           .local = local_search_make(likelihood, arena)};
     for (size_t p = 0; p < dimension; p++)
         finder->scales[p] = finder->wide.root[p * dimension + p];
     return finder;
 }
 
-/* Draws that are wider than the found mode's shape have even weights, and show whether the mode reaches further. */
-static void draw_around(ModeFinder *finder, const History *history, Stream *stream) {
-    const MultivariateT *shape = &finder->found.shape;
-    multivariate_t_copy(&finder->sampler.proposal, shape, 1 + 2 / sqrt((double)shape->dimension));
-    importance_draw(&finder->sampler, history, stream);
-}
-
-/* Refits the found mode to the draws, under the posterior times some factors. Returns how many were effective. */
-static double refit(ModeFinder *finder, const double *log_factors) {
-    ImportanceSampler *sampler = &finder->sampler;
-    MassEstimate estimate = importance_weigh(sampler, log_factors);
-    finder->found.log_mass = estimate.log_mass;
-    if (estimate.effective > 0) {
-        importance_adapt(sampler, &sampler->draws);
-        multivariate_t_copy(&finder->found.shape, &sampler->proposal, 1);
-    }
-    return estimate.effective;
-}
-
-/* Returns log factors that rule out the draws beyond a valley, as seen from the found mode's summit, lest a higher hill
- * carry the search off. Moves the summit to the highest of the other draws. */
-static const double *keep_to_hill(ModeFinder *finder, const History *history) {
-    const Population *draws = &finder->sampler.draws;
-    Segments *segments = &finder->segments;
-    Mode *found = &finder->found;
-    double *log_factors = finder->sampler.logs;
-    /* The first segment is the summit alone, whose height changes with the data. */
-    segments_begin(segments, draws->count + 1, MOST_PROBES);
-    for (size_t p = 0; p < draws->dimension; p++) {
-        segments_lay(segments, 0, p, found->summit[p], found->summit[p]);
-        for (size_t i = 0; i < draws->count; i++)
-            segments_lay(segments, i + 1, p, draws->latents[p * draws->count + i], found->summit[p]);
-    }
-    segments_probe(segments, history);
-    double height = found->height = segments->probes.log_posteriors[0];
-    for (size_t i = 0; i < draws->count; i++) {
-        log_factors[i] = segment_has_valley(segments, i + 1, draws->log_posteriors[i], height, 0) ? -INFINITY : 0;
-        if (draws->log_posteriors[i] + log_factors[i] > found->height) {
-            found->height = draws->log_posteriors[i];
-            for (size_t p = 0; p < draws->dimension; p++)
-                found->summit[p] = draws->latents[p * draws->count + i];
-        }
-    }
-    return log_factors;
-}
-
-/* If all the draws lie well below the summit, its peak has slipped between them. Returns whether that was so. */
-static bool shrink_to_summit(ModeFinder *finder) {
-    const Population *draws = &finder->sampler.draws;
-    Mode *found = &finder->found;
-    double highest = found->shape.kernels->range(draws->count, draws->log_posteriors).greatest;
-    if (highest >= found->height - FIRST_VALLEY - (double)draws->dimension)
-        return false;
-    multivariate_t_copy(&found->shape, &finder->sampler.proposal, 0.01);
-    memcpy(found->shape.means, found->summit, draws->dimension * sizeof(double));
-    return true;
-}
-
 /* The known mode nearest to the one just found, if it is on the same hill; else NULL. */
 static Mode *on_same_hill(Modes *modes, ModeFinder *finder, const History *history) {
-    const Mode *found = &finder->found;
+    const Mode *found = &finder->local.found;
     if (modes->count == 0)
         return NULL;
     double closeness[MOST_MODES];
@@ -147,11 +61,11 @@ static Mode *on_same_hill(Modes *modes, ModeFinder *finder, const History *histo
         multivariate_t_log_densities(&found->shape, 1, modes->list[k].summit, 1, &closeness[k]);
     Mode *known = &modes->list[gsl_stats_max_index(closeness, 1, modes->count)];
     const Mode *low = known->height < found->height ? known : found, *high = low == known ? found : known;
-    segments_begin(&finder->segments, 1, MOST_PROBES);
+    segments_begin(&finder->local.segments, 1, MOST_PROBES);
     for (size_t p = 0; p < found->shape.dimension; p++)
-        segments_lay(&finder->segments, 0, p, low->summit[p], high->summit[p]);
-    segments_probe(&finder->segments, history);
-    return segment_has_valley(&finder->segments, 0, low->height, high->height, finder->valley) ? NULL : known;
+        segments_lay(&finder->local.segments, 0, p, low->summit[p], high->summit[p]);
+    segments_probe(&finder->local.segments, history);
+    return segment_has_valley(&finder->local.segments, 0, low->height, high->height, finder->valley) ? NULL : known;
 }
 
 static Mode *least_mode(Modes *modes) {
@@ -163,18 +77,12 @@ static Mode *least_mode(Modes *modes) {
 
 /* Climbs on from the found mode, unless it meets a higher known one. It then takes an empty place in the list, or that
  * of a lesser mode: one on the same hill, or the least of all. Returns whether the list has grown. */
-static bool local_search(Modes *modes, ModeFinder *finder, const History *history, Stream *stream) {
-    const Mode *found = &finder->found;
+static bool climb(Modes *modes, ModeFinder *finder, const History *history, Stream *stream) {
+    const Mode *found = &finder->local.found;
     Mode *place = NULL;
-    double effective = 0; /* draws, in the rounds since the shape last grew */
-    finder->found.log_mass = -DBL_MAX;
-    for (int round = 0; effective < ENOUGH_EFFECTIVE && round < MOST_ROUNDS; round++) {
-        draw_around(finder, history, stream);
-        const double *log_factors = keep_to_hill(finder, history);
-        double log_peak = found->shape.log_peak;
-        effective = shrink_to_summit(finder) ? 0 : effective + refit(finder, log_factors);
-        if (log_peak - found->shape.log_peak > 0.2 * sqrt((double)found->shape.dimension))
-            effective = 0;
+    bool more = true;
+    for (int round = 0; more && round < MOST_ROUNDS; round++) {
+        more = local_search_round(&finder->local, history, stream);
         place = on_same_hill(modes, finder, history);
         if (isinf(found->log_mass) || (place && place->height >= found->height))
             return false;
@@ -194,32 +102,9 @@ static void follow_modes(Modes *modes, ModeFinder *finder, const History *histor
     finder->valley = known > 1 ? LATER_VALLEY : FIRST_VALLEY;
     modes->count = 0;
     for (size_t k = 0; k < known; k++) {
-        mode_copy(&finder->found, &modes->list[k]);
-        local_search(modes, finder, history, stream);
+        local_search_resume(&finder->local, &modes->list[k]);
+        climb(modes, finder, history, stream);
     }
-}
-
-/* Finds where the data lead from the particles under a much weaker prior. If prior and data conflict, a mode may lie
- * there, further out than even the widened prior goes. */
-static void follow_the_data(ModeFinder *finder, const Population *particles, const Weights *weights,
-                            const History *history, Stream *stream) {
-    ImportanceSampler *sampler = &finder->sampler;
-    population_fit(particles, weights, &finder->found.shape);
-    const Kernels *kernels = weights->kernels;
-    size_t count = sampler->draws.count;
-    double highest = -DBL_MAX, gain = INFINITY;
-    for (int round = 0; gain > LEAST_GAIN && round < MOST_ROUNDS; round++) {
-        draw_around(finder, history, stream);
-        population_log_priors(&sampler->draws, sampler->logs);
-        kernels->scale_shift(count, sampler->logs, WEAK_PRIOR - 1, 0, sampler->logs);
-        kernels->add(count, sampler->logs, sampler->draws.log_posteriors, sampler->scratch);
-        rule_out_invalid(count, sampler->scratch);
-        double reached = kernels->range(count, sampler->scratch).greatest;
-        gain = reached - highest;
-        highest = reached;
-        refit(finder, sampler->logs);
-    }
-    multivariate_t_copy(&finder->by_data, &finder->found.shape, 1);
 }
 
 /* Rules out the heights of those items of a run that a known mode, with its mass, accounts for. */
@@ -293,33 +178,24 @@ bool modes_search_is_due(const Modes *modes, const History *history) {
     return history->settled >= larger(2 * modes->searched_at, 1) || is_catching_up(modes);
 }
 
-static void start_at(ModeFinder *finder, const Population *points, size_t point) {
-    MultivariateT *shape = &finder->found.shape;
-    size_t dimension = shape->dimension;
-    memset(shape->root, 0, dimension * dimension * sizeof(double));
-    for (size_t p = 0; p < dimension; p++) {
-        shape->means[p] = finder->found.summit[p] = points->latents[p * points->count + point];
-        shape->root[p * dimension + p] = pow(FIRST_STEP * finder->scales[p], 2);
-    }
-    multivariate_t_factor(shape);
-}
-
 /* Scatters fresh points for as long as they lead to more modes. If a point was catching up, there may be a plateau
  * with no valley before it. A lone mode then stays in the list, so that draws from the prior join the particles. */
 void modes_search(Modes *modes, ModeFinder *finder, const Population *particles, const Weights *weights,
                   const History *history, Stream *stream) {
     size_t fewest = is_catching_up(modes) ? 1 : 2, known = 0, tops[MOST_CLUSTERED];
     follow_modes(modes, finder, history, stream);
-    follow_the_data(finder, particles, weights, history, stream);
+    population_fit(particles, weights, &finder->by_data);
+    local_search_follow_data(&finder->local, &finder->by_data, history, stream);
     do {
         known = modes->count;
         scatter_points(modes, finder, particles, weights, history, stream);
-        size_t count = find_hilltops(&finder->segments, &modes->points, finder->scales, history, finder->valley, tops);
+        size_t count =
+            find_hilltops(&finder->local.segments, &modes->points, finder->scales, history, finder->valley, tops);
         for (size_t k = 0, failures = 0; count >= fewest && k < count && failures < MOST_FAILURES; k++) {
             if (tops[k] < known || !is_unexplained(modes, tops[k]))
                 continue;
-            start_at(finder, &modes->points, tops[k]);
-            failures += !local_search(modes, finder, history, stream);
+            local_search_start(&finder->local, &modes->points, tops[k], finder->scales);
+            failures += !climb(modes, finder, history, stream);
         }
     } while (modes->count > larger(known, 1));
     modes->count = modes->count >= fewest ? modes->count : 0;

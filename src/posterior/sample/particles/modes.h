@@ -2,17 +2,10 @@
  * are found by local searches, apart from the sample, which cannot see a mode that it has left or never reached. */
 #pragma once
 
-#include "posterior/sample/particles/hill_valley.h"
+#include "posterior/sample/particles/local_search.h"
 #include "posterior/sample/particles/t_mixture.h"
 
 enum { MOST_MODES = MOST_PARTS - 1 };
-
-typedef struct {
-    MultivariateT shape;
-    double *summit; /* the latents of its highest known point */
-    double height;  /* the log posterior there */
-    double log_mass;
-} Mode;
 
 typedef struct {
     size_t count; /* 0 while the posterior shows one mode, and nothing has been gaining on it */
