@@ -1,17 +1,20 @@
 """Measures the tables of docs/speed.md, each program on one core, in about 20 minutes, or with --quick in about 3.
 
-With --against, another build runs the same studies in turn, and the ratios are printed. With --write, the tables go
-into the page. Against NumPy and ADOpy, albatross is charged for starting and writing too, and they only for their
-experiments. Each program keeps its best round. The exit status is 1 if their outcomes disagree.
+With --against, another build runs the same studies at the same time on the same core, so that a busy machine slows both
+alike, and the ratios are printed. With --write, the tables go into the page. Against NumPy and ADOpy, albatross is
+charged for starting and writing too, and they only for their experiments. Each program keeps its best round. The exit
+status is 1 if their outcomes disagree.
 """
 
 import argparse
 import json
+import os
 import re
 import statistics
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -136,8 +139,11 @@ class Bench:
     def scaled(self, experiments: int) -> int:
         return max(1, round(self.share * experiments))
 
+    def output_of(self, program: Path | None) -> Path:
+        return self.output.with_stem("other") if program else self.output
+
     def run(self, words: list[object], experiments: int, program: Path | None = None, **variables: str) -> Cost:
-        words = ["run", *words, "-o", self.output, "--overwrite", "--quiet", "--experiments", experiments]
+        words = ["run", *words, "-o", self.output_of(program), "--overwrite", "--quiet", "--experiments", experiments]
         usage = meter([program, *words] if program else command(*words), environment(**variables))
         return Cost(usage.cpu[0], usage.megabytes[0])
 
@@ -152,20 +158,19 @@ class Bench:
         self.agreed &= agrees
         return "agree" if agrees else "DISAGREE"
 
-    def each_experiment(self, study: Path, experiments: int, program: Path | None = None) -> Cost:
-        """The cost of one experiment, less that of starting. A whole study has hundreds, so that counts for nothing."""
-        start = self.run([BENCH / "cliffs/binary.yaml", "--set", "steps=1", "--set", "record=[y]"], 1, program)
-        whole = self.run([study], experiments, program)
+    def each_experiment(self, study: Path, experiments: int) -> list[Cost]:
+        """For each build, the cost of one experiment, less that of starting, which a whole study does only once."""
+        programs, bare = [None, *filter(None, [self.other])], ["--set", "steps=1", "--set", "record=[y]"]
+        starts = [self.run([BENCH / "cliffs/binary.yaml", *bare], 1, program) for program in programs]
+        with ThreadPoolExecutor() as pool:
+            wholes = list(pool.map(lambda program: self.run([study], experiments, program), programs))
         count = experiments * xr.load_dataset(self.output).sizes["condition"]
-        return Cost((whole.seconds - start.seconds) / count, whole.megabytes)
+        return [Cost((w.seconds - s.seconds) / count, w.megabytes) for s, w in zip(starts, wholes, strict=True)]
 
     def timed(self, studies: dict[Path, int]) -> Iterator[tuple[str, Cost]]:
         ratios = []
         for study, usual in studies.items():
-            programs = [None, self.other] if self.other else [None]
-            rounds = [
-                [self.each_experiment(study, self.scaled(usual), p) for p in programs] for _ in range(self.rounds)
-            ]
+            rounds = [self.each_experiment(study, self.scaled(usual)) for _ in range(self.rounds)]
             ours, *others = (min(costs, key=lambda cost: cost.seconds) for costs in zip(*rounds, strict=True))
             for theirs in others:
                 ratios.append(theirs.seconds / ours.seconds)
@@ -293,6 +298,7 @@ def main() -> None:
     parser.add_argument("--against", type=Path, help="another build's albatross program, to compare with")
     parser.add_argument("--write", action="store_true", help="put the tables into docs/speed.md")
     arguments = parser.parse_args()
+    os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])
     sys.stdout.reconfigure(line_buffering=True)
     with tempfile.TemporaryDirectory() as folder:
         rounds = arguments.rounds or (1 if arguments.quick else 3)

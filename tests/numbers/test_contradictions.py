@@ -12,6 +12,7 @@ from .contradictions import (
     OTHERS,
     Case,
     by_brute_force,
+    changed_observer,
     errors,
     fit,
     inv_gamma_moments,
@@ -47,6 +48,13 @@ def test_outliers_and_conflicts(tmp_path, make):
             misses.append((seed, found[-1]))
     print(f"{make.__name__}: worst mean, SD and log evidence {np.max(found, axis=0).round(3)}; misses {misses}")
     assert misses == []
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("seed", [74, 215, 234])
+def test_a_posterior_that_crosses_a_plateau_as_the_data_end(tmp_path, seed):
+    case = changed_observer(np.random.default_rng(seed))
+    assert is_right(case, fit(tmp_path, case.model, case.x, case.y, "--experiment", seed))
 
 
 @pytest.mark.parametrize("place", [0, 10, 20])

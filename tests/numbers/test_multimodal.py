@@ -8,7 +8,7 @@ import pytest
 from harness import albatross, simulate
 
 from .checks import conditions
-from .multimodal import MODELS, TOLERANCE, errors, fit
+from .multimodal import MODELS, TOLERANCE, errors, fit, frequency
 
 HERE = Path(__file__).parent
 
@@ -21,6 +21,16 @@ def test_every_mode_keeps_its_mass(tmp_path, make):
     for stream in range(3):
         result = fit(tmp_path, problem, stream)
         assert max(errors(problem, result)) < TOLERANCE and not result["unreliable"]
+
+
+@pytest.mark.heavy
+def test_small_modes_are_weighed_better_than_by_independent_draws(tmp_path):
+    """Independent draws would give each mass a binomial error, and the mean of their squares over it would be 1."""
+    problem = frequency(np.random.default_rng(0))
+    small = {name: mass for name, mass in problem.masses.items() if mass < 0.05}
+    results = [fit(tmp_path, problem, stream)["posterior"] for stream in range(8)]
+    squares = [(r[name]["mean"] - m) ** 2 / (m * (1 - m) / 4000) for r in results for name, m in small.items()]
+    assert np.mean(squares) < 1 - 3 * np.sqrt(2 / len(squares))
 
 
 @pytest.mark.parametrize("stream", range(10))
