@@ -2,13 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-
-typedef enum {
-    SUMMARY_TABLE,
-    SUMMARY_CSV,
-    SUMMARY_JSON,
-    SUMMARY_FINISHED, /* one number, from `status` alone */
-} SummaryFormat;
+#include "cli/summary/format.h"
 
 /* To standard output. Checking for damage reads the whole file, so one that was just checked or made can do without. */
 bool summary_print(const char *path, SummaryFormat format, bool check_for_damage, Error *error);
