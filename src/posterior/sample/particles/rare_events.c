@@ -182,14 +182,12 @@ static void find_peaks(RareEvents *events, const Smc *smc, const TestSet *test_s
 /* An outcome's stake is the most by which the risk could fall, were its predictive all that ENOUGH_SUPPORT particles
  * can give. Finds the stakes, and returns the stake below which an outcome is left alone. */
 static double find_stakes(RareEvents *events, const Smc *smc, const TestSet *test_set, const double *log_predictives) {
-    const OutcomeMemory *memories = tables_test_sites(&smc->sample)->memories;
     double *stakes = events->stakes;
     double depth = log(smc->sample.weights.effective / ENOUGH_SUPPORT), mean_surprise = 0, total = 0, suspects = 0;
     for (size_t k = 0; k < test_set_outcome_count(test_set); k++) {
         double weight = test_set->joint_weights[k], surprise = events->peaks[k] - log_predictives[k];
         mean_surprise += surprise > 0 && isfinite(surprise) ? weight * surprise : 0;
-        bool supported = memories[k].least_share * smc->sample.weights.effective >= 3 * ENOUGH_SUPPORT;
-        stakes[k] = surprise > depth && weight > 0 && !supported ? weight * (surprise - depth) : 0;
+        stakes[k] = surprise > depth && weight > 0 ? weight * (surprise - depth) : 0;
         total += stakes[k];
         suspects += stakes[k] > 0;
     }
@@ -201,6 +199,7 @@ void rare_events_refine(RareEvents *events, const Smc *smc, Stream stream, const
                         double *log_predictives) {
     if (smc->population.dimension == 0)
         return;
+    const OutcomeMemory *memories = tables_test_sites(&smc->sample)->memories;
     size_t sites = test_set->sites.count, most_outcomes = 0;
     find_peaks(events, smc, test_set);
     double least = find_stakes(events, smc, test_set, log_predictives);
@@ -212,7 +211,8 @@ void rare_events_refine(RareEvents *events, const Smc *smc, Stream stream, const
     for (size_t rank = 0; rank < most_outcomes; rank++) {
         for (size_t along = 0; along < sites; along++) {
             size_t s = rank % 2 == 0 ? along : sites - 1 - along, k = test_set->first_outcome[s] + rank;
-            if (k >= test_set->first_outcome[s + 1] || !(events->stakes[k] > least))
+            /* Level densities have an SD under 2, and so no shortfall. */
+            if (k >= test_set->first_outcome[s + 1] || !(events->stakes[k] > least) || memories[k].level)
                 continue;
             const double *x = points_row(&test_set->sites, s);
             double y = test_set->values[k];

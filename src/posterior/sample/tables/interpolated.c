@@ -116,20 +116,18 @@ static bool find_at_nodes(WeightedSample *sample, Table *table, TestSite *site, 
     return true;
 }
 
-/* Each item's log density of an outcome, and the greatest of them. The last that were found are kept, since the fits
+/* Each item's log density of an outcome, and their range. The last that were found are kept, since the fits
  * ask for them next. */
-static const double *log_densities_of(WeightedSample *sample, const Table *table, Runs items, double y,
-                                      double *greatest) {
+static const double *log_densities_of(WeightedSample *sample, const Table *table, Runs items, double y, Range *range) {
     Likelihood *likelihood = &sample->work->likelihood;
     struct LogDensities *last = &tables_of(sample)->last;
     if (!last->values)
         last->values = ARENA_NEW(&tables_of(sample)->arena, double, sample->weights.count);
     if (!table->whole || !is_current(sample, table, last->built_for) || last->y != y)
-        last->greatest =
-            likelihood_log_densities(likelihood, sample->positions, items, table->x, y, last->values).greatest;
+        last->range = likelihood_log_densities(likelihood, sample->positions, items, table->x, y, last->values);
     last->built_for = key_unless_failed(sample, table);
     last->y = y;
-    *greatest = last->greatest;
+    *range = last->range;
     return last->values;
 }
 
@@ -139,7 +137,7 @@ static void add_fits(WeightedSample *sample, Table *table, TestSite *site, doubl
         return;
     }
     const double *logs =
-        log_densities_of(sample, table, weights_everything(&sample->weights), site->outcomes.values[0], &(double){0});
+        log_densities_of(sample, table, weights_everything(&sample->weights), site->outcomes.values[0], &(Range){0});
     kernels_of(sample)->accumulate(sample->weights.count, logs, site->weight, sums);
 }
 
@@ -152,8 +150,10 @@ static double log_predictive_by_row(WeightedSample *sample, Table *table, TestSi
         /* The site's other outcomes are likely to need rows too. */
         if (table->whole && site->outcomes.count > 1 && !sample->work->likelihood.single)
             likelihood_hold(&sample->work->likelihood, sample->positions, items, table->x);
-        const double *logs = log_densities_of(sample, table, items, site->outcomes.values[outcome], &memory->log_scale);
-        memory->log_scale = fmax(memory->log_scale, -1e300);
+        Range range;
+        const double *logs = log_densities_of(sample, table, items, site->outcomes.values[outcome], &range);
+        memory->log_scale = fmax(range.greatest, -1e300);
+        memory->level = range.greatest - range.least < LEVEL_NATS;
         for (const Run *run = items.runs; run < items.runs + items.count; run++)
             weights->kernels->rows.exp_single(run->count, logs + run->start, memory->log_scale, row + run->start);
         memory->densities.built_for = key_unless_failed(sample, table);
@@ -161,7 +161,6 @@ static double log_predictive_by_row(WeightedSample *sample, Table *table, TestSi
     double mean =
         weights->kernels->weights.moments_single(weights_in(weights, weights->live), row).values / weights->total;
     buffer_trim(tables_of(sample), &memory->densities);
-    memory->least_share = mean;
     return checked_log_predictive(sample, table, site, outcome, mean, memory->log_scale, 0);
 }
 
@@ -185,7 +184,7 @@ static void log_predictive(WeightedSample *sample, Table *table, TestSite *site,
         double error = own->error_share * at.density_errors[k] + rounding;
         double spread = 5 * (logs.greatest - logs.least), relative = error < means[k] / 2 ? error / means[k] : spread;
         total += errors[k] = site->outcomes.weights[k] * (relative < spread ? relative : spread);
-        site->memories[k].least_share = means[k] - error;
+        site->memories[k].level = logs.greatest - logs.least < LEVEL_NATS;
         out[k] = logs.greatest + out[k] > logs.least ? logs.greatest + out[k] : logs.least;
     }
     for (size_t k = 0; !(total < SITE_TOLERANCE) && k < count; k++)

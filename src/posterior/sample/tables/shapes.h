@@ -33,7 +33,8 @@ struct Tables {
     Fits fits[KEPT_TEST_SETS];
 
     struct LogDensities {
-        double *values, y, greatest;
+        double *values, y;
+        Range range;
         CacheKey built_for;
     } last;          /* see interpolated.c */
     double *chances; /* scratch for block_probabilities */

@@ -40,12 +40,14 @@ typedef struct {
     double log_rest; /* bounds the terms of the others, less the weighted sample's ceiling at the time */
 } DominantTerms;
 
+#define LEVEL_NATS 3.5
+
 /* What is remembered for one outcome of the truth. */
 typedef struct {
     Buffer densities;
     double log_scale; /* the densities are divided by its exponential */
     DominantTerms dominant;
-    double least_share; /* the last predictive over the greatest density of any item was at least this */
+    bool level; /* the last predictive showed the items' log densities to lie within LEVEL_NATS of each other */
 } OutcomeMemory;
 
 /* The truth at one input of the test set. */
