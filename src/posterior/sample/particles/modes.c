@@ -1,11 +1,12 @@
 #include "posterior/sample/particles/modes.h"
 
+#include <float.h>
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
 /* A search scatters the known summits, some particles, draws from where the data alone lead, and draws from the widened
  * prior. It starts from their hilltops until so many starts have brought no new mode. */
-enum { FROM_PARTICLES = 64, FROM_DATA = 16, LONGEST_RUN = 32, MOST_FAILURES = 8 };
+enum { FROM_PARTICLES = 64, FROM_DATA = 16, LONGEST_RUN = 64, MOST_FAILURES = 8 };
 
 /* In nats, how deep a valley must be to part two modes. Following modes takes time, so the first valley must be clear.
  */
@@ -26,6 +27,7 @@ struct ModeFinder {
     MultivariateT wide, by_data;
     double scales[MAX_PARAMETERS]; /* the prior's spread */
     LocalSearch local;
+    Mode whole;    /* one normal distribution for all the particles */
     double valley; /* the depth that parts two modes */
 };
 
@@ -45,7 +47,8 @@ ModeFinder *mode_finder_new(Likelihood *likelihood, Arena *arena) {
     ModeFinder *finder = ARENA_NEW(arena, ModeFinder, 1);
     *finder = (ModeFinder){.wide = prior_like(likelihood, CAUCHY_DF, arena),
                            .by_data = multivariate_t_make(likelihood->setup->kernels, dimension, NORMAL_DF, arena),
-                           .local = local_search_make(likelihood, arena)};
+                           .local = local_search_make(likelihood, arena),
+                           .whole = mode_make(likelihood, arena)};
     for (size_t p = 0; p < dimension; p++)
         finder->scales[p] = finder->wide.root[p * dimension + p];
     return finder;
@@ -84,7 +87,9 @@ static bool climb(Modes *modes, ModeFinder *finder, const History *history, Stre
     for (int round = 0; more && round < MOST_ROUNDS; round++) {
         more = local_search_round(&finder->local, history, stream);
         place = on_same_hill(modes, finder, history);
-        if (isinf(found->log_mass) || (place && place->height >= found->height))
+        double below = place ? place->height - found->height : -INFINITY;
+        /* From far below, the way up may yet lead to another hill. */
+        if (isinf(found->log_mass) || (below >= 0 && (below < NEGLIGIBLE_MODE || !more)))
             return false;
     }
     if (!place && modes->count < MOST_MODES) {
@@ -107,29 +112,34 @@ static void follow_modes(Modes *modes, ModeFinder *finder, const History *histor
     }
 }
 
-/* Rules out the heights of those items of a run that a known mode, with its mass, accounts for. */
-static void rule_out_explained(const Modes *modes, const Population *items, Run run, double *heights) {
-    double log_densities[LONGEST_RUN];
-    for (const Mode *mode = modes->list; mode < modes->list + modes->count; mode++) {
-        multivariate_t_log_densities(&mode->shape, run.count, items->latents + run.start, items->count, log_densities);
+/* Takes off the heights of a run of items the greatest log density that any of some modes, with its mass, has there. */
+static void take_off_modes(const Mode *modes, size_t count, const Population *items, Run run, double *heights) {
+    double own[LONGEST_RUN], greatest[LONGEST_RUN];
+    for (size_t i = 0; i < run.count; i++)
+        greatest[i] = -DBL_MAX;
+    for (const Mode *mode = modes; mode < modes + count; mode++) {
+        multivariate_t_log_densities(&mode->shape, run.count, items->latents + run.start, items->count, own);
         for (size_t i = 0; i < run.count; i++)
-            heights[i] = heights[i] > log_densities[i] + mode->log_mass + UNEXPLAINED ? heights[i] : -INFINITY;
+            greatest[i] = own[i] + mode->log_mass > greatest[i] ? own[i] + mode->log_mass : greatest[i];
     }
+    for (size_t i = 0; i < run.count; i++)
+        heights[i] -= greatest[i];
 }
 
 static bool is_unexplained(const Modes *modes, size_t point) {
     double height = modes->points.log_posteriors[point];
-    rule_out_explained(modes, &modes->points, (Run){point, 1}, &height);
-    return isfinite(height);
+    take_off_modes(modes->list, modes->count, &modes->points, (Run){point, 1}, &height);
+    return height > UNEXPLAINED;
 }
 
-/* Of a random run of particles, the highest that the modes do not account for, as in Raftery and Bao (2010). */
-static size_t pick_particle(const Modes *modes, const Population *particles, const Weights *weights, Stream *stream) {
+/* Of a random run of particles, the one at which the posterior most exceeds the modes (Raftery and Bao, 2010). */
+static size_t pick_particle(const Modes *modes, const ModeFinder *finder, const Population *particles,
+                            const Weights *weights, size_t count, Stream *stream) {
     double heights[LONGEST_RUN];
-    size_t count = modes->count > 0 ? smaller(LONGEST_RUN, particles->count) : 1;
     Run run = {(size_t)(stream_uniform(stream) * (double)(particles->count - count + 1)), count};
     weights->kernels->add(count, particles->log_posteriors + run.start, weights->logs + run.start, heights);
-    rule_out_explained(modes, particles, run, heights);
+    bool listed = modes->count > 0;
+    take_off_modes(listed ? modes->list : &finder->whole, listed ? modes->count : 1, particles, run, heights);
     return run.start + gsl_stats_max_index(heights, 1, count);
 }
 
@@ -140,8 +150,10 @@ static void scatter_points(Modes *modes, ModeFinder *finder, const Population *p
     for (; at < modes->count; at++)
         for (size_t p = 0; p < points->dimension; p++)
             points->latents[p * points->count + at] = modes->list[at].summit[p];
-    for (size_t i = 0; i < FROM_PARTICLES; i++)
-        population_copy_item(points, at++, particles, pick_particle(modes, particles, weights, stream));
+    for (size_t i = 0; i < FROM_PARTICLES; i++) {
+        size_t run = i % 2 ? smaller(LONGEST_RUN, particles->count) : 1;
+        population_copy_item(points, at++, particles, pick_particle(modes, finder, particles, weights, run, stream));
+    }
     multivariate_t_draw(&finder->by_data, stream, QUASI_RANDOM, FROM_DATA, points->latents + at, points->count, NULL);
     at += FROM_DATA;
     multivariate_t_draw(&finder->wide, stream, QUASI_RANDOM, points->count - at, points->latents + at, points->count,
@@ -185,9 +197,11 @@ void modes_search(Modes *modes, ModeFinder *finder, const Population *particles,
     size_t fewest = is_catching_up(modes) ? 1 : 2, known = 0, tops[MOST_CLUSTERED];
     follow_modes(modes, finder, history, stream);
     population_fit(particles, weights, &finder->by_data);
+    multivariate_t_copy(&finder->whole.shape, &finder->by_data, 1);
     local_search_follow_data(&finder->local, &finder->by_data, history, stream);
     do {
         known = modes->count;
+        finder->valley = known > 1 ? LATER_VALLEY : finder->valley;
         scatter_points(modes, finder, particles, weights, history, stream);
         size_t count =
             find_hilltops(&finder->local.segments, &modes->points, finder->scales, history, finder->valley, tops);
