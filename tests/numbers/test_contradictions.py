@@ -26,7 +26,7 @@ VARIANCE = {"v": "inv_gamma(1, 1)", "y": "normal(0, sqrt(v))"}
 
 
 def is_right(case, result):
-    """Within what docs/methods/particles.md claims for a mean, an SD and the log evidence."""
+    """Within what docs/methods/posteriors.md claims for a mean, an SD and the log evidence."""
     return np.all(np.less(errors(case, result), [0.15, 0.15, 0.3]))
 
 
