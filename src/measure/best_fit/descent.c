@@ -115,7 +115,7 @@ static void finish_step(Objective *objective, const Box *box, double quality, co
 
 /* One step down, with as much damping as it takes. False if there is none to be had. */
 static bool take_step(Objective *objective, const Quadratic *model, const Box *box, double *damping, Point *point) {
-    double trial[MAX_PARAMETERS], reach = 1, growth = 4, rounding = ROUNDING * (1 + fabs(point->risk));
+    double trial[MAX_PARAMETERS] = {0}, reach = 1, growth = 4, rounding = ROUNDING * (1 + fabs(point->risk));
     bool rejected = false;
     while (*damping < 1e100) {
         double gain = propose(model, *damping, box, reach, point->values, trial);

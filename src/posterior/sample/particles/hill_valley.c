@@ -49,10 +49,11 @@ bool segment_has_valley(const Segments *segments, size_t segment, double from, d
     double before[MOST_PROBES], after = to; /* the greatest heights on either side of a probe */
     for (size_t k = 0; k < segments->probes_each; k++)
         before[k] = k == 0 ? from : higher(before[k - 1], probes[k - 1]);
-    for (size_t k = segments->probes_each; k-- > 0; after = higher(after, probes[k])) {
+    for (size_t k = segments->probes_each; k-- > 0;) {
         double rim = before[k] < after ? before[k] : after;
         if (probes[k] < rim - depth - ROUNDING * fabs(rim))
             return true;
+        after = higher(after, probes[k]);
     }
     return segments->parted[segment] && isfinite(from) && isfinite(to);
 }
