@@ -117,6 +117,10 @@ def kill_sessions(study, count):
         if (child := os.fork()) == 0:
             answer(Learner(study, condition, participant, log=log))
             os._exit(0)
+        # On a busy machine the child may not even start within that time, so some kills wait for its log.
+        deadline = time.monotonic() + 10 * (participant % 3 > 0)
+        while not os.path.exists(log) and time.monotonic() < deadline:
+            time.sleep(1e-4)
         time.sleep(chance.random() * seconds)
         os.kill(child, signal.SIGKILL)
         os.waitpid(child, 0)

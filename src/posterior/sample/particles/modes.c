@@ -160,19 +160,19 @@ static void scatter_points(Modes *modes, ModeFinder *finder, const Population *p
                         NULL);
     population_evaluate(points, history);
     double highest = finder->wide.kernels->range(points->count, points->log_posteriors).greatest;
-    finder->wide.kernels->scale_shift(points->count, points->log_posteriors, -1, highest, modes->arrears);
+    finder->wide.kernels->scale_shift(points->count, points->log_posteriors, -1, highest, modes->gaps);
     modes->searched_at = larger(history->settled, 1);
 }
 
-/* Has a point made up half of its arrears? Half a nat for each observation counts too, since a narrow mode may stand
+/* Has a point closed half of its gap? Half a nat for each observation counts too, since a narrow mode may stand
  * far above the nearest point. */
 static bool is_catching_up(const Modes *modes) {
     const Population *points = &modes->points;
     double highest = points->likelihood->setup->kernels->range(points->count, points->log_posteriors).greatest;
     bool found = false;
     for (size_t i = 0; modes->searched_at > 0 && i < points->count; i++)
-        found |= modes->arrears[i] - (highest - points->log_posteriors[i]) >
-                 fmin(modes->arrears[i], (double)modes->searched_at) / 2 + CHANCE_GAIN;
+        found |= modes->gaps[i] - (highest - points->log_posteriors[i]) >
+                 fmin(modes->gaps[i], (double)modes->searched_at) / 2 + CHANCE_GAIN;
     return found;
 }
 

@@ -10,9 +10,9 @@ enum { MOST_MODES = MOST_PARTS - 1 };
 typedef struct {
     size_t count; /* 0 while the posterior shows one mode, and nothing has been gaining on it */
     Mode list[MOST_MODES];
-    Population points;              /* that the last search scattered, weighed by the data since */
-    double arrears[MOST_CLUSTERED]; /* how far each lay below the highest at that search */
-    size_t searched_at;             /* the number of observations then, or 0 before the first search */
+    Population points;           /* that the last search scattered, weighed by the data since */
+    double gaps[MOST_CLUSTERED]; /* how far each lay below the highest at that search */
+    size_t searched_at;          /* the number of observations then, or 0 before the first search */
 } Modes;
 
 /* Scratch space, which the posteriors of one model may share. */

@@ -1,5 +1,6 @@
 /* An order of the particles in which neighbours are alike. Where a response is nearly certain, the few particles that
- * give its other side any chance then share a few chunks, and sums can skip the rest. */
+ * give its other side any chance then share a few chunks, and sums can skip the rest. A systematic sample in this
+ * order is also stratified. */
 #pragma once
 
 #include "posterior/sample/particles/population.h"

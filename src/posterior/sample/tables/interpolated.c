@@ -116,8 +116,8 @@ static bool find_at_nodes(WeightedSample *sample, Table *table, TestSite *site, 
     return true;
 }
 
-/* Each item's log density of an outcome, and their range. The last that were found are kept, since the fits
- * ask for them next. */
+/* Each item's log density of an outcome, and their range. The last that were found are kept, since the fits ask for
+ * them next. */
 static const double *log_densities_of(WeightedSample *sample, const Table *table, Runs items, double y, Range *range) {
     Likelihood *likelihood = &sample->work->likelihood;
     struct LogDensities *last = &tables_of(sample)->last;
