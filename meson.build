@@ -2,7 +2,7 @@ project(
   'albatross',
   version: '0.3.0',
   meson_version: '>= 1.0',
-  default_options: ['c_std=c11', 'buildtype=release', 'debug=true', 'warning_level=2'],
+  default_options: ['c_std=c11', 'buildtype=release', 'warning_level=2'],
 )
 
 # As a Python package, everything is installed inside the package's own folder.
