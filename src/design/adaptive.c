@@ -30,7 +30,7 @@ static size_t choose(void *context, const Knowledge *knowledge) {
     scores[leader] = posterior->information->at_candidate(posterior, leader, -INFINITY);
     double to_beat = least_tied_with(scores[leader]);
     for (size_t c = 0; c < knowledge->setup->candidates.count; c++) {
-        if (scores[c] >= to_beat && c != leader && !(knowledge->spent && knowledge->spent[c])) {
+        if (scores[c] >= to_beat && c != leader && !is_spent(knowledge, c)) {
             state->rival_bounds[rival_count] = scores[c];
             state->rivals[rival_count++] = c;
         }

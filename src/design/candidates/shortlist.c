@@ -39,17 +39,13 @@ Shortlist shortlist_make(const Setup *setup, const UnitCube *cube, size_t limit,
     return shortlist;
 }
 
-static bool unspent(const Knowledge *knowledge, size_t candidate) {
-    return !knowledge->spent || !knowledge->spent[candidate];
-}
-
 static void list_informative(Shortlist *shortlist, const Knowledge *knowledge) {
     size_t count = knowledge->setup->candidates.count;
     knowledge->posterior->information->bounds(knowledge->posterior, shortlist->bounds);
     for (size_t stretch = 0; stretch < INFORMATIVE_STRETCHES; stretch++) {
         size_t best = NO_CANDIDATE, end = (stretch + 1) * count / INFORMATIVE_STRETCHES;
         for (size_t c = stretch * count / INFORMATIVE_STRETCHES; c < end; c++)
-            if (unspent(knowledge, c) && (best == NO_CANDIDATE || shortlist->bounds[c] > shortlist->bounds[best]))
+            if (!is_spent(knowledge, c) && (best == NO_CANDIDATE || shortlist->bounds[c] > shortlist->bounds[best]))
                 best = c;
         if (best != NO_CANDIDATE)
             shortlist->listed[best] = true;
@@ -61,7 +57,7 @@ static void list_sample(Shortlist *shortlist, const Knowledge *knowledge) {
     size_t count = knowledge->setup->candidates.count, room = shortlist->limit, others = 0;
     for (size_t c = 0; c < count; c++) {
         room -= shortlist->listed[c];
-        others += !shortlist->listed[c] && unspent(knowledge, c);
+        others += !shortlist->listed[c] && !is_spent(knowledge, c);
     }
     room = smaller(room, others);
     Stream stream;
@@ -71,7 +67,7 @@ static void list_sample(Shortlist *shortlist, const Knowledge *knowledge) {
         size_t first = stretch * others / room, length = (stretch + 1) * others / room - first;
         size_t drawn = first + smaller((size_t)(stream_uniform(&stream) * length), length - 1);
         for (; passed <= drawn; c++)
-            passed += !shortlist->listed[c] && unspent(knowledge, c);
+            passed += !shortlist->listed[c] && !is_spent(knowledge, c);
         shortlist->listed[c - 1] = true;
     }
 }
@@ -82,7 +78,7 @@ void shortlist_renew(Shortlist *shortlist, const Knowledge *knowledge) {
     const Points *candidates = &knowledge->setup->candidates;
     memset(shortlist->listed, 0, candidates->count * sizeof(bool));
     for (size_t i = 0; i < shortlist->anchor_count; i++)
-        shortlist->listed[shortlist->anchors[i]] = unspent(knowledge, shortlist->anchors[i]);
+        shortlist->listed[shortlist->anchors[i]] = !is_spent(knowledge, shortlist->anchors[i]);
     list_informative(shortlist, knowledge);
     list_sample(shortlist, knowledge);
 
@@ -99,7 +95,7 @@ void shortlist_renew(Shortlist *shortlist, const Knowledge *knowledge) {
 size_t shortlist_unspent(const Shortlist *shortlist, const Knowledge *knowledge) {
     size_t count = 0;
     for (size_t i = 0; i < shortlist->points.count; i++)
-        count += unspent(knowledge, shortlist->candidates[i]);
+        count += !is_spent(knowledge, shortlist->candidates[i]);
     return count;
 }
 
@@ -107,12 +103,12 @@ size_t shortlist_best(const Shortlist *shortlist, const Knowledge *knowledge, co
     const size_t *candidates = shortlist->candidates;
     size_t best = NO_CANDIDATE;
     for (size_t i = 0; i < shortlist->points.count; i++)
-        if (unspent(knowledge, candidates[i]) &&
+        if (!is_spent(knowledge, candidates[i]) &&
             (best == NO_CANDIDATE || scores[i] > scores[best] || isnan(scores[best])))
             best = i;
     double tied = best == NO_CANDIDATE ? NAN : scores[best] - 1e-10 * fabs(scores[best]);
     for (size_t i = 0; i < shortlist->points.count; i++)
-        if (scores[i] >= tied && unspent(knowledge, candidates[i]) &&
+        if (scores[i] >= tied && !is_spent(knowledge, candidates[i]) &&
             candidate_precedes(knowledge->setup, candidates[i], candidates[best]))
             best = i;
     return best;

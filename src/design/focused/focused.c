@@ -79,15 +79,11 @@ static double information(Focused *state, const Knowledge *knowledge, Site site,
     return sampled_information(state->in_use, site, to_beat);
 }
 
-static bool is_open(const Knowledge *knowledge, size_t candidate) {
-    return !knowledge->spent || !knowledge->spent[candidate];
-}
-
 /* Scores a candidate unless its bound loses or it has been scored, and returns the best score so far. */
 static double consider(Focused *state, const Knowledge *knowledge, size_t candidate, double best, double least) {
     /* What is ruled out depends on what was asked before, so the margin keeps rounding from ever deciding. */
     double to_beat = 0.99 * fmax(best, least) - least / 2;
-    if (state->bounds[candidate] < to_beat || !is_open(knowledge, candidate))
+    if (state->bounds[candidate] < to_beat || is_spent(knowledge, candidate))
         return best;
     state->bounds[candidate] = -INFINITY;
     state->scores[candidate] = information(state, knowledge, setup_site(knowledge->setup, candidate), to_beat);

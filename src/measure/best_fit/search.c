@@ -158,7 +158,7 @@ static bool try_value(Search *search, int parameter, double value, bool refit, P
         return false;
     trial.risk = objective_risk(search->objective, trial.values);
     trial.settled = false;
-    bool different = !(fabs(trial.risk - point->risk) <= TRIAL.gain || trial.risk == point->risk);
+    bool different = fabs(trial.risk - point->risk) > TRIAL.gain;
     if (refit && different) {
         Box box = box_about(search, &trial, false);
         box.lower[parameter] = box.upper[parameter] = trial.values[parameter];

@@ -167,10 +167,12 @@ static void scatter_points(Modes *modes, ModeFinder *finder, const Population *p
 /* Has a point closed half of its gap? Half a nat for each observation counts too, since a narrow mode may stand
  * far above the nearest point. */
 static bool is_catching_up(const Modes *modes) {
+    if (modes->searched_at == 0)
+        return false;
     const Population *points = &modes->points;
     double highest = points->likelihood->setup->kernels->range(points->count, points->log_posteriors).greatest;
     bool found = false;
-    for (size_t i = 0; modes->searched_at > 0 && i < points->count; i++)
+    for (size_t i = 0; i < points->count; i++)
         found |= modes->gaps[i] - (highest - points->log_posteriors[i]) >
                  fmin(modes->gaps[i], (double)modes->searched_at) / 2 + CHANCE_GAIN;
     return found;

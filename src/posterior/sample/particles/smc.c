@@ -236,9 +236,10 @@ double smc_update(Smc *smc, Range range) {
     if (failed(posterior->setup->failure))
         return NAN;
     history_settle(&smc->history, posterior->setup->candidates.dimension, posterior->rate);
-    revised |= stages == STAGES_TO_RESTART;
-    if (stages == STAGES_TO_RESTART)
+    if (stages == STAGES_TO_RESTART) {
         restart(smc);
+        revised = true;
+    }
     if (!isfinite(smc->log_evidence))
         return -INFINITY;
 

@@ -216,9 +216,10 @@ Fits *fits_for_test_set(WeightedSample *sample) {
     fits->known &= sample_holds(sample, fits->stamp, sample->positions->stamp);
     if (!fits->values)
         fits->values = ARENA_NEW(&tables->arena, double, tables->items);
-    fits->complete |= !fits->known;
-    if (!fits->known)
+    if (!fits->known) {
         memset(fits->values, 0, tables->items * sizeof(double));
+        fits->complete = true;
+    }
     return fits;
 }
 
